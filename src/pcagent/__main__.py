@@ -1,0 +1,5 @@
+"""`python -m pcagent`."""
+
+from pcagent.cli import main
+
+main()

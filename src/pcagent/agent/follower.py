@@ -1,0 +1,106 @@
+"""A demonstration as the planner: its steps, with new values, for as long as the screen agrees with it."""
+
+from dataclasses import replace
+
+from pcagent.agent.planner import Decision, Situation
+from pcagent.agent.slots import Slots, bind
+from pcagent.core.action_text import format_action
+from pcagent.core.actions import Action, Fail, Finish, Keys, Type, points_of, with_targets
+from pcagent.core.errors import UserError
+from pcagent.core.geometry import Point
+from pcagent.core.screen import Element, Window
+from pcagent.core.steps import Step, View
+from pcagent.core.words import words
+from pcagent.grounding.describe import describe
+from pcagent.grounding.results import Hint
+from pcagent.store.episode import Episode
+
+# How long a window or a target may take to appear.
+PATIENCE_SECONDS = 10
+
+
+class Follower:
+    def __init__(self, demonstration: Episode, task: str) -> None:
+        self.name = f"demonstration {demonstration.id}"
+        self._steps = [step for step in demonstration.steps if not isinstance(step.action, Finish | Fail)]
+        self._last_view = demonstration.end.view
+        _check_followable(demonstration, self._steps)
+        typed = [step.action.text for step in self._steps if isinstance(step.action, Type)]
+        self.slots: Slots = bind(demonstration.task or task, typed, task)
+
+    def decide(self, situation: Situation) -> Decision:
+        done, total = len(situation.history), len(self._steps)
+        where = f"step {done + 1} of {total}" if done < total else "its end"
+        if situation.misses:
+            miss = situation.misses[-1]
+            return Decision(
+                f"The screen stopped agreeing with the demonstration at {where}, `{format_action(miss.action)}`. "
+                f"{miss.reason}",
+                Fail(),
+            )
+        if done == total:
+            obstacle = self._disagreement(self._last_view, situation.seen.window)
+            return Decision("Every step has been followed.", Finish(), obstacle=obstacle, patience=PATIENCE_SECONDS)
+        step = self._steps[done]
+        return Decision(
+            self.slots.fill(step.thought) if step.thought else f"Following the demonstration, {where}.",
+            self._action(step),
+            self._hints(step),
+            obstacle=self._disagreement(step.view, situation.seen.window) if _needs_window(step) else None,
+            patience=PATIENCE_SECONDS,
+        )
+
+    def _action(self, step: Step) -> Action:
+        if isinstance(step.action, Type):
+            return Type(self.slots.fill(step.action.text))
+        targets = step.targets or [describe(element) for element in step.elements if element]
+        return with_targets(step.action, [self.slots.fill(target) for target in targets])
+
+    def _hints(self, step: Step) -> tuple[Hint | None, ...]:
+        def hint(element: Element, point: Point) -> Hint:
+            ancestors = tuple(above._replace(name=self.slots.fill(above.name)) for above in element.ancestors)
+            return Hint(replace(element, ancestors=ancestors), point)
+
+        pairs = zip(step.elements, points_of(step.action), strict=False)
+        return tuple(hint(element, point) if element else None for element, point in pairs)
+
+    def _disagreement(self, view: View | None, actual: Window | None) -> str | None:
+        expected = view.window if view else None
+        if expected is None:
+            return None
+        title = self.slots.fill(expected.title)
+        titles = _gist(title), _gist(expected.title)
+        if actual and actual.application == expected.application and _gist(actual.title) in titles:
+            return None
+        found = f'"{actual.title}"' if actual else "no window"
+        return f'The demonstration had the window "{title}" in front, and here it is {found}.'
+
+
+def _needs_window(step: Step) -> bool:
+    """A click that went to another window than the active one, such as a dock, does not depend on which that was."""
+    window = step.view.window if step.view else None
+    if isinstance(step.action, Type | Keys) or window is None or step.element is None:
+        return True
+    return not step.element.ancestors or step.element.ancestors[-1].name in ("", window.title) or window.dialog
+
+
+def _gist(title: str) -> list[str]:
+    """Counters and marks for unsaved changes say nothing about which window it is."""
+    return [word for word in words(title) if not word.isdigit()]
+
+
+def _check_followable(demonstration: Episode, steps: list[Step]) -> None:
+    again = "Record it again, or name another with --like; `pcagent ls` lists them."
+    if demonstration.end.outcome != "finished":
+        raise UserError(f"The episode {demonstration.id} did not finish: it is {demonstration.end.outcome}.", again)
+    if not steps:
+        raise UserError(f"The episode {demonstration.id} has no steps.", again)
+    if not demonstration.task:
+        raise UserError(f"The episode {demonstration.id} has no task to take slots from.", "Record with --task.")
+    for step in steps:
+        if len(step.targets or [element for element in step.elements if element]) < len(points_of(step.action)):
+            raise UserError(
+                f"Step {step.id} of the demonstration, `{format_action(step.action)}`, has no element to look for, "
+                "and bare coordinates are never replayed.",
+                "Record it again, resting the pointer for a moment before that click, or using the keyboard there.",
+            )

@@ -1,0 +1,35 @@
+"""What every planner provides."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from pcagent.core.actions import Action
+from pcagent.core.screen import Observation
+from pcagent.core.steps import Miss, Step, Usage
+from pcagent.grounding.results import Hint
+
+
+@dataclass(frozen=True)
+class Situation:
+    task: str
+    seen: Observation
+    history: Sequence[Step]
+    misses: Sequence[Miss]  # The decisions since the last step that could not be carried out.
+
+
+@dataclass(frozen=True)
+class Decision:
+    thought: str
+    action: Action
+    hints: tuple[Hint | None, ...] = ()
+    usage: Usage | None = None
+    obstacle: str | None = None  # Why the planner itself sees that the action cannot be taken on this screen.
+    patience: float = 0  # For this many seconds an obstacle is no miss: the screen may yet catch up.
+
+
+class Planner(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def decide(self, situation: Situation) -> Decision: ...

@@ -1,0 +1,166 @@
+"""Finds the slots of a demonstration's task, and fills them from a new task.
+
+A slot is text that was typed in the demonstration and also stands in its task. The rest of the task is its
+wording, which the new task must share.
+"""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from pcagent.core.errors import UserError
+from pcagent.core.words import SPACED, WORD
+
+MAX_TASK_LENGTH = 20_000
+# Parts of typed text that may be slots, such as the name in "Alan Kay.pptx". Each subset of them is tried.
+MAX_PARTIAL_SLOTS = 6
+MAX_READINGS = 200
+MAX_SEARCH = 100_000
+
+_QUOTES = ('""', "“”", "''", "「」")
+_END = ".。! \n"
+# The ways in which people retype a value, as for a file name.
+_RESPELLINGS = tuple(itertools.product((" ", "_", "-", ""), (str, str.lower, str.upper, str.title)))
+
+Span = tuple[int, int]
+
+
+class Misfit(UserError):
+    """The new task is not the demonstration's task with other values."""
+
+
+@dataclass(frozen=True)
+class Slots:
+    """Each slot's value in the demonstration, and its value now."""
+
+    values: dict[str, str]
+
+    def fill(self, text: str) -> str:
+        """`text` from the demonstration, with the new values. All are replaced at once, so none is replaced twice."""
+        spellings: dict[str, str] = {}
+        for gap, case in _RESPELLINGS:
+            for old, new in self.values.items():
+                spellings.setdefault(case(old.replace(" ", gap)), case(new.replace(" ", gap)))
+        if not spellings:
+            return text
+        pattern = "|".join(map(_whole, sorted(spellings, key=len, reverse=True)))
+        return re.sub(pattern, lambda found: spellings[found[0]], text)
+
+
+def bind(old_task: str, typed: Sequence[str], new_task: str) -> Slots:
+    old_task, new_task = old_task.strip(), new_task.strip()
+    if max(len(old_task), len(new_task)) > MAX_TASK_LENGTH:
+        raise Misfit(f"The task is over {MAX_TASK_LENGTH:,} characters long.", "Shorten it.")
+    if new_task == old_task:
+        return Slots({})
+    whole, partial = _slot_spans(old_task, typed)
+    for count in range(len(partial) + 1):
+        for extra in itertools.combinations(partial, count):
+            if readings := _readings(old_task, _with_repeats(old_task, [*whole, *extra]), new_task):
+                return Slots(_the_one(readings))
+    shown = old_task
+    for start, end in sorted([*whole, *partial], reverse=True):
+        shown = f"{shown[:start]}[{shown[start:end]}]{shown[end:]}"
+    if shown == old_task:
+        raise Misfit(
+            f'The task does not fit the demonstration, "{old_task}": nothing that was typed in it stands in its task, '
+            "so it has no slots.",
+            "Record it with a task that spells out the values that you type.",
+        )
+    raise Misfit(
+        f'The task does not fit the demonstration, "{shown}".',
+        "Keep that wording and change only what is in brackets, or name a model with --base-url and --model.",
+    )
+
+
+def _whole(text: str) -> str:
+    """A pattern for `text` where it is not part of a longer word or number."""
+    before = f"(?<!{SPACED})" if re.match(SPACED, text) else ""
+    after = f"(?!{SPACED})" if re.match(SPACED, text[-1]) else ""
+    return before + re.escape(text) + after
+
+
+def _slot_spans(task: str, typed: Sequence[str]) -> tuple[list[Span], list[Span]]:
+    """Where whole typed lines stand in the task, and where only parts of them do."""
+    lines = {line.strip() for text in typed for line in (text, *re.split(r"[\n\t]", text)) if WORD.search(line)}
+    whole: list[Span] = []
+    others = []
+    for line in sorted(lines, key=lambda line: (-len(line), line)):
+        spans = [found.span() for found in re.finditer(_whole(line), task, re.IGNORECASE)]
+        whole += [span for span in spans if _is_free(span, whole)][:1]
+        others += [] if spans else [line]
+    task_words = [found for found in WORD.finditer(task) if _is_free(found.span(), whole)]
+    matcher = SequenceMatcher(b=[found[0].lower() for found in task_words], autojunk=False)
+    runs = set()
+    for line in others:
+        matcher.set_seq1(WORD.findall(line.lower()))
+        for _, first, length in matcher.get_matching_blocks()[:-1]:
+            runs.add((task_words[first].start(), task_words[first + length - 1].end()))
+    partial: list[Span] = []
+    for run in sorted(runs, key=lambda run: (run[0] - run[1], run)):
+        if _is_free(run, [*whole, *partial]):
+            partial.append(run)
+    return whole, partial[:MAX_PARTIAL_SLOTS]
+
+
+def _is_free(span: Span, taken: Sequence[Span]) -> bool:
+    return all(span[1] <= start or end <= span[0] for start, end in taken)
+
+
+def _with_repeats(task: str, spans: list[Span]) -> list[Span]:
+    """A value that stands in the task twice is the same slot both times."""
+    for start, end in list(spans):
+        spans += [found.span() for found in re.finditer(_whole(task[start:end]), task) if _is_free(found.span(), spans)]
+    return sorted(spans)
+
+
+def _readings(old_task: str, spans: list[Span], new_task: str) -> list[dict[str, str]]:
+    """The ways in which the new task is the old one with other values in these places."""
+    edges = [0, *itertools.chain(*spans), len(old_task)]
+    wording = [old_task[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    olds = [old_task[start:end] for start, end in spans]
+    # A closing full stop belongs to the wording, unless the demonstration's last value ended in one.
+    if not (spans and not wording[-1] and olds[-1][-1] in _END):
+        wording[-1], new_task = wording[-1].rstrip(_END), new_task.rstrip(_END)
+    patterns = [re.compile(r"\s+".join(map(re.escape, re.split(r"\s+", part))), re.IGNORECASE) for part in wording]
+    patterns[-1] = re.compile(patterns[-1].pattern + r"\Z", re.IGNORECASE)
+    effort = itertools.count()
+
+    def read(index: int, position: int, values: dict[str, str]) -> Iterator[dict[str, str]]:
+        if index == len(olds):
+            yield values
+            return
+        for found in patterns[index + 1].finditer(new_task, position + 1):
+            if next(effort) > MAX_SEARCH:
+                raise Misfit("The task can be read in too many ways.", "Record it with plainer wording between values.")
+            value = new_task[position : found.start()].strip()
+            if value and values.get(olds[index], value) == value:
+                yield from read(index + 1, found.end(), values | {olds[index]: value})
+
+    opening = patterns[0].match(new_task)
+    return list(itertools.islice(read(0, opening.end(), {}), MAX_READINGS)) if opening else []
+
+
+def _the_one(readings: list[dict[str, str]]) -> dict[str, str]:
+    """Of several readings, the one that respects quotes and keeps numbers numbers."""
+
+    def merit(reading: dict[str, str]) -> tuple[int, int]:
+        quoted = sum(_unquoted(new) != new for new in reading.values())
+        return quoted, sum(old.isdigit() and new.isdigit() for old, new in reading.items())
+
+    if len(readings) == 1:
+        return readings[0]
+    best, second = sorted(readings, key=merit, reverse=True)[:2]
+    if merit(best) == merit(second):
+        old = next(old for old in best if best[old] != second[old])
+        raise Misfit(
+            f'The task can be read in two ways: in place of "{old}" it may give "{best[old]}" or "{second[old]}".',
+            "Put the value in double quotes.",
+        )
+    return {old: _unquoted(new) for old, new in best.items()}
+
+
+def _unquoted(value: str) -> str:
+    return value[1:-1] if len(value) > 2 and value[0] + value[-1] in _QUOTES else value

@@ -1,0 +1,77 @@
+"""Chooses where the work is done: on this screen, or in a sandbox."""
+
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pcagent.api.settings import HOME_VARIABLE, home
+from pcagent.core.errors import UserError
+from pcagent.core.geometry import Size
+from pcagent.desktop import require_linux
+from pcagent.store.files import cannot_write
+
+Say = Callable[[str], None]
+
+DEFAULT_SIZE, SMALLEST, LARGEST = Size(1920, 1080), Size(640, 480), Size(8192, 8192)
+
+
+@dataclass(frozen=True)
+class SandboxOptions:
+    size: str | None = None
+    open: Sequence[str] = ()
+    files: Path | None = None
+
+
+@contextmanager
+def workplace(sandbox: SandboxOptions | None, say: Say) -> Iterator[Mapping[str, str]]:
+    """The environment that puts a program on the chosen desktop."""
+    if sandbox is None:
+        yield os.environ
+        return
+    require_linux()
+    from pcagent.desktop.sandbox.applications import resolve
+    from pcagent.desktop.sandbox.sandbox import Sandbox
+
+    size = _parse_size(sandbox.size) if sandbox.size else DEFAULT_SIZE
+    for what in sandbox.open:
+        resolve(what)[0].program.require()
+    with _files_folder(sandbox.files, say) as files, closing(Sandbox(size, files)) as started:
+        say(f"A private desktop of {size} is up on display {started.environ['DISPLAY']}.")
+        for what in sandbox.open:
+            say(f"Opening {what}")
+            started.open(what)
+        # So that `pcagent` there is this pcagent, with this library.
+        path = os.pathsep.join([os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])
+        yield started.environ | {HOME_VARIABLE: str(home()), "PATH": path}
+
+
+def _parse_size(text: str) -> Size:
+    found = re.fullmatch(r"\s*(\d{1,5})\s*[x×]\s*(\d{1,5})\s*", text, re.IGNORECASE)
+    size = Size(int(found[1]), int(found[2])) if found else None
+    if size is None or not all(low <= side <= high for low, side, high in zip(SMALLEST, size, LARGEST, strict=True)):
+        raise UserError(f"{text!r} is not a screen size.", f"Write it like 1920x1080, from {SMALLEST} to {LARGEST}.")
+    return size
+
+
+@contextmanager
+def _files_folder(named: Path | None, say: Say) -> Iterator[Path]:
+    """With none named, a new one in the home folder, which is kept if anything was saved in it."""
+    parent = named or home() / "files"
+    try:
+        parent.mkdir(parents=True, exist_ok=True)
+        folder = named or Path(tempfile.mkdtemp(dir=parent, prefix="sandbox-"))
+    except OSError as error:
+        raise cannot_write(parent, error) from error
+    try:
+        yield folder
+    finally:
+        if not named:
+            with suppress(OSError):
+                folder.rmdir()
+            if folder.exists():
+                say(f"The files saved in the sandbox are in {folder}")

@@ -1,0 +1,83 @@
+"""Finds out what works on this machine, by trying it."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from pcagent.api.desktops import SandboxOptions, workplace
+from pcagent.api.parts import grounder_factory, planner_model
+from pcagent.api.settings import Settings, library
+from pcagent.core.errors import DesktopError, UserError
+from pcagent.desktop import conformance, open_desktop, open_listener, require_linux
+
+
+@dataclass(frozen=True)
+class Finding:
+    """An `essential` check that fails leaves pcagent unable to do what it was set up for."""
+
+    subject: str
+    works: bool
+    detail: str
+    essential: bool = True
+
+
+def examine(settings: Settings) -> Iterator[Finding]:
+    """Sends input only to a sandbox; this screen is only looked at."""
+    yield _try("Library", _library)
+    yield _try("This screen", _this_screen, essential=False)
+    yield _try("Planner model", partial(_model, settings))
+    yield _try("Pointing model", partial(_pointing_model, settings))
+    require_linux()
+    from pcagent.desktop.sandbox.applications import APPLICATIONS
+
+    for application in APPLICATIONS.values():
+        yield _try(application.label, application.program.require, essential=False)
+    try:
+        with (
+            tempfile.TemporaryDirectory() as files,
+            workplace(SandboxOptions("1280x800", ["editor"], Path(files)), lambda _: None) as environ,
+            closing(open_desktop(environ)) as desktop,
+        ):
+            yield Finding("Sandbox", True, "starts")
+            for check in conformance.CHECKS:
+                yield _try(f"Sandbox: {conformance.title(check)}", partial(check, desktop))
+    except UserError as error:
+        yield Finding("Sandbox", False, str(error))
+
+
+def _try(subject: str, check: Callable[[], str | None], essential: bool = True) -> Finding:
+    try:
+        return Finding(subject, True, check() or "", essential)
+    except UserError as error:
+        return Finding(subject, False, str(error), essential)
+
+
+def _library() -> str:
+    library().prepare()
+    return f"{library().folder}, {len(library().folders())} episodes"
+
+
+def _this_screen() -> str:
+    with closing(open_desktop(os.environ)) as desktop, closing(open_listener(os.environ)):
+        size, count = desktop.observe().size, len(desktop.elements())
+    if not count:
+        raise DesktopError(
+            f"It can be seen and recorded ({size}), but no window reports its elements.",
+            "Install at-spi2-core, run `gsettings set org.gnome.desktop.interface toolkit-accessibility true`, "
+            "and restart the applications.",
+        )
+    return f"{size}, {count} accessible elements"
+
+
+def _model(settings: Settings) -> str:
+    model = planner_model(settings)
+    return f"{model.name} at {settings.base_url}" if model else "none named; demonstrations can still be followed"
+
+
+def _pointing_model(settings: Settings) -> str:
+    grounder_factory(settings)
+    return settings.grounder_model or "none named; targets are found by their accessible names"

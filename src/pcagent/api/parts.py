@@ -1,0 +1,48 @@
+"""Builds models and grounders from settings."""
+
+from collections.abc import Callable
+
+from pydantic import SecretStr
+
+from pcagent.api.settings import Settings
+from pcagent.core.errors import UserError
+from pcagent.desktop.protocols import Scene
+from pcagent.grounding.accessibility import AccessibilitySource
+from pcagent.grounding.dialects import dialect_named
+from pcagent.grounding.grounder import Grounder, Source
+from pcagent.grounding.pointing import PointingSource
+from pcagent.grounding.verify import Verifier
+from pcagent.models.protocol import Model
+
+
+def planner_model(settings: Settings) -> Model | None:
+    return _endpoint(settings.base_url, settings.model, settings.api_key, settings, "--base-url and --model", "")
+
+
+def grounder_factory(settings: Settings) -> Callable[[Scene], Grounder]:
+    """Checks the pointing model now, before there is a desktop to wait for."""
+    dialect = dialect_named(settings.grounder_dialect)
+    flags = "--grounder-url and --grounder-model"
+    model = _endpoint(
+        settings.grounder_url, settings.grounder_model, settings.grounder_api_key, settings, flags, "GROUNDER_"
+    )
+
+    def build(scene: Scene) -> Grounder:
+        sources: list[Source] = [AccessibilitySource(scene)]
+        if model:
+            sources.append(PointingSource(model, dialect))
+        return Grounder(scene, sources, Verifier(scene, model))
+
+    return build
+
+
+def _endpoint(
+    url: str | None, name: str | None, key: SecretStr | None, settings: Settings, flags: str, prefix: str
+) -> Model | None:
+    if not url and not name:
+        return None
+    if not url or not name:
+        raise UserError("A model needs both an address and a name; there is no default server.", f"Give both {flags}.")
+    from pcagent.models.endpoint import Endpoint  # The SDK takes a second to load.
+
+    return Endpoint(url, name, key.get_secret_value() if key else None, settings.timeout, f"PCAGENT_{prefix}API_KEY")

@@ -1,0 +1,64 @@
+"""Settings: flags win over PCAGENT_* variables, which win over config.toml in the home folder."""
+
+import os
+import tomllib
+from pathlib import Path
+
+import platformdirs
+from pydantic import PositiveFloat, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, TomlConfigSettingsSource
+
+from pcagent.core.errors import UserError
+from pcagent.store.library import Library
+
+HOME_VARIABLE = "PCAGENT_HOME"
+
+
+def home() -> Path:
+    """The one folder that holds all of pcagent's state."""
+    return Path(os.environ.get(HOME_VARIABLE) or platformdirs.user_data_dir("pcagent", False)).expanduser().absolute()
+
+
+def library() -> Library:
+    return Library(home())
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="PCAGENT_", env_ignore_empty=True, extra="forbid")
+
+    base_url: str | None = None
+    model: str | None = None
+    api_key: SecretStr | None = None
+    grounder_url: str | None = None
+    grounder_model: str | None = None
+    grounder_dialect: str = "molmo"
+    grounder_api_key: SecretStr | None = None
+    timeout: PositiveFloat = 600
+
+    @classmethod
+    def load(cls, **flags: object) -> "Settings":
+        """A flag that is None was not given."""
+        try:
+            return cls(**{name: value for name, value in flags.items() if value is not None})  # type: ignore[arg-type]
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError, OSError) as error:
+            raise UserError(f"Cannot read {_config_file()}: {error}.", "Mend it; it is TOML in UTF-8.") from error
+        except ValidationError as error:
+            name, problem = str(error.errors()[0]["loc"][0]), error.errors()[0]["msg"]
+            raise UserError(
+                f"The setting {name} is wrong: {problem}.", f"Check PCAGENT_{name.upper()} and {_config_file()}."
+            ) from error
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls, _config_file())
+
+
+def _config_file() -> Path:
+    return home() / "config.toml"

@@ -1,0 +1,19 @@
+"""The command line. Commands import what they need when they run, so that `--help` answers at once."""
+
+import sys
+
+from pcagent.cli import acting, library, machine, recording
+from pcagent.cli.app import app, say
+from pcagent.cli.signals import interrupt_on_signals
+from pcagent.core.errors import UserError
+
+__all__ = ["acting", "library", "machine", "main", "recording"]
+
+
+def main() -> None:
+    interrupt_on_signals()
+    try:
+        app(prog_name="pcagent")
+    except UserError as error:
+        say(f"pcagent: {error.problem}\n{error.remedy}")
+        sys.exit(2)

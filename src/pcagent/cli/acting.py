@@ -1,0 +1,102 @@
+"""Commands that drive a desktop."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pcagent.cli import app as shared
+from pcagent.cli.app import answer, answer_json, app, say
+from pcagent.cli.library import episode_json
+from pcagent.core.errors import UserError
+
+
+@app.command()
+def run(
+    task: Annotated[str, typer.Argument(metavar="TASK", help="What to do, in plain words.")],
+    like: Annotated[str | None, typer.Option(metavar="EP", help="Follow this demonstration; needs no model.")] = None,
+    max_steps: Annotated[int | None, typer.Option(min=1, metavar="N", help="[default: 100 with a model]")] = None,
+    base_url: shared.BaseUrl = None,
+    model: shared.ModelName = None,
+    grounder_url: shared.GrounderUrl = None,
+    grounder_model: shared.GrounderModel = None,
+    grounder_dialect: shared.GrounderDialect = None,
+    sandbox: Annotated[bool, typer.Option("--sandbox", help="Work in a private desktop.")] = False,
+    size: shared.ScreenSize = None,
+    what: shared.Open = None,
+    files: shared.Files = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Do a task, with a model or by following a demonstration."""
+    from pcagent.api import running
+    from pcagent.api.desktops import SandboxOptions
+    from pcagent.api.settings import Settings
+
+    if not sandbox and (size or what or files):
+        raise UserError("--size, --open and --files describe a sandbox.", "Add --sandbox.")
+    settings = Settings.load(
+        base_url=base_url,
+        model=model,
+        grounder_url=grounder_url,
+        grounder_model=grounder_model,
+        grounder_dialect=grounder_dialect,
+    )
+    options = SandboxOptions(size, what or (), files) if sandbox else None
+    episode = running.run(task, settings, say, like, max_steps, options)
+    if episode.end.reason:
+        say(episode.end.reason)
+    if as_json:
+        answer_json(episode_json(episode))
+    else:
+        answer(f"{episode.end.outcome}: {episode.folder}")
+    raise typer.Exit(episode.end.outcome != "finished")
+
+
+@app.command()
+def act(
+    actions: Annotated[list[str], typer.Argument(metavar="ACTION...", help='Such as "click element: the OK button".')],
+    grounder_url: shared.GrounderUrl = None,
+    grounder_model: shared.GrounderModel = None,
+    grounder_dialect: shared.GrounderDialect = None,
+) -> None:
+    """Perform actions written as text."""
+    from pcagent.api import running
+    from pcagent.api.settings import Settings
+    from pcagent.core.action_text import format_action
+    from pcagent.grounding.results import NotFound
+
+    settings = Settings.load(
+        grounder_url=grounder_url, grounder_model=grounder_model, grounder_dialect=grounder_dialect
+    )
+    for text, result in zip(actions, running.act(actions, settings), strict=True):
+        if isinstance(result, NotFound):
+            say(f"Not done: {text}. {result.reason}")
+            raise typer.Exit(1)
+        answer(format_action(result))
+
+
+@app.command()
+def locate(
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="A description of the target.")],
+    image: Annotated[Path | None, typer.Option(metavar="FILE", help="Look in a picture, not on the screen.")] = None,
+    grounder_url: shared.GrounderUrl = None,
+    grounder_model: shared.GrounderModel = None,
+    grounder_dialect: shared.GrounderDialect = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Find a target, without clicking it."""
+    from pcagent.api import running
+    from pcagent.api.settings import Settings
+    from pcagent.grounding.results import Found
+
+    settings = Settings.load(
+        grounder_url=grounder_url, grounder_model=grounder_model, grounder_dialect=grounder_dialect
+    )
+    result = running.locate(text, settings, image)
+    point = result.point if isinstance(result, Found) else None
+    if as_json:
+        x, y = point or (None, None)
+        answer_json({"found": point is not None, "x": x, "y": y, "reason": result.reason})
+    else:
+        answer(f"{point or 'Not found.'} {result.reason}")
+    raise typer.Exit(point is None)

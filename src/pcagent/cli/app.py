@@ -1,0 +1,55 @@
+"""What the commands share: the application, its options, and the two output streams."""
+
+import json
+import re
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(
+    help="Show a computer how you work, then leave the work to it. Start with `pcagent demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+EpisodeArgument = Annotated[str, typer.Argument(metavar="EP", help="An id, a unique prefix, a folder or `latest`.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server for the planner.")]
+ModelName = Annotated[str | None, typer.Option(metavar="NAME", help="The planner model on that server.")]
+GrounderUrl = Annotated[str | None, typer.Option(metavar="URL", help="A server for the pointing model.")]
+GrounderModel = Annotated[str | None, typer.Option(metavar="NAME", help="The pointing model on that server.")]
+GrounderDialect = Annotated[str | None, typer.Option(metavar="D", help="Its syntax. [default: molmo]")]
+
+ScreenSize = Annotated[str | None, typer.Option(metavar="WxH", help="The sandbox's size. [default: 1920x1080]")]
+Open = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--open", metavar="WHAT", help="impress, calc, writer, chromium, editor, a file or a URL. Repeatable."
+    ),
+]
+Files = Annotated[Path | None, typer.Option(metavar="DIR", help="The sandbox's documents folder.")]
+
+
+def say(text: str) -> None:
+    """Progress and errors."""
+    print(_harmless(text), file=sys.stderr, flush=True)
+
+
+def answer(text: object) -> None:
+    """Results."""
+    print(_harmless(str(text)), flush=True)
+
+
+def answer_json(value: object) -> None:
+    print(json.dumps(value, indent=2), flush=True)
+
+
+def _harmless(text: str) -> str:
+    """Window titles and models' words must not reach the terminal as control sequences."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", text)

@@ -1,0 +1,33 @@
+"""What Ctrl+C, a termination request and a closed terminal do."""
+
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_ENDING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+# One Ctrl+C arrives twice under `pcagent sandbox`, and people press it twice. Neither may cut the saving short.
+GRACE_SECONDS = 5
+
+
+def interrupt_on_signals() -> None:
+    last = -float(GRACE_SECONDS)
+
+    def interrupt(*_: object) -> None:
+        nonlocal last
+        if time.monotonic() - last >= GRACE_SECONDS:
+            last = time.monotonic()
+            raise KeyboardInterrupt
+
+    for number in _ENDING:
+        signal.signal(number, interrupt)
+
+
+@contextmanager
+def on_signals(handle: Callable[[int], None]) -> Iterator[None]:
+    before = {number: signal.signal(number, lambda received, _: handle(received)) for number in _ENDING}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,1 @@
+"""Private. Adds to a recording what the person meant."""

@@ -1,0 +1,97 @@
+"""The action space that people, planners and desktops share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from pcagent.core.geometry import Point
+
+Button = Literal["left", "middle", "right"]
+
+# Where the pointer should go: a point, or a description that the grounder turns into one.
+Target = Point | str
+
+
+@dataclass(frozen=True)
+class Click:
+    kind: Literal["click"] = field(default="click", kw_only=True, repr=False)
+    target: Target
+    button: Button = "left"
+    count: int = 1
+    modifiers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Drag:
+    kind: Literal["drag"] = field(default="drag", kw_only=True, repr=False)
+    start: Target
+    end: Target
+    button: Button = "left"
+    modifiers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Scroll:
+    """Wheel notches: dy < 0 is down and dx < 0 is left. With no target, wherever the pointer is."""
+
+    kind: Literal["scroll"] = field(default="scroll", kw_only=True, repr=False)
+    dx: int
+    dy: int
+    target: Target | None = None
+    modifiers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Keys:
+    """The last key is struck `times` times while the others are held."""
+
+    kind: Literal["keys"] = field(default="keys", kw_only=True, repr=False)
+    keys: tuple[str, ...]
+    times: int = 1
+
+
+@dataclass(frozen=True)
+class Type:
+    kind: Literal["type"] = field(default="type", kw_only=True, repr=False)
+    text: str
+
+
+@dataclass(frozen=True)
+class Wait:
+    kind: Literal["wait"] = field(default="wait", kw_only=True, repr=False)
+
+
+@dataclass(frozen=True)
+class Finish:
+    kind: Literal["finish"] = field(default="finish", kw_only=True, repr=False)
+
+
+@dataclass(frozen=True)
+class Fail:
+    kind: Literal["fail"] = field(default="fail", kw_only=True, repr=False)
+
+
+Action = Click | Drag | Scroll | Keys | Type | Wait | Finish | Fail
+
+
+def targets_of(action: Action) -> tuple[Target, ...]:
+    match action:
+        case Drag(start, end):
+            return start, end
+        case Click(target=target) | Scroll(target=target) if target is not None:
+            return (target,)
+    return ()
+
+
+def points_of(action: Action) -> tuple[Point, ...]:
+    return tuple(target for target in targets_of(action) if isinstance(target, Point))
+
+
+def with_targets(action: Action, targets: Sequence[Target]) -> Action:
+    """The same action aimed at `targets`, given in the order of `targets_of`."""
+    match action, targets:
+        case Drag() as drag, [start, end]:
+            return replace(drag, start=start, end=end)
+        case Click() | Scroll() as aimed, [target]:
+            return replace(aimed, target=target)
+    return action

@@ -1,0 +1,60 @@
+"""What is on a screen: windows, accessible elements, and observations of both."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from pcagent.core.geometry import Box, Point, Size
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+@dataclass(frozen=True)
+class Window:
+    title: str
+    application: str
+    box: Box
+    dialog: bool = False
+
+
+class Ancestor(NamedTuple):
+    role: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Element:
+    """One accessible element. Roles use AT-SPI's words, such as `button`, `menu item` and `password text`."""
+
+    role: str
+    name: str
+    box: Box
+    label: str = ""  # The caption beside it, such as "Width:".
+    text: str = ""  # The start of what it shows or holds; never a password.
+    ancestors: tuple[Ancestor, ...] = ()  # Nearest first, ending with its window.
+    enabled: bool = True
+    editable: bool = False
+    covered: bool = False
+
+    @property
+    def caption(self) -> str:
+        """What a person would call it."""
+        return self.name or self.label or self.text
+
+    def __str__(self) -> str:
+        return f'the {self.role} "{self.caption}"' if self.caption else f"an unnamed {self.role}"
+
+
+@dataclass(frozen=True)
+class Observation:
+    """The screen at one moment of the monotonic clock. `origin` and `scale` place the frame on the system."""
+
+    frame: "Image"
+    time: float
+    window: Window | None
+    origin: Point = Point(0, 0)  # noqa: RUF009 (a tuple)
+    scale: float = 1.0
+
+    @property
+    def size(self) -> Size:
+        return Size(*self.frame.size)

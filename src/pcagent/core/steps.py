@@ -1,0 +1,91 @@
+"""Steps and endings: what an episode is made of, whoever did the work."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pcagent.core.actions import Action, with_targets
+from pcagent.core.geometry import Point, Size
+from pcagent.core.screen import Element, Window
+
+Origin = Literal["human", "agent", "imported"]
+
+# finished and failed are the word of the person or planner. stuck: a run hit one of its limits.
+# stopped: ended from outside before the task was done. interrupted: no ending was written.
+Outcome = Literal["finished", "failed", "stuck", "stopped", "interrupted"]
+
+
+@dataclass(frozen=True)
+class View:
+    """An observation as stored: `frame` is a number in the episode's frames, `time` is seconds since its start."""
+
+    frame: int | None
+    time: float
+    size: Size
+    window: Window | None = None
+    origin: Point = Point(0, 0)  # noqa: RUF009 (a tuple)
+    scale: float = 1.0
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(self.input_tokens + other.input_tokens, self.output_tokens + other.output_tokens)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One point that the grounder considered, what the system reported there, and the verdict."""
+
+    source: str
+    point: Point | None
+    element: Element | None
+    accepted: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Miss:
+    """A decision that was not carried out, and what the planner was told."""
+
+    thought: str
+    action: Action
+    reason: str
+    attempts: tuple[Attempt, ...] = ()
+
+
+@dataclass(frozen=True)
+class Step:
+    """One action, and the screen before it. `elements` and `targets` have one entry for each point of the action."""
+
+    kind: Literal["step"] = field(default="step", kw_only=True, repr=False)
+    id: int
+    view: View | None
+    action: Action
+    elements: tuple[Element | None, ...] = ()
+    targets: tuple[str, ...] = ()
+    thought: str | None = None
+    last_event: int | None = None  # Recordings only: the last raw event merged into it.
+    attempts: tuple[Attempt, ...] = ()  # Runs only, like the two below.
+    misses: tuple[Miss, ...] = ()
+    usage: Usage | None = None
+
+    @property
+    def element(self) -> Element | None:
+        return self.elements[0] if self.elements else None
+
+    @property
+    def described(self) -> Action:
+        """The action as a planner says it: with descriptions in place of points, where there are any."""
+        return with_targets(self.action, self.targets)
+
+
+@dataclass(frozen=True)
+class End:
+    kind: Literal["end"] = field(default="end", kw_only=True, repr=False)
+    outcome: Outcome
+    view: View | None = None
+    reason: str | None = None
+    misses: tuple[Miss, ...] = ()

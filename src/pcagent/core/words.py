@@ -1,0 +1,15 @@
+"""Splits text into comparable words, in scripts with spaces and without."""
+
+import re
+import unicodedata
+
+# Chinese and Japanese put no spaces between words, so each character counts as one.
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+# A letter or digit of a script that does.
+SPACED = rf"[^\W_{UNSPACED}]"
+
+WORD = re.compile(rf"[{UNSPACED}]|{SPACED}+(?:['’]{SPACED}+)*")
+
+
+def words(text: str) -> tuple[str, ...]:
+    return tuple(WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("’", "'")))

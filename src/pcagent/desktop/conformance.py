@@ -1,0 +1,73 @@
+"""What every `Desktop` must do, as checks that the tests and `pcagent doctor` both run.
+
+Each expects a text editor in front, and replaces what is in it.
+"""
+
+from collections.abc import Callable
+
+from pcagent.core.actions import Action, Click, Keys, Type
+from pcagent.core.errors import DesktopError
+from pcagent.core.screen import Element
+from pcagent.desktop.protocols import Desktop
+from pcagent.vision.likeness import changed_share
+
+Check = Callable[[Desktop], None]
+
+
+def shows_the_screen(desktop: Desktop) -> None:
+    _write(desktop, "M" * 60)
+    before = desktop.observe()
+    _write(desktop, "." * 60)
+    _expect(before.window is not None, "No active window is reported.")
+    _expect(changed_share(before.frame, desktop.observe().frame) > 0, "The picture does not follow the screen.")
+
+
+def types_any_script(desktop: Desktop) -> None:
+    text = "Grüße 你好 раз 🙂 <b>C:\\new"
+    _write(desktop, text)
+    _expect((held := _editor(desktop).text) == text, f"Typed {text!r}, and the editor holds {held!r}.")
+
+
+def presses_chords(desktop: Desktop) -> None:
+    _write(desktop, "hello")
+    _do(desktop, Keys(("home",)), Keys(("shift", "right"), times=2), Type("X"))
+    _expect((held := _editor(desktop).text) == "Xllo", f"The editor holds {held!r} instead of 'Xllo'.")
+
+
+def clicks_what_it_reports(desktop: Desktop) -> None:
+    menu = next((element for element in desktop.elements() if element.role == "menu"), None)
+    _expect(menu is not None and desktop.element_at(menu.box.centre) == menu, "A menu is not where it is listed.")
+    assert menu
+    _do(desktop, Click(menu.box.centre))
+    items = [element for element in desktop.elements() if element.role == "menu item"]
+    reported = items and desktop.element_at(items[0].box.centre)
+    _do(desktop, Keys(("esc",)))
+    _expect(bool(items) and reported == items[0], "A click on a menu does not show its items.")
+
+
+CHECKS: tuple[Check, ...] = (shows_the_screen, types_any_script, presses_chords, clicks_what_it_reports)
+
+
+def title(check: Check) -> str:
+    return check.__name__.replace("_", " ")
+
+
+def _do(desktop: Desktop, *actions: Action) -> None:
+    for action in actions:
+        desktop.perform(action)
+    _expect(desktop.settle(), "The screen does not come to rest.")
+
+
+def _write(desktop: Desktop, text: str) -> None:
+    _do(desktop, Keys(("ctrl", "a")), Type(text))
+
+
+def _editor(desktop: Desktop) -> Element:
+    fields = [element for element in desktop.elements() if element.editable]
+    _expect(bool(fields), "The editor's text is not accessible.")
+    return max(fields, key=lambda element: element.box.area)
+
+
+def _expect(holds: bool, problem: str) -> None:
+    if not holds:
+        raise DesktopError(problem, "Check that at-spi2-core is installed; otherwise this is a fault in pcagent.")

@@ -1,0 +1,63 @@
+"""What every desktop back end provides. All points are pixels of the frame that `observe` gives."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from pcagent.core.actions import Action
+from pcagent.core.events import Input
+from pcagent.core.geometry import Point
+from pcagent.core.screen import Element, Observation, Window
+from pcagent.vision.bands import Bands
+
+# A video or an endless spinner never settles.
+SETTLE_SECONDS = 5.0
+
+
+class Scene(Protocol):
+    """The part of a desktop that only looks."""
+
+    def observe(self) -> Observation: ...
+
+    def element_at(self, point: Point) -> Element | None:
+        """What a click there would reach; None if the system does not say."""
+
+    def elements(self) -> list[Element]:
+        """The elements of the windows on the screen, without the cells of spreadsheets."""
+
+    def cell(self, row: int, column: int) -> Element | None:
+        """A cell of the frontmost spreadsheet, counted from 0, if it is scrolled into view."""
+
+
+class Desktop(Scene, Protocol):
+    def perform(self, action: Action) -> None:
+        """Sends the input. Targets must be points. However it ends, no key or button stays down."""
+
+    def settle(self, seconds: float = SETTLE_SECONDS) -> bool:
+        """Waits until the screen has stopped changing; False if it had not within `seconds`."""
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Glimpse:
+    """The screen at some past moment, in a form that is cheap to keep."""
+
+    time: float
+    pixels: Bands
+    active: Window | None
+    windows: tuple[Window, ...]  # Front to back, menus included.
+
+    def window_at(self, point: Point) -> Window | None:
+        return next((window for window in self.windows if window.box.contains(point)), None)
+
+
+class Listener(Protocol):
+    """Hears a person's input, and remembers the screen for long enough to say what came before it."""
+
+    def next_input(self, timeout: float) -> Input | None:
+        """Inputs come in the order in which the system took them."""
+
+    def glimpse_before(self, time: float) -> Glimpse | None:
+        """None if that moment is no longer remembered."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""A private desktop: a separate screen, not a security boundary."""

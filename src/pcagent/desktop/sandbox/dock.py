@@ -1,0 +1,58 @@
+"""The bar at the foot of the sandbox: one button an application, which starts it or brings it to the front.
+
+It is a GTK window, because the buttons of the usual light panels have no accessible names to be found by.
+"""
+
+import ctypes
+import os
+import subprocess
+from ctypes import c_char_p, c_int, c_void_p
+from typing import Any
+
+from pcagent.desktop.sandbox.applications import APPLICATIONS, Application
+from pcagent.desktop.sandbox.home import DOCK_HEIGHT
+from pcagent.desktop.x11.connection import connect
+from pcagent.desktop.x11.windows import Windows
+
+TITLE = "Dock"
+_TYPE_HINT_DOCK = 6
+
+
+def main() -> None:
+    library = ctypes.CDLL("libgtk-3.so.0")
+
+    def gtk(function: str, *arguments: Any) -> c_void_p:
+        types = (c_int if type(a) is int else c_char_p if type(a) is bytes else c_void_p for a in arguments)
+        return c_void_p(ctypes.CFUNCTYPE(c_void_p, *types)((function, library))(*arguments))
+
+    windows, screen = Windows(os.environ["DISPLAY"]), connect(os.environ["DISPLAY"]).screen()
+    gtk("g_set_prgname", b"pcagent-dock")
+    gtk("gtk_init", None, None)
+    bar, row = gtk("gtk_window_new", 0), gtk("gtk_box_new", 0, 4)
+    gtk("gtk_window_set_title", bar, TITLE.encode())
+    gtk("gtk_window_set_type_hint", bar, _TYPE_HINT_DOCK)
+    gtk("gtk_window_set_accept_focus", bar, 0)
+    gtk("gtk_window_set_default_size", bar, screen.width_in_pixels, DOCK_HEIGHT)
+    gtk("gtk_window_move", bar, 0, screen.height_in_pixels - DOCK_HEIGHT)
+    gtk("gtk_container_add", bar, row)
+    handlers = []  # GTK holds only their addresses.
+    for application in APPLICATIONS.values():
+        if application.program.path():
+            button = gtk("gtk_button_new_with_label", application.label.encode())
+            handlers.append(ctypes.CFUNCTYPE(None)(lambda chosen=application: _summon(chosen, windows)))
+            gtk("g_signal_connect_data", button, b"clicked", handlers[-1], None, None, 0)
+            gtk("gtk_container_add", row, button)
+    gtk("gtk_widget_show_all", bar)
+    gtk("gtk_main")
+
+
+def _summon(application: Application, windows: Windows) -> None:
+    for id, window_class in windows.managed():
+        if application.window_class in window_class.lower():
+            windows.activate(id)
+            return
+    subprocess.Popen(application.command())
+
+
+if __name__ == "__main__":
+    main()

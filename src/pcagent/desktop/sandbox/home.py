@@ -1,0 +1,90 @@
+"""Seeds a private HOME, so that applications start with no first-run dialog and type exactly what they are sent."""
+
+import json
+from pathlib import Path
+
+DOCK_HEIGHT = 34
+
+_AUTOCORRECTIONS = (
+    "UseReplacementTable TwoCapitalsAtStart CapitalAtStartSentence ChangeUnderlineWeight SetInetAttribute "
+    "ChangeOrdinalNumber AddNonBreakingSpace ChangeDash RemoveDoubleSpaces ReplaceSingleQuote ReplaceDoubleQuote "
+    "CorrectAccidentalCapsLock"
+)
+_OFFICE_SETTINGS = {
+    "Office.Common/Misc/ShowTipOfTheDay": "false",
+    "Office.Common/Misc/FirstRun": "false",
+    "Office.Common/Misc/UseLocking": "false",  # A killed sandbox would leave its documents locked.
+    "Office.Impress/Misc/NewDoc/AutoPilot": "false",
+    "Office.Recovery/RecoveryInfo/Enabled": "false",
+    "Setup/Product/ooSetupLastVersion": "99.0",  # No release is news.
+    "Setup/Office/ooSetupInstCompleted": "true",
+    "Office.Calc/Input/AutoInput": "false",
+    "Office.Writer/AutoFunction/Completion/Enable": "false",
+    "Office.Linguistic/SpellChecking/IsSpellAuto": "false",
+    **{f"Office.Common/AutoCorrect/{name}": "false" for name in _AUTOCORRECTIONS.split()},
+}
+
+_OPENBOX = f"""<openbox_config xmlns="http://openbox.org/3.4/rc">
+  <desktops><number>1</number></desktops>
+  <theme><name>Clearlooks</name><titleLayout>LIMC</titleLayout><animateIconify>no</animateIconify></theme>
+  <margins><bottom>{DOCK_HEIGHT}</bottom></margins>
+  <keyboard>
+    <keybind key="A-Tab"><action name="NextWindow"/></keybind>
+    <keybind key="A-S-Tab"><action name="PreviousWindow"/></keybind>
+    <keybind key="A-F4"><action name="Close"/></keybind>
+  </keyboard>
+  <mouse>
+    <context name="Client Titlebar">
+      <mousebind button="Left" action="Press"><action name="Focus"/><action name="Raise"/></mousebind>
+      <mousebind button="Right" action="Press"><action name="Focus"/><action name="Raise"/></mousebind>
+    </context>
+    <context name="Titlebar">
+      <mousebind button="Left" action="Drag"><action name="Move"/></mousebind>
+      <mousebind button="Left" action="DoubleClick"><action name="ToggleMaximize"/></mousebind>
+    </context>
+    <context name="Top Bottom Left Right TLCorner TRCorner BLCorner BRCorner">
+      <mousebind button="Left" action="Drag"><action name="Resize"/></mousebind>
+    </context>
+    <context name="Iconify"><mousebind button="Left" action="Click"><action name="Iconify"/></mousebind></context>
+    <context name="Maximize">
+      <mousebind button="Left" action="Click"><action name="ToggleMaximize"/></mousebind>
+    </context>
+    <context name="Close"><mousebind button="Left" action="Click"><action name="Close"/></mousebind></context>
+  </mouse>
+  <applications>
+    <application type="normal"><maximized>yes</maximized><focus>yes</focus></application>
+    <application type="dialog"><focus>yes</focus></application>
+  </applications>
+</openbox_config>
+"""
+
+
+def seed(home: Path, files: Path) -> None:
+    """Makes `files` the documents and downloads folder. Settings that a kept home already has stay."""
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    documents = home / "Documents"
+    documents.unlink(missing_ok=True)
+    documents.symlink_to(files)
+    chromium = {"browser": {"custom_chrome_frame": False}, "credentials_enable_service": False}
+    for name, text in {
+        "user-dirs.dirs": 'XDG_DOCUMENTS_DIR="$HOME/Documents"\nXDG_DOWNLOAD_DIR="$HOME/Documents"\n',
+        "openbox/rc.xml": _OPENBOX,
+        "gtk-3.0/settings.ini": "[Settings]\ngtk-enable-animations=false\n",
+        "libreoffice/4/user/registrymodifications.xcu": _office_profile(),
+        "chromium/Default/Preferences": json.dumps(chromium),
+    }.items():
+        path = home / ".config" / name
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+
+
+def _office_profile() -> str:
+    items = []
+    for setting, value in _OFFICE_SETTINGS.items():
+        path, _, name = setting.rpartition("/")
+        items.append(
+            f'<item oor:path="/org.openoffice.{path}">'
+            f'<prop oor:name="{name}" oor:op="fuse"><value>{value}</value></prop></item>\n'
+        )
+    return f'<?xml version="1.0"?>\n<oor:items xmlns:oor="http://openoffice.org/2001/registry">\n{"".join(items)}</oor:items>\n'

@@ -1,0 +1,195 @@
+"""Finds elements on an X screen: asks X which window is where, and that window's program what is in it."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from pcagent.core.geometry import Box, Point
+from pcagent.core.screen import Element
+from pcagent.desktop.x11.atspi import BUS_DAEMON, NULL_PATH, REGISTRY, Bus, Call, Ref, attribute, method
+from pcagent.desktop.x11.naming import CONTROLS, elements_of, is_shape
+from pcagent.desktop.x11.tree import MAX_DEPTH, SELECTED, Node, expand, read_nodes, read_texts
+from pcagent.desktop.x11.windows import Surface, surface_at
+
+# Chromium answers a hit test with a guess, and has the true answer a moment later.
+WEB_HIT_SECONDS = 0.03
+# A pop-up's accessible window and its X window differ by at most its shadow.
+POPUP_MARGIN = 40
+
+_EVERYWHERE = Box(0, 0, 1 << 16, 1 << 16)
+_SAMPLES = ((0.5, 0.5), (0.1, 0.5), (0.9, 0.5), (0.5, 0.1), (0.5, 0.9))
+
+
+class Accessibility:
+    """`nudge` moves the pointer to a point and back; without it, a misplaced LibreOffice window stays so."""
+
+    def __init__(self, environ: Mapping[str, str], nudge: Callable[[Point], None] | None = None) -> None:
+        self.bus = Bus.open(environ)
+        self._nudge = nudge
+        self._pids: dict[str, int | None] = {}
+
+    def elements(self, stack: list[Surface], screen: Box) -> list[Element]:
+        found = []
+        for depth, surface in enumerate(stack):
+            hidden = any(above.window.box.encloses(surface.window.box) for above in stack[:depth])
+            if not hidden and (root := self._read(surface, lambda node: True)):
+                for node, element in elements_of(root, screen):
+                    points = (element.box.point_at(*sample) for sample in _SAMPLES)
+                    exposed = any(_reaches(point, node, surface, stack) for point in points)
+                    found.append(replace(element, covered=not exposed or _blocked(surface, stack)))
+        return found
+
+    def element_at(self, point: Point, stack: list[Surface]) -> Element | None:
+        top = surface_at(stack, point)
+        if top is None:
+            return None
+        # A menu bar's menus have X windows of their own, but belong to the main window's tree.
+        owners = [surface for surface in stack if top.popup and not surface.popup and surface.pid == top.pid]
+        for surface in (top, *owners[:1]):
+            probe = _Probe(self.bus, point)
+            if root := self._read(surface, probe.leads_there if surface is top else _may_hold_menus):
+                hits = [
+                    (node, element)
+                    for node, element in elements_of(root, _EVERYWHERE)
+                    if element.box.contains(point)
+                    and (surface is not top or probe.allows(node))
+                    and _reaches(point, node, surface, stack)
+                ]
+                if hits:
+                    _, element = min(reversed(hits), key=lambda hit: hit[1].box.area)
+                    return replace(element, covered=_blocked(surface, stack))
+        return None
+
+    def cell(self, row: int, column: int, stack: list[Surface], screen: Box) -> Element | None:
+        for surface in stack:
+            root = self._read(surface, lambda node: node.role not in ("tool bar", "menu bar"))
+            for grid in root.walk() if root else ():
+                if self.bus and grid.huge and grid.role == "table":
+                    ref = self.bus.ask_one(method(grid.ref, "Table.GetAccessibleAt", "ii", row, column))
+                    for node in read_nodes(self.bus, [(Ref(*ref), grid)] if ref else []):
+                        read_texts(self.bus, node)
+                        return next((found for at, found in elements_of(grid, screen) if at is node), None)
+                    return None
+        return None
+
+    def window_of(self, surface: Surface) -> Node | None:
+        """The accessible window that is this X window, with nothing below it read yet."""
+        if self.bus is None or surface.pid is None:
+            return None
+        self.bus.hung.clear()
+        programs = [program for program in self._programs(self.bus) if self._pids[program.bus] == surface.pid]
+        families = self.bus.ask([method(program, "Accessible.GetChildren") for program in programs])
+        windows = read_nodes(self.bus, [(Ref(*ref), None) for refs in families for ref in refs or ()])
+
+        def distance(window: Node) -> int:
+            boxes = surface.content, surface.window.box
+            return min(max(abs(a - b) for a, b in zip(window.box, box, strict=True)) for box in boxes)
+
+        if surface.popup:
+            windows = [window for window in windows if distance(window) <= POPUP_MARGIN]
+        # Maximised windows of one program differ only in their titles.
+        return min(windows, key=lambda w: (distance(w) // 8, w.name != surface.window.title), default=None)
+
+    def close(self) -> None:
+        if self.bus:
+            self.bus.close()
+
+    def _programs(self, bus: Bus) -> list[Ref]:
+        """The bus itself says which process each one is, so a hung program is never asked."""
+        programs = [Ref(*ref) for ref in bus.ask_one(method(REGISTRY, "Accessible.GetChildren")) or ()]
+        new = [program.bus for program in programs if program.bus not in self._pids]
+        calls = [Call(BUS_DAEMON, BUS_DAEMON.bus, "GetConnectionUnixProcessID", "s", (name,)) for name in new]
+        self._pids.update(zip(new, bus.ask(calls), strict=True))
+        return programs
+
+    def _read(self, surface: Surface, enter: Callable[[Node], bool], nudged: bool = False) -> Node | None:
+        root = self.window_of(surface)
+        if self.bus is None or root is None:
+            return None
+        if not root.child_count:
+            # Chromium builds its tree only once a client asks what a screen reader would.
+            self.bus.ask([method(root.ref, f"Accessible.{call}") for call in ("GetAttributes", "GetRelationSet")])
+        # LibreOffice keeps a second menu bar, of no height, whose menus claim to be showing.
+        expand(self.bus, root, lambda node: (node.role != "menu bar" or node.box.area > 0) and enter(node))
+        misplaced = next(filter(_is_misplaced, root.walk()), None)
+        if misplaced and self._nudge and not nudged:
+            self._nudge(misplaced.box.centre)
+            return self._read(surface, enter, nudged=True)
+        read_texts(self.bus, root)
+        return root
+
+
+class _Probe:
+    """Chooses the branches that may hold the element at one point.
+
+    The toolkits' own hit tests miss open menus, sidebars and tabbed dialogs, so we descend by geometry. They are
+    asked only where geometry cannot do: in a web page, whose layers overlap, and in a grid too big to list.
+    """
+
+    def __init__(self, bus: Bus | None, point: Point) -> None:
+        self._bus, self._point = bus, point
+        self._web_path: set[Ref] = set()
+
+    def leads_there(self, node: Node) -> bool:
+        inside = node.box.contains(self._point)
+        if self._bus and inside and node.huge and (ref := self._hit(self._bus, node.ref)):
+            self._web_path.add(ref)
+            read_nodes(self._bus, [(ref, node)])
+        if _in_page(node):
+            return node.ref in self._web_path or _in_control(node)
+        if self._bus and inside and node.role == "document web":
+            self._trace(self._bus, node.ref)
+        # The children of the current tab lie outside its own box.
+        current_tab = node.role == "page tab" and bool(node.states & SELECTED)
+        return inside or current_tab or _in_control(node)
+
+    def allows(self, node: Node) -> bool:
+        return not _in_page(node) or node.ref in self._web_path
+
+    def _trace(self, bus: Bus, page: Ref) -> None:
+        self._hit(bus, page)
+        time.sleep(WEB_HIT_SECONDS)
+        ref: Ref | None = page
+        for _ in range(MAX_DEPTH):
+            if ref is None or (deeper := self._hit(bus, ref)) in (None, ref):
+                break
+            ref = deeper
+        while ref and ref != page and ref not in self._web_path:
+            self._web_path.add(ref)
+            parent = bus.ask_one(attribute(ref, "Accessible.Parent"))
+            ref = Ref(*parent) if parent else None
+
+    def _hit(self, bus: Bus, ref: Ref) -> Ref | None:
+        found = bus.ask_one(method(ref, "Component.GetAccessibleAtPoint", "iiu", *self._point, 0))
+        return Ref(*found) if found and found[1] != NULL_PATH else None
+
+
+def _may_hold_menus(node: Node) -> bool:
+    return node.role not in ("tool bar", "root pane", "statusbar")
+
+
+def _in_page(node: Node) -> bool:
+    return any(above.role == "document web" for above in node.ancestors())
+
+
+def _in_control(node: Node) -> bool:
+    """A control is read whole, since its name may come from any part of it."""
+    return any(above.role in CONTROLS - {"page tab", "table cell"} or is_shape(above) for above in node.ancestors())
+
+
+def _is_misplaced(node: Node) -> bool:
+    """Until the pointer has moved over a new LibreOffice window, it places its widgets a menu bar too high."""
+    return node.role == "root pane" and node.parent is not None and node.box.top < node.parent.box.top
+
+
+def _reaches(point: Point, node: Node, surface: Surface, stack: list[Surface]) -> bool:
+    """A program answers for covered points too, so X decides whether a click there would reach the node."""
+    top = surface_at(stack, point)
+    if top is None or top is surface:
+        return top is surface
+    drops_down = any(above.role in ("menu", "combo box") for above in node.ancestors())
+    return drops_down and top.popup and top.pid == surface.pid and top.window.box.grown(2).encloses(node.box)
+
+
+def _blocked(surface: Surface, stack: list[Surface]) -> bool:
+    return any(other.modal_for == surface.id for other in stack)

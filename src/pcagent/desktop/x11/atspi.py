@@ -1,0 +1,129 @@
+"""Calls on the accessibility bus (AT-SPI), many at a time, with programs that may hang or vanish."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
+from typing import Any, NamedTuple
+
+from dbus_fast import Message, MessageType, Variant
+from dbus_fast.aio import MessageBus
+from dbus_fast.errors import DBusFastError
+
+# A program that has not answered anything for this long is taken as hung.
+PATIENCE_SECONDS = 0.75
+# The first call starts the bus and its registry.
+STARTUP_SECONDS = 5.0
+# Far below the accessibility bus's limit of 50,000 pending replies, and few enough to waste on a hung program.
+IN_FLIGHT = 500
+
+
+class Ref(NamedTuple):
+    """An accessible object: its program's name on the bus, and its path."""
+
+    bus: str
+    path: str
+
+
+class Call(NamedTuple):
+    ref: Ref
+    interface: str
+    method: str
+    signature: str = ""
+    arguments: tuple[Any, ...] = ()
+
+
+REGISTRY = Ref("org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root")
+BUS_DAEMON = Ref("org.freedesktop.DBus", "/org/freedesktop/DBus")
+NULL_PATH = "/org/a11y/atspi/null"
+
+
+def method(ref: Ref, name: str, signature: str = "", *arguments: Any) -> Call:
+    """`name` is short for org.a11y.atspi.`name`, as in `Accessible.GetState`."""
+    interface, _, member = name.partition(".")
+    return Call(ref, f"org.a11y.atspi.{interface}", member, signature, arguments)
+
+
+def attribute(ref: Ref, name: str) -> Call:
+    interface, _, member = name.partition(".")
+    return Call(ref, "org.freedesktop.DBus.Properties", "Get", "ss", (f"org.a11y.atspi.{interface}", member))
+
+
+class Bus:
+    """A blocking face on dbus-fast, whose compiled marshalling lists a window twice as fast as pure Python."""
+
+    def __init__(self, address: str) -> None:
+        self.hung: set[str] = set()
+        self._replies: dict[int, Message] = {}
+        self._awaited: set[int] = set()
+        self._loop = asyncio.new_event_loop()
+        self._all_in = self._loop.create_future()
+
+        async def connect() -> MessageBus:
+            return await asyncio.wait_for(MessageBus(address).connect(), STARTUP_SECONDS)
+
+        try:
+            self._connection = self._loop.run_until_complete(connect())
+        except BaseException:
+            self._loop.close()
+            raise
+        self._connection.add_message_handler(self._receive)
+
+    @classmethod
+    def open(cls, environ: Mapping[str, str]) -> "Bus | None":
+        """None if this session has no accessibility bus."""
+        launcher = Call(Ref("org.a11y.Bus", "/org/a11y/bus"), "org.a11y.Bus", "GetAddress")
+        try:
+            with closing(cls(environ["DBUS_SESSION_BUS_ADDRESS"])) as session:
+                [address] = session.ask([launcher], STARTUP_SECONDS)
+            if not address:
+                return None
+            bus = cls(address)
+        except (KeyError, OSError, EOFError, DBusFastError):
+            return None
+        bus.ask([method(REGISTRY, "Accessible.GetChildren")], STARTUP_SECONDS)
+        return bus
+
+    def ask(self, calls: Sequence[Call], patience: float = PATIENCE_SECONDS) -> list[Any]:
+        """Each call's value, or None where it failed. A program in `hung` is not asked again."""
+        batches = (calls[start : start + IN_FLIGHT] for start in range(0, len(calls), IN_FLIGHT))
+        return [value for batch in batches for value in self._loop.run_until_complete(self._ask(batch, patience))]
+
+    def ask_one(self, call: Call) -> Any:
+        return self.ask([call])[0]
+
+    def close(self) -> None:
+        self._connection.disconnect()
+        with suppress(OSError, EOFError):
+            self._loop.run_until_complete(self._connection.wait_for_disconnect())  # type: ignore[no-untyped-call]
+        self._loop.close()
+
+    async def _ask(self, calls: Sequence[Call], patience: float) -> list[Any]:
+        serials = [self._send(call) for call in calls]
+        self._replies, self._awaited, self._all_in = {}, set(filter(None, serials)), self._loop.create_future()
+        while before := len(self._awaited):
+            await asyncio.wait([self._all_in], timeout=patience)
+            if len(self._awaited) == before:
+                self.hung.update(call.ref.bus for call, n in zip(calls, serials, strict=True) if n in self._awaited)
+                break
+        return [_value(self._replies.get(serial)) for serial in serials]
+
+    def _send(self, call: Call) -> int:
+        """The call's serial number, or 0 if it was not sent."""
+        if call.ref.bus in self.hung or not call.ref.bus or not self._connection.connected:
+            return 0
+        message = Message(*call.ref, call.interface, call.method, signature=call.signature, body=[*call.arguments])
+        self._connection.send(message)
+        return message.serial
+
+    def _receive(self, message: Message) -> None:
+        if message.reply_serial in self._awaited:
+            self._awaited.remove(message.reply_serial)
+            self._replies[message.reply_serial] = message
+            if not self._awaited:
+                self._all_in.set_result(None)
+
+
+def _value(reply: Message | None) -> Any:
+    if reply is None or reply.message_type is not MessageType.METHOD_RETURN or not reply.body:
+        return None
+    return reply.body[0].value if isinstance(reply.body[0], Variant) else reply.body[0]

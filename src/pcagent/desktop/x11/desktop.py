@@ -1,0 +1,108 @@
+"""An X11 display as a `Desktop`."""
+
+import threading
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import TypeVar
+
+from Xlib import X
+
+from pcagent.core.actions import Action, Click, Drag, Keys, Scroll, Type, Wait, points_of, targets_of
+from pcagent.core.geometry import Point
+from pcagent.core.screen import Element, Observation
+from pcagent.desktop.protocols import SETTLE_SECONDS
+from pcagent.desktop.x11.accessibility import Accessibility
+from pcagent.desktop.x11.connection import connect, disconnect, display_name, reporting_loss
+from pcagent.desktop.x11.gestures import HOVER_MS, Fake, Injector, pointer_gesture
+from pcagent.desktop.x11.keyboard import Keyboard
+from pcagent.desktop.x11.screen import Screen
+from pcagent.desktop.x11.windows import Windows
+from pcagent.vision.tiles import to_image
+
+T = TypeVar("T")
+
+WAIT_SECONDS = 1.0
+
+
+class X11Desktop:
+    """All work is done on one thread of its own. Ctrl+C lands in the caller's, so it never cuts a request short."""
+
+    def __init__(self, environ: Mapping[str, str]) -> None:
+        self._name = display_name(environ)
+        with ExitStack() as stack:
+            display = connect(self._name, "XTEST", "DAMAGE", "XKEYBOARD")
+            stack.callback(disconnect, display)
+            self._root = display.screen().root
+            self._windows = Windows(self._name)
+            stack.callback(self._windows.close)
+            self._screen = Screen(display)
+            stack.callback(self._screen.close)
+            self._injector = Injector(display)
+            stack.callback(self._injector.close)
+            self._keyboard = Keyboard(display, self._injector, self._windows)
+            stack.callback(self._keyboard.close)
+            self._worker = stack.enter_context(ThreadPoolExecutor(1, "desktop"))
+            self._accessibility = self._do(lambda: Accessibility(environ, self._nudge))
+            stack.callback(self._do, self._accessibility.close)
+            self._resources = stack.pop_all()
+
+    def observe(self) -> Observation:
+        def look() -> Observation:
+            active = self._windows.active()
+            return Observation(to_image(self._screen.grab()), time.monotonic(), active.window if active else None)
+
+        return self._do(look)
+
+    def perform(self, action: Action) -> None:
+        if points_of(action) != targets_of(action):
+            raise ValueError(f"{action} must be grounded before it is performed")
+        interrupted = threading.Event()
+        try:
+            self._do(lambda: self._perform(action, interrupted))
+        finally:
+            interrupted.set()
+
+    def settle(self, seconds: float = SETTLE_SECONDS) -> bool:
+        return self._do(lambda: self._screen.settle(seconds, self._windows.catch_up))
+
+    def element_at(self, point: Point) -> Element | None:
+        return self._do(lambda: self._accessibility.element_at(point, self._windows.stack()))
+
+    def elements(self) -> list[Element]:
+        return self._do(lambda: self._accessibility.elements(self._windows.stack(), self._screen.box()))
+
+    def cell(self, row: int, column: int) -> Element | None:
+        return self._do(lambda: self._accessibility.cell(row, column, self._windows.stack(), self._screen.box()))
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def _do(self, work: Callable[[], T]) -> T:
+        with reporting_loss(self._name):
+            return self._worker.submit(work).result()
+
+    def _nudge(self, point: Point) -> None:
+        pointer = self._root.query_pointer()
+        back = Point(pointer.root_x, pointer.root_y)
+        self._injector.send([Fake(X.MotionNotify, point=point), Fake(X.MotionNotify, 0, HOVER_MS // 2, back)])
+        self._windows.catch_up(SETTLE_SECONDS)
+
+    def _perform(self, action: Action, interrupted: threading.Event) -> None:
+        match action:
+            case Type(text):
+                self._keyboard.type(text, interrupted)
+            case Keys(keys, times):
+                self._keyboard.press(keys, times)
+            case Wait():
+                interrupted.wait(WAIT_SECONDS)
+            case Click() | Drag() | Scroll():
+                if points := points_of(action):
+                    self._injector.send([Fake(X.MotionNotify, point=points[0])])
+                    if interrupted.wait(HOVER_MS / 1000):
+                        return
+                if action.modifiers:
+                    self._keyboard.hold_during(action.modifiers, pointer_gesture(action, points))
+                else:
+                    self._injector.send(pointer_gesture(action, points))

@@ -1,0 +1,125 @@
+"""Turns a raw accessibility tree into the elements that a person sees, each with the name they would use."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from pcagent.core.geometry import Box
+from pcagent.core.screen import Ancestor, Element
+from pcagent.desktop.x11.tree import EDITABLE, MAX_TEXT, SENSITIVE, Node
+
+# A click on the words or picture inside one of these is a click on it.
+CONTROLS = {
+    *("button", "toggle button", "check box", "radio button", "link", "page tab", "heading", "label"),
+    *("menu item", "check menu item", "radio menu item", "list item", "tree item", "combo box"),
+    *("table cell", "column header", "row header", "table column header", "entry"),
+}
+_CONTENT = {"static", "label", "icon", "image"}
+_FIELDS = {"entry", "text", "password text", "spin button", "combo box", "slider", "toggle button", "check box"}
+_SCAFFOLDING = {"filler", "panel", "section", "separator", "viewport", "split pane", "root pane", "scroll pane"}
+_CLIPPING = {"scroll pane", "viewport", "document web"}
+# How far a caption may stand from its field.
+_LABEL_LEFT, _LABEL_ABOVE = 160, 24
+_MAX_ANCESTORS = 6
+
+
+def elements_of(root: Node, screen: Box) -> Iterator[tuple[Node, Element]]:
+    for node in root.walk():
+        box = _visible_box(node, screen)
+        if node is not root and box.area and not _is_part(node) and not _is_scaffolding(node):
+            yield node, _element(node, box)
+
+
+def is_shape(node: Node) -> bool:
+    """LibreOffice shows a text shape as a named panel of paragraphs, whose own boxes ignore their alignment."""
+    in_drawing = node.parent is not None and node.parent.role in ("document presentation", "document frame")
+    return in_drawing and node.role in ("panel", "shape") and bool(node.name)
+
+
+def _element(node: Node, box: Box) -> Element:
+    holds_text = is_shape(node) and bool(node.children)
+    parts = (part.name or part.text for part in node.walk() if part is not node and _is_part(part))
+    has_parts = holds_text or (node.role in CONTROLS and not node.name)
+    places = [Ancestor(above.role, above.name) for above in node.ancestors() if _tells_place(above)]
+    return Element(
+        role="text box" if holds_text else node.role,
+        name=node.name or _borrowed_name(node),
+        box=box,
+        label=_label(node) if node.role in _FIELDS else "",
+        text=node.text or (" ".join(filter(None, parts))[:MAX_TEXT] if has_parts else ""),
+        ancestors=(*places[:-1][: _MAX_ANCESTORS - 1], *places[-1:]),
+        # LibreOffice reports the contents of a document as insensitive.
+        enabled=bool(node.states & SENSITIVE) or node.role not in CONTROLS | _FIELDS | {"menu"},
+        editable=bool(node.states & EDITABLE) or holds_text,
+    )
+
+
+def _is_scaffolding(node: Node) -> bool:
+    return node.role == "root pane" or (node.role in _SCAFFOLDING and not node.name)
+
+
+def _tells_place(node: Node) -> bool:
+    return (
+        bool(node.name and node.role != "root pane")
+        or node.parent is None
+        or node.role in ("tool bar", "menu bar", "menu", "statusbar")
+    )
+
+
+def _is_part(node: Node) -> bool:
+    """Whether the node is only the inside of another element, or the wrapping round one."""
+    if node.parent and is_shape(node.parent):
+        return True
+    if node.role in _CONTENT:
+        owner = next((above for above in node.ancestors() if above.role not in _SCAFFOLDING), None)
+        return owner is not None and owner.role in CONTROLS and (node.role != "label" or not node.children)
+    return any(_lender(inner) is node for inner in islice(node.walk(), 1, 4)) if node.child_count == 1 else False
+
+
+def _lender(node: Node) -> Node | None:
+    """GTK often puts a button's name on a wrapper that holds nothing else."""
+    if not node.name and node.role in ("button", "toggle button"):
+        for above in islice(node.ancestors(), 3):
+            if above.child_count != 1:
+                break
+            if above.name:
+                return above
+    return None
+
+
+def _borrowed_name(node: Node) -> str:
+    lender = _lender(node)
+    return lender.name if lender else ""
+
+
+def _label(field: Node) -> str:
+    """The nearest caption on the left or just above, among close relatives."""
+    if field.name and field.role in ("toggle button", "check box", "entry", "password text"):
+        return ""
+    middle = field.box.centre.y
+    for above in islice(field.ancestors(), 5):
+        gaps, taken = [], {other.name for other in above.children if other.role in _FIELDS}
+        for other in above.children:
+            box, words = other.box, other.name or other.text
+            if other.role not in ("label", "static") or not words:
+                continue
+            if box.top <= middle < box.bottom and -4 <= field.box.left - box.right <= _LABEL_LEFT:
+                gaps.append((field.box.left - box.right, words))
+            elif (
+                words not in taken
+                and abs(box.left - field.box.left) <= _LABEL_ABOVE
+                and 0 <= field.box.top - box.bottom <= _LABEL_ABOVE
+            ):
+                gaps.append((_LABEL_LEFT + field.box.top - box.bottom, words))
+        if gaps:
+            return min(gaps)[1]
+    return ""
+
+
+def _visible_box(node: Node, screen: Box) -> Box:
+    box = node.box.intersection(screen)
+    for above in node.ancestors():
+        if above.role in ("menu", "combo box"):  # What drops down from these leaves every pane behind.
+            break
+        if above.role in _CLIPPING:
+            box = box.intersection(above.box)
+    return box

@@ -1,0 +1,101 @@
+"""Reads the showing part of an accessibility tree, a whole level at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from pcagent.core.geometry import Box
+from pcagent.desktop.x11.atspi import NULL_PATH, Bus, Call, Ref, attribute, method
+
+# Bits of AtspiStateType.
+EDITABLE, FOCUSED, SELECTED, SENSITIVE, SHOWING = (1 << bit for bit in (7, 12, 23, 24, 25))
+
+# Calc's grid reports 2,147,483,647 children, and asking for them hangs it for good.
+MAX_CHILDREN = 2_000
+MAX_NODES = 20_000
+MAX_DEPTH = 100
+MAX_TEXT = 120
+
+_ROLE_SPELLINGS = {"push button": "button", "push button menu": "button"}
+_ROLES_WITH_TEXT = {"paragraph", "entry", "text", "spin button", "label", "table cell", "heading"}
+
+
+@dataclass(eq=False)
+class Node:
+    ref: Ref
+    parent: "Node | None"
+    states: int
+    role: str
+    name: str
+    box: Box
+    child_count: int
+    text: str = ""
+    children: list["Node"] = field(default_factory=list)
+
+    @property
+    def huge(self) -> bool:
+        return self.child_count > MAX_CHILDREN
+
+    def ancestors(self) -> Iterator["Node"]:
+        node = self.parent
+        while node:
+            yield node
+            node = node.parent
+
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+def read_nodes(bus: Bus, wanted: Sequence[tuple[Ref, Node | None]]) -> list[Node]:
+    """Those of the objects that are showing, each added to its parent. One that has vanished is left out."""
+    wanted = [(ref, parent) for ref, parent in wanted if ref.path != NULL_PATH]
+    states = bus.ask([method(ref, "Accessible.GetState") for ref, _ in wanted])
+    showing = [(*pair, bits[0]) for pair, bits in zip(wanted, states, strict=True) if bits and bits[0] & SHOWING]
+    answers = iter(bus.ask([call for ref, _, _ in showing for call in _questions(ref)]))
+    nodes = []
+    for (ref, parent, bits), role, name, extents, count in zip(showing, *[answers] * 4, strict=True):
+        if role is not None and extents is not None:
+            role = _ROLE_SPELLINGS.get(role, role)
+            nodes.append(Node(ref, parent, bits, role, _tidy(name or ""), Box.at(*extents), count or 0))
+            if parent:
+                parent.children.append(nodes[-1])
+    return nodes
+
+
+def expand(bus: Bus, root: Node, enter: Callable[[Node], bool]) -> None:
+    """Reads the children of `root`, and of each node below it for which `enter` holds."""
+    level, budget = [root], MAX_NODES
+    for _ in range(MAX_DEPTH):
+        parents = [node for node in level if node.child_count and not node.huge]
+        if not parents or budget <= 0:
+            return
+        families = bus.ask([method(node.ref, "Accessible.GetChildren") for node in parents])
+        wanted = [(Ref(*ref), node) for node, refs in zip(parents, families, strict=True) for ref in refs or ()]
+        level = [node for node in read_nodes(bus, wanted[:budget]) if enter(node)]
+        budget -= len(wanted)
+
+
+def read_texts(bus: Bus, root: Node) -> None:
+    """What fields hold, and what unnamed text says. A password field is never asked."""
+    nodes = [n for n in root.walk() if n.role in _ROLES_WITH_TEXT and (n.states & EDITABLE or not n.name)]
+    counts = bus.ask([attribute(node.ref, "Text.CharacterCount") for node in nodes])
+    filled = [(node, min(count, MAX_TEXT)) for node, count in zip(nodes, counts, strict=True) if count]
+    texts = bus.ask([method(node.ref, "Text.GetText", "ii", 0, count) for node, count in filled])
+    for (node, _), text in zip(filled, texts, strict=True):
+        node.text = _tidy(text or "")
+
+
+def _questions(ref: Ref) -> tuple[Call, ...]:
+    on_screen = 0
+    return (
+        method(ref, "Accessible.GetRoleName"),
+        attribute(ref, "Accessible.Name"),
+        method(ref, "Component.GetExtents", "u", on_screen),
+        attribute(ref, "Accessible.ChildCount"),
+    )
+
+
+def _tidy(text: str) -> str:
+    """U+FFFC stands in for each embedded child."""
+    return " ".join(text.replace("\ufffc", " ").split())[:MAX_TEXT]

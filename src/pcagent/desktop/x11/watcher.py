@@ -1,0 +1,95 @@
+"""Keeps the last moments of the screen, looking only where and when it was drawn on."""
+
+import os
+import select
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+
+from pcagent.core.errors import DesktopError
+from pcagent.desktop.protocols import Glimpse
+from pcagent.desktop.x11.connection import connect, disconnect, reporting_loss
+from pcagent.desktop.x11.screen import Screen
+from pcagent.desktop.x11.windows import Windows
+from pcagent.vision.bands import Bands
+
+# Well under a person's reaction time, so a frame shows what they acted on.
+LOOK_INTERVAL = 0.04
+# While a video plays, looking takes at most about a fifth of the time.
+REST_FACTOR = 4
+REMEMBER_SECONDS = 3
+REMEMBER_BYTES = 32 << 20
+
+
+class Watcher:
+    def __init__(self, name: str, fail: Callable[[Exception], None]) -> None:
+        self._name, self._fail = name, fail
+        self._display = connect(name, "DAMAGE")
+        self._screen, self._windows = Screen(self._display), Windows(name)
+        self._changes = -1
+        self._lock = threading.Lock()
+        self._history: deque[tuple[Glimpse, int]] = deque()
+        self._look()
+        self._wake, self._waker = os.pipe()
+        self._thread = threading.Thread(target=self._watch, name="watcher", daemon=True)
+        self._thread.start()
+
+    def glimpse_before(self, moment: float) -> Glimpse | None:
+        with self._lock:
+            return next((glimpse for glimpse, _ in reversed(self._history) if glimpse.time <= moment), None)
+
+    def close(self) -> None:
+        os.close(self._waker)
+        self._thread.join()
+        os.close(self._wake)
+        self._screen.close()
+        self._windows.close()
+        disconnect(self._display)
+
+    def _watch(self) -> None:
+        try:
+            with reporting_loss(self._name):
+                while True:
+                    if not self._display.pending_events() and not self._windows.changed_since(self._changes):
+                        select.select([self._wake, self._display, self._windows], [], [])
+                    began = time.monotonic()
+                    self._look()
+                    rest = max(LOOK_INTERVAL, REST_FACTOR * (time.monotonic() - began))
+                    if select.select([self._wake], [], [], rest)[0]:
+                        return
+        except Exception as error:
+            self._fail(error)
+
+    def _look(self) -> None:
+        latest = self._history[-1][0] if self._history else None
+        damage, whole = self._screen.take_damage()
+        try:
+            if latest is None or (whole.width, whole.height) != latest.pixels.size:
+                pixels = Bands.of(self._screen.grab())
+            elif damage and (box := damage.intersection(whole)).area:
+                pixels = latest.pixels.patched(box, self._screen.grab(box))
+            else:
+                pixels = latest.pixels
+        except DesktopError:  # The screen shrank just now.
+            pixels = Bands.of(self._screen.grab())
+        grabbed = time.monotonic()
+        # Windows are read after pixels, so that no picture shows a window which its list lacks.
+        changes = self._windows.refresh()
+        if latest is None or changes != self._changes:
+            self._changes, active = changes, self._windows.active()
+            windows = tuple(surface.window for surface in self._windows.stack())
+            self._remember(Glimpse(grabbed, pixels, active.window if active else None, windows))
+        elif pixels is not latest.pixels:
+            self._remember(replace(latest, time=grabbed, pixels=pixels))
+
+    def _remember(self, glimpse: Glimpse) -> None:
+        with self._lock:
+            history = self._history
+            history.append((glimpse, glimpse.pixels.bytes_unshared(history[-1][0].pixels) if history else 0))
+            while len(history) > 2 and (
+                history[1][0].time < glimpse.time - REMEMBER_SECONDS
+                or sum(cost for _, cost in history) > REMEMBER_BYTES
+            ):
+                history.popleft()

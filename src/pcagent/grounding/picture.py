@@ -1,0 +1,34 @@
+"""A picture as a scene, for finding things in a file instead of on a screen."""
+
+from pathlib import Path
+
+from PIL import Image
+
+from pcagent.core.errors import UserError
+from pcagent.core.geometry import Point
+from pcagent.core.screen import Element, Observation
+
+
+class Picture:
+    def __init__(self, frame: Image.Image) -> None:
+        self._seen = Observation(frame, 0, None)
+
+    @classmethod
+    def open(cls, path: Path) -> "Picture":
+        try:
+            with Image.open(path) as image:
+                return cls(image.convert("RGB"))
+        except (OSError, Image.DecompressionBombError) as error:
+            raise UserError(f"Cannot read {path} as a picture ({error}).", "Name a PNG, JPEG or WebP file.") from error
+
+    def observe(self) -> Observation:
+        return self._seen
+
+    def element_at(self, point: Point) -> Element | None:
+        return None
+
+    def elements(self) -> list[Element]:
+        return []
+
+    def cell(self, row: int, column: int) -> Element | None:
+        return None

@@ -1,0 +1,1 @@
+"""Private. Clients for language and pointing models."""

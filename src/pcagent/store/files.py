@@ -1,0 +1,71 @@
+"""Owner-only files that survive a crash: append-only logs, and whole files put in place at once."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from pcagent.core.errors import StoreError
+
+T = TypeVar("T")
+
+
+@contextmanager
+def _writing(path: Path, mode: str) -> Iterator[BinaryIO]:
+    try:
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        with open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            yield file  # type: ignore[misc]
+    except OSError as error:
+        raise cannot_write(path, error) from error
+
+
+def cannot_write(path: Path, error: OSError) -> StoreError:
+    return StoreError(
+        f"Cannot write {path}: {error.strerror}.",
+        "Free some space, or name a folder that you can write to. What was saved before is intact.",
+    )
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """A reader sees the old file or the new one, never a part."""
+    partial = path.with_name(f".{path.name}.partial")
+    with _writing(partial, "wb") as file:
+        file.write(data)
+    partial.replace(path)
+
+
+def encode_rows(adapter: TypeAdapter[T], rows: Iterable[T]) -> bytes:
+    return b"".join(adapter.dump_json(row) + b"\n" for row in rows)
+
+
+def append_rows(path: Path, adapter: TypeAdapter[T], rows: Iterable[T]) -> None:
+    with _writing(path, "a+b") as file:
+        if file.tell():
+            file.seek(-1, os.SEEK_END)
+            if file.read(1) != b"\n":
+                file.seek(0)
+                file.truncate(file.read().rfind(b"\n") + 1)
+        file.write(encode_rows(adapter, rows))
+
+
+def whole_lines(path: Path) -> list[bytes]:
+    """The lines of a log. A last one with no line break was torn by a crash, and is left out."""
+    return path.read_bytes().split(b"\n")[:-1] if path.exists() else []
+
+
+def read_rows(path: Path, adapter: TypeAdapter[T]) -> list[T]:
+    lines = enumerate(whole_lines(path), 1)
+    return [decode(line, adapter, f"Line {number} of {path}") for number, line in lines if line.strip()]
+
+
+def decode(data: bytes, adapter: TypeAdapter[T], where: str) -> T:
+    try:
+        return adapter.validate_json(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        detail = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+        raise StoreError(f"{where} is damaged ({detail}).", "Mend it, or restore it from a copy.") from error

@@ -1,0 +1,81 @@
+"""An episode's frames: lossless WebP, each one whole or the changed tiles over the one before."""
+
+import io
+import re
+from pathlib import Path
+
+from PIL import Image
+
+from pcagent.core.errors import StoreError
+from pcagent.core.geometry import Point
+from pcagent.store.files import write_whole
+from pcagent.vision.tiles import changed_tiles
+
+# Bounds both the work of opening one frame and the frames that one damaged file takes with it.
+WHOLE_EVERY = 30
+# On office screens this effort gives a fifth of the bytes of the least effort, in about the same time.
+_WEBP = {"lossless": True, "method": 1, "quality": 25}
+_NAME = re.compile(r"(\d+)(?:\+(\d+)\+(\d+))?\.webp")
+
+
+class FrameWriter:
+    """Frames must be written in the order of their numbers."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._previous: Image.Image | None = None
+        self._number = self._whole_at = 0
+
+    def write(self, number: int, frame: Image.Image) -> None:
+        previous, name, image = self._previous, f"{number:06}.webp", frame
+        follows = number == self._number + 1 and number - self._whole_at < WHOLE_EVERY
+        if previous is None or previous.size != frame.size or not follows:
+            self._whole_at = number
+        else:
+            corner, image = changed_tiles(previous, frame) or (Point(0, 0), Image.new("RGBA", (1, 1)))
+            name = f"{number:06}+{corner.x}+{corner.y}.webp"
+        data = io.BytesIO()
+        image.save(data, "WEBP", **_WEBP)
+        write_whole(self._folder / name, data.getvalue())
+        self._previous, self._number = frame, number
+
+
+class Frames:
+    """Reads frames by number. Reading them in order decodes each file once."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._files: dict[int, tuple[Path, Point | None]] = {}
+        self._latest: tuple[int, Image.Image] | None = None
+        for path in folder.glob("*.webp"):
+            if name := _NAME.fullmatch(path.name):
+                self._files[int(name[1])] = path, Point(int(name[2]), int(name[3])) if name[2] else None
+
+    def __contains__(self, number: int | None) -> bool:
+        return number in self._files
+
+    @property
+    def numbers(self) -> list[int]:
+        return sorted(self._files)
+
+    def __getitem__(self, number: int) -> Image.Image:
+        frame = self._compose(number)
+        self._latest = number, frame
+        return frame.copy()
+
+    def _compose(self, number: int, depth: int = 0) -> Image.Image:
+        if self._latest and self._latest[0] == number:
+            return self._latest[1].copy()
+        try:
+            path, corner = self._files[number]
+            with Image.open(path, formats=["WEBP"]) as image:
+                if corner is None:
+                    return image.convert("RGB")
+                if depth < WHOLE_EVERY:
+                    patch = image.convert("RGBA")
+                    frame = self._compose(number - 1, depth + 1)
+                    frame.paste(patch, corner, patch)
+                    return frame
+        except (KeyError, OSError, Image.DecompressionBombError):
+            pass
+        raise StoreError(f"Frame {number} in {self._folder} is missing or damaged.", "Restore it from a copy.")

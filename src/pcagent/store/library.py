@@ -1,0 +1,53 @@
+"""The folder of episodes: makes, lists and finds them."""
+
+import secrets
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pcagent.core.errors import StoreError
+from pcagent.core.steps import Origin
+from pcagent.store import schema
+from pcagent.store.episode import Episode
+from pcagent.store.files import cannot_write
+from pcagent.store.writer import EpisodeWriter
+
+
+class Library:
+    def __init__(self, home: Path) -> None:
+        self.folder = home / "episodes"
+
+    def create(self, origin: Origin, task: str | None, planner: str | None = None) -> EpisodeWriter:
+        now = datetime.now(UTC)
+        # With milliseconds, ids sort in the order in which the episodes began.
+        id = f"{now:%Y%m%d-%H%M%S}{now.microsecond // 1000:03}-{secrets.token_hex(3)}"
+        header = schema.Header(schema.FORMAT, id, now, origin, task, sys.platform, planner)
+        self.prepare()
+        return EpisodeWriter(self.folder / id, header)
+
+    def prepare(self) -> None:
+        try:
+            self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.folder.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise cannot_write(self.folder, error) from error
+
+    def folders(self) -> list[Path]:
+        """Oldest first."""
+        return sorted(path.parent for path in self.folder.glob(f"[!.]*/{schema.HEADER_FILE}"))
+
+    def find(self, reference: str) -> Episode:
+        """By id, unique prefix of an id, folder, or `latest`."""
+        folders = self.folders()
+        if reference == "latest":
+            if not folders:
+                raise StoreError(f"There are no episodes in {self.folder}.", "Make one with `pcagent record`.")
+            return Episode(folders[-1])
+        matches = [folder for folder in folders if reference and folder.name.startswith(reference)]
+        if len(matches) > 1:
+            raise StoreError(f"{len(matches)} episodes start with {reference!r}.", "Give more of the id.")
+        if matches:
+            return Episode(matches[0])
+        if (Path(reference) / schema.HEADER_FILE).exists():
+            return Episode(Path(reference))
+        raise StoreError(f"There is no episode {reference!r}.", "`pcagent ls` lists them.")

@@ -1,0 +1,64 @@
+"""Writes a new episode as it happens."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+from PIL import Image
+
+from pcagent.core.events import Event
+from pcagent.core.geometry import Size
+from pcagent.core.screen import Observation
+from pcagent.core.steps import End, Step, View
+from pcagent.store import schema
+from pcagent.store.episode import Episode
+from pcagent.store.files import append_rows, write_whole
+from pcagent.store.frames import FrameWriter
+
+
+class EpisodeWriter:
+    """Rows reach the disk at once. Frames are encoded on a thread of their own, so that no caller waits."""
+
+    def __init__(self, folder: Path, header: schema.Header) -> None:
+        write_whole(folder / schema.HEADER_FILE, schema.HEADER.dump_json(header, indent=2) + b"\n")
+        self.folder = folder
+        self._started = time.monotonic()
+        self._frames = FrameWriter(folder / schema.FRAMES_FOLDER)
+        self._frame_count = 0
+        self._encoder = ThreadPoolExecutor(1, "encoder")
+        self._encoding: deque[Future[None]] = deque()
+
+    def elapsed(self, moment: float) -> float:
+        """A moment of the monotonic clock, as seconds since the episode began."""
+        return round(moment - self._started, 3)
+
+    def backlog(self) -> int:
+        """How many frames are still to be written. Raises the error of any that could not be."""
+        while self._encoding and self._encoding[0].done():
+            self._encoding.popleft().result()
+        return len(self._encoding)
+
+    def add_frame(self, render: Callable[[], Image.Image]) -> int:
+        self.backlog()
+        self._frame_count = number = self._frame_count + 1
+        self._encoding.append(self._encoder.submit(lambda: self._frames.write(number, render())))
+        return number
+
+    def add_observation(self, seen: Observation) -> View:
+        frame = self.add_frame(lambda: seen.frame)
+        return View(frame, self.elapsed(seen.time), Size(*seen.frame.size), seen.window, seen.origin, seen.scale)
+
+    def add_event(self, event: Event) -> None:
+        append_rows(self.folder / schema.EVENTS_FILE, schema.EVENT, [event])
+
+    def add_steps(self, steps: list[Step]) -> None:
+        if steps:
+            append_rows(self.folder / schema.STEPS_FILE, schema.STEP_OR_END, steps)
+
+    def close(self, end: End) -> Episode:
+        self._encoder.shutdown()
+        self.backlog()
+        append_rows(self.folder / schema.STEPS_FILE, schema.STEP_OR_END, [end])
+        return Episode(self.folder)

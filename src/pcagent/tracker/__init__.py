@@ -1,0 +1,1 @@
+"""Private. Records a person at work."""

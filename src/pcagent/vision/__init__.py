@@ -1,0 +1,1 @@
+"""Private. Work on pixels: differences between frames, and marks drawn on them."""

@@ -1,0 +1,27 @@
+"""Draws an action on the frame that came before it."""
+
+from collections.abc import Iterable, Sequence
+
+from PIL import Image, ImageDraw
+
+from pcagent.core.geometry import Box, Point
+
+_RED = (230, 20, 50)
+_WHITE = (255, 255, 255)
+
+
+def marked(frame: Image.Image, points: Sequence[Point], boxes: Iterable[Box] = ()) -> Image.Image:
+    """A copy of `frame` with a ring round each point, a line between two, and an outline round each box."""
+    picture = frame.copy()
+    draw = ImageDraw.Draw(picture)
+    stroke = max(2, frame.width // 640)
+    for box in boxes:
+        if box.area:
+            draw.rectangle(box.grown(stroke), outline=_RED, width=stroke)
+    if len(points) > 1:
+        draw.line(list(points), fill=_RED, width=stroke)
+    for point in points:
+        draw.circle(point, 7 * stroke + 1, outline=_WHITE, width=stroke + 2)
+        draw.circle(point, 7 * stroke, outline=_RED, width=stroke)
+        draw.circle(point, stroke, fill=_RED)
+    return picture
