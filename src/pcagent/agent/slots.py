@@ -6,7 +6,7 @@ wording, which the new task must share.
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -16,13 +16,13 @@ from pcagent.core.words import SPACED, WORD
 MAX_TASK_LENGTH = 20_000
 # Parts of typed text that may be slots, such as the name in "Alan Kay.pptx". Each subset of them is tried.
 MAX_PARTIAL_SLOTS = 6
-MAX_READINGS = 200
-MAX_SEARCH = 100_000
+MAX_SEARCH = 20_000
 
 _QUOTES = ('""', "“”", "''", "「」")
 _END = ".。! \n"
 # The ways in which people retype a value, as for a file name.
-_RESPELLINGS = tuple(itertools.product((" ", "_", "-", ""), (str, str.lower, str.upper, str.title)))
+_GAPS = (" ", "_", "-", "")
+_CASES: tuple[Callable[[str], str], ...] = (str, str.lower, str.upper, str.title)
 
 Span = tuple[int, int]
 
@@ -40,7 +40,7 @@ class Slots:
     def fill(self, text: str) -> str:
         """`text` from the demonstration, with the new values. All are replaced at once, so none is replaced twice."""
         spellings: dict[str, str] = {}
-        for gap, case in _RESPELLINGS:
+        for gap, case in itertools.product(_GAPS, _CASES):
             for old, new in self.values.items():
                 spellings.setdefault(case(old.replace(" ", gap)), case(new.replace(" ", gap)))
         if not spellings:
@@ -124,23 +124,33 @@ def _readings(old_task: str, spans: list[Span], new_task: str) -> list[dict[str,
     # A closing full stop belongs to the wording, unless the demonstration's last value ended in one.
     if not (spans and not wording[-1] and olds[-1][-1] in _END):
         wording[-1], new_task = wording[-1].rstrip(_END), new_task.rstrip(_END)
-    patterns = [re.compile(r"\s+".join(map(re.escape, re.split(r"\s+", part))), re.IGNORECASE) for part in wording]
-    patterns[-1] = re.compile(patterns[-1].pattern + r"\Z", re.IGNORECASE)
+    patterns = [r"\s+".join(map(re.escape, re.split(r"\s+", part))) for part in wording]
+    patterns[0] = rf"\A{patterns[0]}"
+    patterns[-1] += r"\Z"
+    # Where each piece of wording may stand, leaving room for those after it.
+    places: list[list[Span]] = []
+    room = len(new_task) + 1
+    for pattern in reversed(patterns):
+        everywhere = (found.span(1) for found in re.finditer(f"(?=({pattern}))", new_task, re.IGNORECASE))
+        places.insert(0, [span for span in everywhere if span[1] < room])
+        if not places[0]:
+            return []
+        room = places[0][-1][0]
     effort = itertools.count()
 
     def read(index: int, position: int, values: dict[str, str]) -> Iterator[dict[str, str]]:
         if index == len(olds):
             yield values
             return
-        for found in patterns[index + 1].finditer(new_task, position + 1):
+        for start, end in places[index + 1]:
             if next(effort) > MAX_SEARCH:
                 raise Misfit("The task can be read in too many ways.", "Record it with plainer wording between values.")
-            value = new_task[position : found.start()].strip()
+            value = new_task[position:start].strip()
             if value and values.get(olds[index], value) == value:
-                yield from read(index + 1, found.end(), values | {olds[index]: value})
+                yield from read(index + 1, end, values | {olds[index]: value})
 
-    opening = patterns[0].match(new_task)
-    return list(itertools.islice(read(0, opening.end(), {}), MAX_READINGS)) if opening else []
+    readings = {tuple(values.items()) for values in read(0, places[0][0][1], {})}
+    return [dict(reading) for reading in sorted(readings)]
 
 
 def _the_one(readings: list[dict[str, str]]) -> dict[str, str]:

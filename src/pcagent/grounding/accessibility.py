@@ -7,12 +7,15 @@ from rapidfuzz import fuzz, process, utils
 from pcagent.core.geometry import Size
 from pcagent.core.screen import Element, Observation
 from pcagent.desktop.protocols import Scene
+from pcagent.grounding.describe import describe
 from pcagent.grounding.description import Description, Reading, pull
 from pcagent.grounding.results import Candidate, Hint, NotFound
+from pcagent.grounding.vocabulary import ORDINALS
 
 # The centre first; the others are for an element whose centre is under something else.
 _SPOTS = ((0.5, 0.5), (0.15, 0.5), (0.85, 0.5), (0.5, 0.15), (0.5, 0.85))
 _NEAREST = 5
+_ADVICE = " Quote its label, or for an icon the name that its tooltip would show."
 
 
 class AccessibilitySource:
@@ -54,9 +57,17 @@ def choose(
 
     top = max(map(rank, exposed))
     best = _innermost([element for element in exposed if rank(element) == top])
+    best.sort(key=lambda element: (element.box.top, element.box.left))
+    if (ordinal := readings[best[0]].ordinal) is not None:
+        if ordinal >= len(best):
+            return NotFound("absent", f"Only {len(best)} of those can be seen.")
+        best = [best[ordinal]]
     if len(best) > 1:
-        options = "; ".join(f"{element}{_whereabouts(element)}" for element in best[:_NEAREST])
-        return NotFound("ambiguous", f"That fits {len(best)} elements: {options}. Say which.")
+        options = "; ".join(
+            f"the {nth}{_whereabouts(element)}" for nth, element in zip(ORDINALS, best[:_NEAREST], strict=False)
+        )
+        example = describe(best[1]).replace("the", "the second", 1)
+        return NotFound("ambiguous", f"That fits {len(best)} elements: {options}. Say which, such as: {example}.")
     if not best[0].enabled:
         return NotFound("unusable", f"{_capital(best[0])} is disabled.")
     return best[0]
@@ -79,7 +90,7 @@ def _nearest(description: Description, elements: Sequence[Element]) -> str:
     near = process.extract(
         wanted, captions, scorer=fuzz.token_set_ratio, processor=utils.default_process, limit=_NEAREST, score_cutoff=50
     )
-    return f" The nearest names: {'; '.join(label for _, _, label in near)}." if near else ""
+    return f" The nearest names: {'; '.join(label for _, _, label in near)}." if near else _ADVICE
 
 
 def _whereabouts(element: Element) -> str:

@@ -12,7 +12,18 @@ from functools import cached_property
 from pcagent.core.screen import Element
 from pcagent.core.words import words
 from pcagent.grounding import vocabulary
-from pcagent.grounding.vocabulary import ARTICLES, CLAUSES, FIELD, KINDS, LOOKS, NAMING, PLACES, PREPOSITIONS, Kind
+from pcagent.grounding.vocabulary import (
+    ARTICLES,
+    CLAUSES,
+    FIELD,
+    KINDS,
+    LOOKS,
+    NAMING,
+    ORDINALS,
+    PLACES,
+    PREPOSITIONS,
+    Kind,
+)
 
 Words = tuple[str, ...]
 
@@ -32,6 +43,7 @@ class Reading:
     kind_fits: bool
     context: int  # How many of the remaining words name what the element is in.
     active: bool  # A control, rather than the caption or cell that repeats its name.
+    ordinal: int | None  # Which of several, in reading order.
     rest: Words
 
     @property
@@ -97,7 +109,7 @@ class Description:
     def _read(self, element: Element, start: int, end: int) -> Reading | None:
         around = {word for ancestor in element.ancestors for word in (*words(ancestor.name), *words(ancestor.role))}
         kinds_before, before = _without_kinds(self.words[:start])
-        if not set(before) <= ARTICLES | LOOKS | NAMING | PLACES.keys() | (around - PREPOSITIONS):
+        if not set(before) <= ARTICLES | LOOKS | NAMING | PLACES.keys() | ORDINALS.keys() | (around - PREPOSITIONS):
             return None
         kind, length = _kind_at(self.words, end)
         rest = self.words[end + length :]
@@ -113,7 +125,8 @@ class Description:
         if kind and kind.strict and not fits and not (kind is FIELD and element.editable):
             return None
         context = len({*before, *rest} & (around - ARTICLES - PREPOSITIONS))
-        return Reading(end - start, fits, context, element.role not in _PASSIVE, (*before, *rest))
+        ordinal = next((ORDINALS[word] for word in before if word in ORDINALS), None)
+        return Reading(end - start, fits, context, element.role not in _PASSIVE, ordinal, (*before, *rest))
 
 
 def pull(rest: Words) -> tuple[int, int]:

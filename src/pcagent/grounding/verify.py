@@ -57,5 +57,5 @@ def _is_container(element: Element) -> bool:
 def _is_or_is_in(there: Element, expected: Element) -> bool:
     if (there.role, there.name) == (expected.role, expected.name):
         return there.box.intersection(expected.box).area > 0
-    holds = _is_container(expected) or there.role == "static" or there.caption == expected.caption
+    holds = _is_container(expected) or expected.role == "paragraph" or there.caption == expected.caption
     return holds and expected.box.encloses(there.box) and there.ancestors[-1:] == expected.ancestors[-1:]

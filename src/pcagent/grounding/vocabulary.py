@@ -54,6 +54,9 @@ KINDS = {words(phrase): kind for phrases, kind in _KINDS.items() for phrase in p
 # Each word's pull across and down the screen.
 PLACES = {"top": (0, -1), "upper": (0, -1), "bottom": (0, 1), "lower": (0, 1), "left": (-1, 0), "right": (1, 0)}
 
+ORDINALS = dict(zip(words("first second third fourth fifth sixth seventh eighth ninth tenth"), range(10), strict=True))
+ORDINALS["last"] = -1
+
 ARTICLES = frozenset(words("the a an this its"))
 LOOKS = frozenset(words("red green blue yellow orange purple black white grey gray small large big main empty"))
 NAMING = frozenset(words("labelled labeled named called titled reading saying says that with showing"))

@@ -66,6 +66,7 @@ def seed(home: Path, files: Path) -> None:
     documents.unlink(missing_ok=True)
     documents.symlink_to(files)
     chromium = {"browser": {"custom_chrome_frame": False}, "credentials_enable_service": False}
+    chromium["search"] = {"suggest_enabled": False}  # Or what is typed in the address bar goes to a search engine.
     for name, text in {
         "user-dirs.dirs": 'XDG_DOCUMENTS_DIR="$HOME/Documents"\nXDG_DOWNLOAD_DIR="$HOME/Documents"\n',
         "openbox/rc.xml": _OPENBOX,

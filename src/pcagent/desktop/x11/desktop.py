@@ -86,7 +86,9 @@ class X11Desktop:
     def _nudge(self, point: Point) -> None:
         pointer = self._root.query_pointer()
         back = Point(pointer.root_x, pointer.root_y)
-        self._injector.send([Fake(X.MotionNotify, point=point), Fake(X.MotionNotify, 0, HOVER_MS // 2, back)])
+        # The first move only enters the window; the second is the motion that it hears.
+        path = point, Point(point.x + 1, point.y), back
+        self._injector.send(Fake(X.MotionNotify, 0, HOVER_MS // 2, stop) for stop in path)
         self._windows.catch_up(SETTLE_SECONDS)
 
     def _perform(self, action: Action, interrupted: threading.Event) -> None:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from pcagent.core.geometry import Box
 from pcagent.core.screen import Ancestor, Element
-from pcagent.desktop.x11.tree import EDITABLE, MAX_TEXT, SENSITIVE, Node
+from pcagent.desktop.x11.tree import EDITABLE, ENABLED, MAX_TEXT, SENSITIVE, Node
 
 # A click on the words or picture inside one of these is a click on it.
 CONTROLS = {
@@ -48,7 +48,7 @@ def _element(node: Node, box: Box) -> Element:
         text=node.text or (" ".join(filter(None, parts))[:MAX_TEXT] if has_parts else ""),
         ancestors=(*places[:-1][: _MAX_ANCESTORS - 1], *places[-1:]),
         # LibreOffice reports the contents of a document as insensitive.
-        enabled=bool(node.states & SENSITIVE) or node.role not in CONTROLS | _FIELDS | {"menu"},
+        enabled=bool(node.states & (ENABLED | SENSITIVE)) or node.role not in CONTROLS | _FIELDS | {"menu"},
         editable=bool(node.states & EDITABLE) or holds_text,
     )
 

@@ -42,12 +42,12 @@ class Tap:
         self._clock = _ServerClock()
         self._started = threading.Event()
         xkb = self._control.query_extension("XKEYBOARD").major_opcode
-        wanted: list[dict[str, object]] = [
-            {"device_events": (X.KeyPress, X.MotionNotify)},
-            {"core_requests": (_CHANGE_KEYBOARD_MAPPING, _CHANGE_KEYBOARD_MAPPING)},
-            *({"ext_requests": (xkb, xkb, minor, minor)} for minor in (_XKB_SET_MAP, _XKB_GET_KEYBOARD_BY_NAME)),
+        ranges = [
+            _NO_RANGES | {"device_events": (X.KeyPress, X.MotionNotify)},
+            _NO_RANGES | {"core_requests": (_CHANGE_KEYBOARD_MAPPING, _CHANGE_KEYBOARD_MAPPING)},
+            _NO_RANGES | {"ext_requests": (xkb, xkb, _XKB_SET_MAP, _XKB_SET_MAP)},
+            _NO_RANGES | {"ext_requests": (xkb, xkb, _XKB_GET_KEYBOARD_BY_NAME, _XKB_GET_KEYBOARD_BY_NAME)},
         ]
-        ranges = [_NO_RANGES | part for part in wanted]
         self._context = self._control.record_create_context(0, [record.AllClients], ranges)
         self._control.sync()
         self._thread = threading.Thread(target=self._listen, name="tap", daemon=True)

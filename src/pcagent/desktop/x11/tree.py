@@ -7,7 +7,7 @@ from pcagent.core.geometry import Box
 from pcagent.desktop.x11.atspi import NULL_PATH, Bus, Call, Ref, attribute, method
 
 # Bits of AtspiStateType.
-EDITABLE, FOCUSED, SELECTED, SENSITIVE, SHOWING = (1 << bit for bit in (7, 12, 23, 24, 25))
+EDITABLE, ENABLED, FOCUSED, SELECTED, SENSITIVE, SHOWING = (1 << bit for bit in (7, 8, 12, 23, 24, 25))
 
 # Calc's grid reports 2,147,483,647 children, and asking for them hangs it for good.
 MAX_CHILDREN = 2_000

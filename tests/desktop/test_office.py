@@ -1,0 +1,56 @@
+"""The traps in LibreOffice's accessibility."""
+
+import os
+import signal
+from contextlib import closing
+
+from pcagent.core.geometry import Point
+from pcagent.desktop.x11.windows import Windows
+
+
+def test_a_new_impress_window_is_reported_where_it_is_drawn(bench):
+    bench.xdotool("mousemove 1000 790")  # On the dock, so that no motion has reached the window.
+    bench.sandbox.open("impress")
+    elements = bench.desktop.elements()
+    menu_bar = next(element for element in elements if element.role == "menu bar")
+    save = next(element for element in elements if element.name == "Save")
+    assert save.box.top >= menu_bar.box.bottom
+    bench.do("click element: the Save button")
+    assert bench.title == "Save"
+
+
+def test_menus_dialogs_and_the_sidebar_in_impress(bench):
+    bench.sandbox.open("impress")
+    listed = [e for e in bench.desktop.elements() if e.role in ("list item", "check box")]
+    assert len(listed) >= 8
+    assert [bench.desktop.element_at(element.box.centre) for element in listed] == listed
+
+    bench.do("click element: the Slide menu")
+    item = bench.point("Slide Properties")
+    assert bench.desktop.element_at(item).role == "menu item"
+    bench.do(f"click {item}")
+    assert bench.title == "Slide Properties"
+    assert bench.desktop.element_at(bench.point("the Portrait radio button")).name == "Portrait"
+    assert "behind" in bench.grounder.locate("the Save button").reason
+
+
+def test_calc_is_listed_without_hanging_it_and_its_cells_are_found(bench):
+    bench.sandbox.open("calc")
+    assert "Bold" in {element.name for element in bench.desktop.elements()}
+    bench.do("click element: cell F19", "type text: 42", "press key: enter", "press key: up")
+    assert "F19" in {element.text or element.name for element in bench.desktop.elements()}
+    assert bench.desktop.cell(18, 5).text == "42"
+    assert bench.desktop.cell(5000, 5) is None
+
+
+def test_a_hung_program_hides_only_its_own_elements(bench):
+    bench.open_editor()
+    with closing(Windows(bench.environ["DISPLAY"])) as windows:
+        pid = windows.active().pid
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        assert bench.desktop.element_at(Point(400, 400)) is None
+        assert {element.ancestors[-1].name for element in bench.desktop.elements()} == {"Dock"}
+    finally:
+        os.kill(pid, signal.SIGCONT)
+    assert bench.desktop.element_at(Point(400, 400)).editable

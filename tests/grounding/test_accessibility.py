@@ -1,0 +1,73 @@
+import pytest
+
+from pcagent.core.geometry import Size
+from pcagent.grounding.accessibility import choose
+from pcagent.grounding.describe import describe
+from pcagent.grounding.description import Description
+from tests.support.samples import element
+
+TOOLBAR, DIALOG = [("tool bar", "Standard")], [("dialog", "Export")]
+SCREEN = {
+    "toolbar save": element("button", "Save", (90, 40), TOOLBAR),
+    "dialog save": element("button", "Save", (900, 700), DIALOG),
+    "don't save": element("button", "Don't Save", (800, 700), DIALOG),
+    "copy image": element("menu item", "Copy image", (400, 300)),
+    "copy address": element("menu item", "Copy image address", (400, 320)),
+    "export": element("button", "Export", (150, 40), TOOLBAR),
+    "first slide": element("button", "Start from First Slide", (210, 40), TOOLBAR),
+    "format menu": element("menu", "Format", (200, 10)),
+    "format list": element("combo box", "A4", (900, 100), label="Format:"),
+    "format label": element("label", "Format:", (830, 100)),
+    "search": element("entry", "Address and search bar", (300, 70), editable=True),
+    "title": element("text box", "PresentationTitle", (300, 200), text="Click to add Title", editable=True),
+    "paste": element("button", "Paste", (270, 40), TOOLBAR, enabled=False),
+    "print": element("button", "Print", (330, 40), TOOLBAR, covered=True),
+    "quoted": element("link", 'The "best" page', (300, 500)),
+    "plus": element("button", "+", (300, 540)),
+}
+
+
+def chosen(text):
+    result = choose(Description(text), list(SCREEN.values()), Size(1000, 800), None)
+    return next((key for key, candidate in SCREEN.items() if candidate is result), None) or result.verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("the Save button in the dialog", "dialog save"),
+        ('the "Save" icon on the Standard toolbar', "toolbar save"),
+        ("the Save button at the bottom right", "dialog save"),
+        ("the button labelled ‘Don’t Save’", "don't save"),
+        ("Copy image", "copy image"),
+        ("the Copy image address menu item", "copy address"),
+        ("Start from First Slide", "first slide"),
+        ("the Format menu", "format menu"),
+        ("the Format dropdown", "format list"),
+        ("the search box", "search"),
+        ("the title placeholder", "title"),
+        ('"Click to add Title"', "title"),
+        ("the second Save button", "dialog save"),
+        ("the third Save button", "absent"),
+        ("the Save button", "ambiguous"),
+        ("the Paste button", "unusable"),
+        ("the Print button", "unusable"),
+        ("Export to PDF", "absent"),
+        ('the "Save As" button', "absent"),
+        ("Copy", "absent"),
+        ("the Save checkbox", "absent"),
+        ("the Undo button next to Export", "absent"),
+    ],
+)
+def test_descriptions(text, expected):
+    assert chosen(text) == expected
+
+
+@pytest.mark.parametrize("key", [key for key, found in SCREEN.items() if found.enabled and not found.covered])
+def test_a_description_by_rule_leads_back_to_its_element(key):
+    assert chosen(describe(SCREEN[key])) == key
+
+
+def test_an_absent_target_comes_with_the_nearest_names():
+    result = choose(Description('the "Copy link address" item'), list(SCREEN.values()), Size(1000, 800), None)
+    assert 'nearest names: the menu item "Copy image address"' in result.reason

@@ -1,0 +1,100 @@
+"""A real sandbox, with the tools that tests use to work in it and to check on it."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from pcagent.api.parts import grounder_factory
+from pcagent.api.settings import Settings
+from pcagent.core.action_text import parse_action
+from pcagent.core.geometry import Size
+from pcagent.core.waiting import wait_for
+from pcagent.desktop import open_desktop
+from pcagent.desktop.sandbox.applications import APPLICATIONS
+from pcagent.desktop.sandbox.sandbox import Sandbox
+from pcagent.grounding.results import NotFound
+
+PCAGENT = (sys.executable, "-m", "pcagent")
+PATIENCE = 20
+
+
+def pcagent(*arguments, env=None, **options):
+    command = [*PCAGENT, *map(str, arguments)]
+    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=300, **options)
+
+
+def eventually(condition):
+    result = wait_for(condition, PATIENCE)
+    assert result, "the condition did not come about"
+    return result
+
+
+class Bench:
+    def __init__(self, files, size=Size(1280, 800)):  # noqa: B008
+        files.mkdir(exist_ok=True)
+        self.files = files
+        self.sandbox = Sandbox(size, files)
+        self.desktop = open_desktop(self.sandbox.environ)
+        self.grounder = grounder_factory(Settings.model_construct())(self.desktop)
+
+    @property
+    def environ(self):
+        return self.sandbox.environ | {"PCAGENT_HOME": os.environ["PCAGENT_HOME"]}
+
+    def close(self):
+        self.desktop.close()
+        self.sandbox.close()
+
+    def open_editor(self, name="note.txt"):
+        self._note = self.files / name
+        self._note.touch()
+        self.sandbox.open(str(self._note))
+
+    def open_page(self, url):
+        if not APPLICATIONS["chromium"].program.path():
+            pytest.skip("Chromium is not installed")
+        self.sandbox.open(url)
+        eventually(lambda: any(element.role == "heading" for element in self.desktop.elements()))
+
+    def saved_text(self):
+        """What the editor holds, by way of its file."""
+        self.do("type text: .", "hotkey (ctrl, s)")
+        eventually(lambda: not self.title.startswith("*"))
+        text = self._note.read_text(encoding="utf-8")
+        self.do("press key: backspace", settle=False)
+        assert "." in text
+        return "".join(text.rsplit(".", 1))
+
+    @property
+    def title(self):
+        window = self.desktop.observe().window
+        return window.title if window else ""
+
+    def do(self, *actions, settle=True):
+        """Settles after the last action, and before each that needs its target found."""
+        for index, text in enumerate(actions):
+            if index and "element:" in text:
+                self.desktop.settle()
+            grounded = self.grounder.ground(parse_action(text))
+            assert not isinstance(grounded, NotFound), grounded.reason
+            self.desktop.perform(grounded.action)
+        if settle:
+            self.desktop.settle()
+
+    def point(self, description):
+        found = self.grounder.locate(description)
+        assert not isinstance(found, NotFound), found.reason
+        return found.point
+
+    def run(self, *command, **options):
+        command = list(map(str, command))
+        return subprocess.run(command, env=self.sandbox.environ, check=True, timeout=120, **options)
+
+    def xdotool(self, *words):
+        """Input from another program than the one under test."""
+        self.run("xdotool", *(part for word in words for part in (word.split() if isinstance(word, str) else word)))
+
+    def pcagent(self, *arguments, **options):
+        return pcagent(*arguments, env=self.environ, **options)

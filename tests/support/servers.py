@@ -1,0 +1,84 @@
+"""HTTP servers on loopback: a scripted stand-in for a model, and the test pages."""
+
+import json
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+
+def _started(handler):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), handler)
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    return server
+
+
+class StandInModel:
+    """Gives `replies` in turn. Each is text, a function of the request that gives text, or (status, body)."""
+
+    name = "stand-in"
+
+    def __init__(self):
+        self.replies, self.requests, self.keys = [], [], []
+        outer = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                listing = {"object": "list", "data": [{"id": outer.name, "object": "model"}]}
+                self._send(*((200, listing) if self.path == "/v1/models" else (404, {})))
+
+            def do_POST(self):
+                request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                outer.requests.append(request)
+                outer.keys.append(self.headers["Authorization"])
+                reply = outer.replies.pop(0) if self.path == "/v1/chat/completions" else (404, {})
+                reply = reply(request) if callable(reply) else reply
+                self._send(*(reply if isinstance(reply, tuple) else (200, completion(reply))))
+
+            def _send(self, status, value):
+                body = json.dumps(value).encode()
+                self.send_response(status)
+                self.send_header("Content-Type", "application/json")
+                self.send_header("Content-Length", str(len(body)))
+                self.end_headers()
+                self.wfile.write(body)
+
+            def log_message(self, *_):
+                pass
+
+        self._server = _started(Handler)
+        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+
+    @property
+    def flags(self):
+        return "--base-url", self.url, "--model", self.name
+
+    def plan(self, *actions):
+        self.replies += [f"Thought: Next comes step {n}.\nAction: {action}" for n, action in enumerate(actions, 1)]
+
+    def said(self, index):
+        """The text of a request's last message."""
+        return "\n".join(part.get("text", "") for part in self.requests[index]["messages"][-1]["content"])
+
+    def close(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+
+def completion(text, finish_reason="stop"):
+    choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": finish_reason}
+    return {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}
+
+
+class _Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serve_pages():
+    server = _started(partial(_Quiet, directory=Path(__file__).parent / "pages"))
+    yield f"http://127.0.0.1:{server.server_port}"
+    server.shutdown()
+    server.server_close()
