@@ -15,12 +15,13 @@ def browser(shared_bench, site):
 @pytest.fixture
 def page(browser):
     browser.do("press key: f5")
+    browser.await_title("Form")
     return browser
 
 
 def test_typing_any_script_into_a_field(page):
     page.do("click element: the Name field", "type text: Grüße 你好 раз 🙂", "click element: Save")
-    assert page.title.startswith("saved Grüße 你好 раз 🙂 -")
+    page.await_title("saved Grüße 你好 раз 🙂 -")
 
 
 @pytest.mark.parametrize(
@@ -37,12 +38,12 @@ def test_typing_any_script_into_a_field(page):
 def test_pointer_actions(page, action, effect):
     pad = next(element for element in page.desktop.elements() if element.role == "canvas").box.centre
     page.do(action.format(pad, Point(pad.x + 90, pad.y)))
-    assert effect in page.title
+    page.await_title(effect)
 
 
 def test_an_option_of_a_drop_down_list(page):
     page.do("click element: the Colour dropdown", "click element: the Green option")
-    assert page.title.startswith("Green")
+    page.await_title("Green")
 
 
 def test_a_large_blinking_thing_does_not_keep_the_screen_from_settling(page):

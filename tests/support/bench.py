@@ -72,6 +72,9 @@ class Bench:
         window = self.desktop.observe().window
         return window.title if window else ""
 
+    def await_title(self, part):
+        assert wait_for(lambda: part in self.title, PATIENCE), self.title
+
     def do(self, *actions, settle=True):
         """Settles after the last action, and before each that needs its target found."""
         for index, text in enumerate(actions):
