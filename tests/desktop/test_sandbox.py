@@ -7,6 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from pcagent.desktop.sandbox.applications import APPLICATIONS
 from tests.support.bench import PCAGENT, Bench, eventually, pcagent
 
 
@@ -69,3 +70,29 @@ def test_a_missing_program_is_named_with_its_package():
     result = pcagent("sandbox", "--", "true", env=os.environ | {"PATH": str(Path(sys.executable).parent)})
     assert result.returncode == 2
     assert "apt-get install xvfb" in result.stderr
+
+
+def test_a_person_demonstrates_through_the_view(bench, library):
+    command = ["sandbox", "--view", "--size", "800x600", "--open", "editor", "--", "pcagent", "record", "--task", "Hi"]
+    bench.run("setxkbmap", "de")
+    with subprocess.Popen([*PCAGENT, *command], env=bench.environ | {"WAYLAND_DISPLAY": "wayland-0"}) as process:
+        eventually(library.folders)
+        bench.await_title("pcagent sandbox")
+        bench.xdotool("sleep 0.5 mousemove 500 400 key 43 31 29 ctrl+alt+f")
+        assert process.wait(30) == 0
+    assert [step.action.text for step in library.find("latest").steps] == ["hiz"]
+
+
+def test_a_profile_keeps_a_sign_in_and_serves_one_sandbox_at_a_time(site, tmp_path):
+    if not APPLICATIONS["chromium"].program.path():
+        pytest.skip("Chromium is not installed")
+
+    def visit(*command):
+        return pcagent("sandbox", "--profile", tmp_path / "profile", "--open", f"{site}/visits.html", "--", *command)
+
+    title = "until xdotool getactivewindow getwindowname | grep Visit; do sleep 0.1; done"
+    assert visit("sh", "-c", title).stdout.startswith("Visit 1")
+    second = visit("sh", "-c", f'{title}; pcagent sandbox --profile "$HOME" -- true')
+    assert second.stdout.startswith("Visit 2")
+    assert "Another sandbox is using" in second.stderr
+    assert "not a sandbox's profile" in pcagent("sandbox", "--profile", tmp_path, "--", "true").stderr

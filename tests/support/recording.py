@@ -1,5 +1,6 @@
 """`pcagent record` as a process, for tests that play the person."""
 
+import os
 import signal
 import subprocess
 import tempfile
@@ -38,7 +39,9 @@ class Recording:
 @contextmanager
 def recording(bench, *flags, until="Recording", env=None):
     """Stops it on leaving, unless the test has, and then expects a clean exit."""
-    with tempfile.TemporaryDirectory() as folder, (log := Path(folder) / "log").open("w") as file:
+    descriptor, name = tempfile.mkstemp(dir=bench.files.parent)
+    with (log := Path(name)).open("w") as file:
+        os.close(descriptor)
         command, environ = [*PCAGENT, "record", *map(str, flags)], bench.environ | (env or {})
         with subprocess.Popen(
             command, env=environ, stdin=subprocess.PIPE, stdout=file, stderr=file, text=True

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pcagent.agent.planner import Decision, Situation
 from pcagent.agent.slots import Slots, bind
 from pcagent.core.action_text import format_action
-from pcagent.core.actions import Action, Fail, Finish, Keys, Type, points_of, with_targets
+from pcagent.core.actions import Action, Fail, Finish, Keys, Type, Wait, points_of, with_targets
 from pcagent.core.errors import UserError
 from pcagent.core.geometry import Point
 from pcagent.core.screen import Element, Window
@@ -42,12 +42,14 @@ class Follower:
             obstacle = self._disagreement(self._last_view, situation.seen.window)
             return Decision("Every step has been followed.", Finish(), obstacle=obstacle, patience=PATIENCE_SECONDS)
         step = self._steps[done]
+        if isinstance(step.action, Wait):
+            return Decision("The person waited here.", step.action)
         return Decision(
             self.slots.fill(step.thought) if step.thought else f"Following the demonstration, {where}.",
             self._action(step),
             self._hints(step),
             obstacle=self._disagreement(step.view, situation.seen.window) if _needs_window(step) else None,
-            patience=PATIENCE_SECONDS,
+            patience=PATIENCE_SECONDS + _waited(self._steps[done - 1], step),
         )
 
     def _action(self, step: Step) -> Action:
@@ -84,6 +86,13 @@ def _needs_window(step: Step) -> bool:
     return not step.element.ancestors or step.element.ancestors[-1].name in ("", window.title) or window.dialog
 
 
+def _waited(previous: Step, step: Step) -> float:
+    """How long the person had to wait before this step."""
+    if isinstance(previous.action, Wait) and previous.view and step.view:
+        return max(0, step.view.time - previous.view.time)
+    return 0
+
+
 def _gist(title: str) -> list[str]:
     """Counters and marks for unsaved changes say nothing about which window it is."""
     return [word for word in words(title) if not word.isdigit()]
@@ -98,6 +107,11 @@ def _check_followable(demonstration: Episode, steps: list[Step]) -> None:
     if not demonstration.task:
         raise UserError(f"The episode {demonstration.id} has no task to take slots from.", "Record with --task.")
     for step in steps:
+        if "masked" in step.flags:
+            raise UserError(
+                f"Step {step.id} of the demonstration typed a password or redacted text, which was not kept.",
+                "Sign in first, for instance in a sandbox with --profile, and record the task from there.",
+            )
         if len(step.targets or [element for element in step.elements if element]) < len(points_of(step.action)):
             raise UserError(
                 f"Step {step.id} of the demonstration, `{format_action(step.action)}`, has no element to look for, "

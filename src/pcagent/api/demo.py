@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 from pcagent.api import recording, running
 from pcagent.api.desktops import SandboxOptions, Say, workplace
 from pcagent.api.parts import grounder_factory
+from pcagent.api.recording import Brief
 from pcagent.api.settings import Settings
 from pcagent.core.action_text import format_action
 from pcagent.core.actions import Action, Click, Keys, Scroll, Type, points_of
@@ -112,13 +113,13 @@ def _demonstrate(files: Path, settings: Settings, say: Say) -> Episode:
         closing(open_desktop(environ)) as hands,
         ThreadPoolExecutor(1) as pool,
     ):
-        recorder = pool.submit(recording.record, SHOWN.task, environ, stop, listening.set, say)
+        recorder = pool.submit(recording.record, Brief(SHOWN.task), settings, environ, stop, listening.set, say)
         try:
             if wait_for(lambda: listening.is_set() or recorder.done(), PATIENCE_SECONDS) and not recorder.done():
                 _play(hands, grounder_factory(settings)(hands))
         finally:
             stop.set()
-        return recorder.result()
+        return recorder.result().episodes[0]
 
 
 def _play(hands: Desktop, eyes: Grounder) -> None:

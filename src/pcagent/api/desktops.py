@@ -18,6 +18,7 @@ from pcagent.store.files import cannot_write
 Say = Callable[[str], None]
 
 DEFAULT_SIZE, SMALLEST, LARGEST = Size(1920, 1080), Size(640, 480), Size(8192, 8192)
+VIEWED_SIZE = Size(1440, 900)  # Fits on a common screen, with room for its own frame.
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class SandboxOptions:
     size: str | None = None
     open: Sequence[str] = ()
     files: Path | None = None
+    profile: Path | None = None
+    view: bool = False
 
 
 @contextmanager
@@ -37,10 +40,13 @@ def workplace(sandbox: SandboxOptions | None, say: Say) -> Iterator[Mapping[str,
     from pcagent.desktop.sandbox.applications import resolve
     from pcagent.desktop.sandbox.sandbox import Sandbox
 
-    size = _parse_size(sandbox.size) if sandbox.size else DEFAULT_SIZE
+    size = _parse_size(sandbox.size) if sandbox.size else VIEWED_SIZE if sandbox.view else DEFAULT_SIZE
     for what in sandbox.open:
         resolve(what)[0].program.require()
-    with _files_folder(sandbox.files, say) as files, closing(Sandbox(size, files)) as started:
+    with (
+        _files_folder(sandbox.files, say) as files,
+        closing(Sandbox(size, files, sandbox.profile, sandbox.view)) as started,
+    ):
         say(f"A private desktop of {size} is up on display {started.environ['DISPLAY']}.")
         for what in sandbox.open:
             say(f"Opening {what}")

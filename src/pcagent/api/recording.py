@@ -1,29 +1,71 @@
 """Records demonstrations, and describes their targets."""
 
 import threading
+import time
 from collections.abc import Callable, Mapping
 from contextlib import closing
+from dataclasses import dataclass
 
 from pcagent.api.desktops import Say
 from pcagent.api.running import narrate
-from pcagent.api.settings import library
+from pcagent.api.settings import Settings, library
 from pcagent.cognition.targets import describe_targets
 from pcagent.desktop import open_desktop, open_listener
+from pcagent.store.custody import remove
 from pcagent.store.episode import Episode
-from pcagent.store.markdown import write_page
-from pcagent.tracker.recorder import Recorder
-from pcagent.tracker.scribe import Scribe
+from pcagent.store.markdown import PREVIEW_SECONDS, write_page
+from pcagent.store.writer import EpisodeWriter
+from pcagent.tracker.exclusions import PASSWORD_MANAGERS, Exclusions
+from pcagent.tracker.recorder import Ending, Recorder
+from pcagent.tracker.scribe import Rollover, Scribe
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What the person is about to do. An `endless` recording has no task, and rolls over into new episodes."""
+
+    task: str | None = None
+    task_id: str | None = None
+    difficulty: str | None = None
+    endless: bool = False
+
+
+@dataclass(frozen=True)
+class Recorded:
+    ending: Ending
+    episodes: list[Episode]  # Without one that was discarded.
 
 
 def record(
-    task: str | None, environ: Mapping[str, str], stop: threading.Event, listening: Callable[[], None], say: Say
-) -> Episode:
+    brief: Brief,
+    settings: Settings,
+    environ: Mapping[str, str],
+    stop: threading.Event,
+    listening: Callable[[], None],
+    say: Say,
+    verdict: Callable[[], Ending] = lambda: "finish",
+) -> Recorded:
+    """`verdict` says how the task went, if `stop` ended the recording and no hotkey did."""
+
+    def begin() -> EpisodeWriter:
+        details = {"task_id": brief.task_id, "difficulty": brief.difficulty, "collector": settings.collector}
+        return library().create("human", brief.task, **details)
+
+    limits = Rollover(settings.rollover_idle_seconds, settings.rollover_steps, int(settings.rollover_megabytes * 1e6))
+    excluded = Exclusions([*settings.exclude, *(PASSWORD_MANAGERS if settings.exclude_password_managers else ())])
     with closing(open_desktop(environ)) as desktop, closing(open_listener(environ)) as listener:
-        scribe = Scribe(library().create("human", task), lambda step: say(narrate(step)))
+        scribe = Scribe(begin, lambda step: say(narrate(step)), limits if brief.endless else None)
+        recorder = Recorder(desktop, listener, scribe, excluded)
         listening()
-        episode = Recorder(desktop, listener, scribe).record(stop)
-    write_page(episode)
-    return episode
+        ending, last_screen = recorder.record(stop)
+    stopped, earlier = time.monotonic(), len(scribe.episodes)
+    ending = verdict() if ending == "stop" else ending
+    scribe.end("failed" if ending == "fail" else "finished", last_screen, stopped)
+    if ending == "discard" and len(scribe.episodes) > earlier:
+        remove(scribe.episodes.pop().folder)
+    for episode in scribe.episodes[earlier:]:
+        write_page(episode, PREVIEW_SECONDS)
+    return Recorded(ending, scribe.episodes)
 
 
 def annotate(episode: Episode) -> str:

@@ -39,7 +39,7 @@ def run(
     planner, steps_needed = _planner(task, like, settings, say)
     make_grounder = grounder_factory(settings)
     with workplace(sandbox, say) as environ, closing(open_desktop(environ)) as desktop:
-        writer = library().create("agent", task, planner.name)
+        writer = library().create("agent", task, planner=planner.name)
         attempt = Run(desktop, planner, make_grounder(desktop), writer, lambda news: say(narrate(news)))
         episode = attempt.do(task, max_steps or steps_needed)
     write_page(episode)
@@ -79,7 +79,8 @@ def narrate(news: Step | Miss) -> str:
     if isinstance(news, Miss):
         return f"     not done: {format_action(news.action)}. {news.reason}"
     element = f"  on {news.element}" if news.element and not news.targets else ""
-    return f"{news.id:3}. {format_action(news.described)}{element}"
+    flags = "".join(f"  ({flag})" for flag in news.flags)
+    return f"{news.id:3}. {format_action(news.described)}{element}{flags}"
 
 
 def _planner(task: str, like: str | None, settings: Settings, say: Say) -> tuple[Planner, int]:

@@ -5,8 +5,14 @@ import tomllib
 from pathlib import Path
 
 import platformdirs
-from pydantic import PositiveFloat, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, TomlConfigSettingsSource
+from pydantic import PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic_settings import (
+    BaseSettings,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+    TomlConfigSettingsSource,
+)
 
 from pcagent.core.errors import UserError
 from pcagent.store.library import Library
@@ -35,6 +41,13 @@ class Settings(BaseSettings):
     grounder_api_key: SecretStr | None = None
     timeout: PositiveFloat = 600
 
+    collector: str | None = None
+    exclude: list[str] = []
+    exclude_password_managers: bool = True
+    rollover_idle_seconds: PositiveFloat = 600
+    rollover_steps: PositiveInt = 2000
+    rollover_megabytes: PositiveFloat = 200
+
     @classmethod
     def load(cls, **flags: object) -> "Settings":
         """A flag that is None was not given."""
@@ -42,6 +55,10 @@ class Settings(BaseSettings):
             return cls(**{name: value for name, value in flags.items() if value is not None})  # type: ignore[arg-type]
         except (tomllib.TOMLDecodeError, UnicodeDecodeError, OSError) as error:
             raise UserError(f"Cannot read {_config_file()}: {error}.", "Mend it; it is TOML in UTF-8.") from error
+        except SettingsError as error:
+            raise UserError(
+                f"A setting is wrong: {error}.", 'In a variable, write a list as ["one", "two"].'
+            ) from error
         except ValidationError as error:
             name, problem = str(error.errors()[0]["loc"][0]), error.errors()[0]["msg"]
             raise UserError(

@@ -25,6 +25,8 @@ def run(
     size: shared.ScreenSize = None,
     what: shared.Open = None,
     files: shared.Files = None,
+    profile: shared.Profile = None,
+    view: shared.View = False,
     as_json: shared.Json = False,
 ) -> None:
     """Do a task, with a model or by following a demonstration."""
@@ -32,8 +34,8 @@ def run(
     from pcagent.api.desktops import SandboxOptions
     from pcagent.api.settings import Settings
 
-    if not sandbox and (size or what or files):
-        raise UserError("--size, --open and --files describe a sandbox.", "Add --sandbox.")
+    if not sandbox and (size or what or files or profile or view):
+        raise UserError("--size, --open, --files, --profile and --view describe a sandbox.", "Add --sandbox.")
     settings = Settings.load(
         base_url=base_url,
         model=model,
@@ -41,7 +43,7 @@ def run(
         grounder_model=grounder_model,
         grounder_dialect=grounder_dialect,
     )
-    options = SandboxOptions(size, what or (), files) if sandbox else None
+    options = SandboxOptions(size, what or (), files, profile, view) if sandbox else None
     episode = running.run(task, settings, say, like, max_steps, options)
     if episode.end.reason:
         say(episode.end.reason)

@@ -34,6 +34,8 @@ Open = Annotated[
     ),
 ]
 Files = Annotated[Path | None, typer.Option(metavar="DIR", help="The sandbox's documents folder.")]
+Profile = Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the sandbox's sign-ins and settings here.")]
+View = Annotated[bool, typer.Option("--view", help="Show the sandbox in a window.")]
 
 
 def say(text: str) -> None:

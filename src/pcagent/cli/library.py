@@ -1,9 +1,13 @@
 """Commands that look after the library of episodes."""
 
-from typing import TYPE_CHECKING
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
 
 from pcagent.cli.app import EpisodeArgument, Json, answer, answer_json, app, say
-from pcagent.core.errors import StoreError
+from pcagent.core.errors import StoreError, UserError
 
 if TYPE_CHECKING:
     from pcagent.store.episode import Episode
@@ -57,6 +61,92 @@ def show(reference: EpisodeArgument, as_json: Json = False) -> None:
     answer(f"\nWith pictures: {write_page(episode)}")
 
 
+@app.command()
+def annotate(
+    episodes: Annotated[list[str] | None, typer.Argument(metavar="[EP]...", help="[default: all]")] = None,
+) -> None:
+    """Describe what each click was aimed at."""
+    from pcagent.api import recording
+    from pcagent.api.settings import library
+
+    chosen = [library().find(name) for name in episodes or map(str, library().folders())]
+    for episode in chosen:
+        answer(recording.annotate(episode))
+    if not chosen:
+        say("There are no episodes. Make one with `pcagent record`.")
+
+
+@app.command()
+def edit(
+    reference: EpisodeArgument,
+    task: Annotated[str | None, typer.Option(metavar="TEXT", help="The task, as it should read.")] = None,
+    difficulty: Annotated[Literal["easy", "medium", "hard"] | None, typer.Option()] = None,
+) -> None:
+    """Correct an episode's task or difficulty."""
+    from pcagent.api import curating
+    from pcagent.api.settings import library
+
+    if not task and not difficulty:
+        raise UserError("There is nothing to change.", "Give --task or --difficulty.")
+    curating.correct(library().find(reference), task, difficulty)
+
+
+@app.command()
+def redact(
+    reference: EpisodeArgument,
+    step: Annotated[list[str] | None, typer.Option(metavar="IDS", help="Steps to remove: 4, 4-9 or 4,7.")] = None,
+    text: Annotated[list[str] | None, typer.Option("--text", help="Text to remove, from pictures too.")] = None,
+    region: Annotated[
+        list[str] | None, typer.Option(metavar="LEFT,TOP,RIGHT,BOTTOM", help="Pixels to blacken in every frame.")
+    ] = None,
+) -> None:
+    """Remove steps, text or a screen region from an episode, for good."""
+    from pcagent.api import curating
+
+    def progress(done: int, total: int) -> None:
+        if sys.stderr.isatty():
+            print(f"\rFrame {done} of {total}", end="\n" if done == total else "", file=sys.stderr, flush=True)
+
+    found = curating.redact(reference, step or (), text or (), region or (), progress)
+    answer(
+        f"Removed {found.steps} steps and {found.mentions} mentions, and blackened parts of {len(found.frames)} frames."
+    )
+    if step or text:
+        say("Later frames may still show what a step typed, and OCR can miss text. Check with `pcagent show`.")
+
+
+@app.command()
+def rm(references: Annotated[list[str], typer.Argument(metavar="EP...")]) -> None:
+    """Delete episodes, for good."""
+    from pcagent.api import curating
+    from pcagent.api.settings import library
+
+    for folder in dict.fromkeys([library().locate(reference) for reference in references]):
+        answer(f"Removed {curating.remove(str(folder))}")
+
+
+@app.command()
+def pack(
+    reference: EpisodeArgument,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: ID.pcagent.zip]")] = None,
+) -> None:
+    """Put an episode into one file, to send to someone."""
+    from pcagent.api import curating
+
+    answer(curating.pack(reference, out))
+
+
+@app.command("import")
+def import_(path: Annotated[Path, typer.Argument(metavar="PATH", help="A file made by `pcagent pack`.")]) -> None:
+    """Add a packed episode to the library."""
+    from pcagent.api import curating
+
+    episode, new = curating.unpack(path)
+    if not new:
+        say("The library has this episode already, and it was left as it is.")
+    answer(episode.id)
+
+
 def episode_json(episode: "Episode") -> dict[str, object]:
     from pcagent.core.action_text import format_action
 
@@ -68,12 +158,18 @@ def episode_json(episode: "Episode") -> dict[str, object]:
             "thought": step.thought,
             "element": step.element
             and {name: getattr(step.element, name) for name in ("role", "name", "label", "text", "box")},
+            "flags": step.flags,
             "window": step.view and step.view.window and step.view.window.title,
             "misses": [{"action": format_action(miss.action), "reason": miss.reason} for miss in step.misses],
         }
         for step in episode.steps
     ]
-    return _summary(episode) | {"reason": episode.end.reason, "folder": str(episode.folder), "steps": steps}
+    return _summary(episode) | {
+        "difficulty": episode.difficulty,
+        "reason": episode.end.reason,
+        "folder": str(episode.folder),
+        "steps": steps,
+    }
 
 
 def _summary(episode: "Episode") -> dict[str, object]:

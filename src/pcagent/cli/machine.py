@@ -55,6 +55,8 @@ def sandbox(
     size: shared.ScreenSize = None,
     what: shared.Open = None,
     files: shared.Files = None,
+    profile: shared.Profile = None,
+    view: shared.View = False,
 ) -> None:
     """Run a command inside a private desktop.
 
@@ -63,7 +65,7 @@ def sandbox(
     """
     from pcagent.api.desktops import SandboxOptions, workplace
 
-    with workplace(SandboxOptions(size, what or (), files), say) as environ:
+    with workplace(SandboxOptions(size, what or (), files, profile, view), say) as environ:
         if not shutil.which(command[0], path=environ["PATH"]):
             raise UserError(f"There is no program {command[0]!r}.", "Check its name, or install it.")
         with subprocess.Popen(command, env=environ) as process, on_signals(process.send_signal):

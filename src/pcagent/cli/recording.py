@@ -1,42 +1,145 @@
-"""Commands that make and describe demonstrations."""
+"""`pcagent record`, and its conversation with the person before and after."""
 
 import os
+import signal
+import sys
 import threading
-from typing import Annotated
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
 from pcagent.cli.app import answer, app, say
 from pcagent.cli.signals import on_signals
+from pcagent.core.errors import UserError
+
+if TYPE_CHECKING:
+    from pcagent.api.recording import Brief, Recorded
+    from pcagent.api.settings import Settings
+    from pcagent.tracker.recorder import Ending
+
+T = TypeVar("T")
 
 
 @app.command()
 def record(
     task: Annotated[str | None, typer.Option(metavar="TEXT", help="What you are about to do.")] = None,
+    tasks: Annotated[Path | None, typer.Option(metavar="FILE", help="Work through a list: JSON, CSV or lines.")] = None,
+    free: Annotated[bool, typer.Option("--free", help="Record first, and describe the task afterwards.")] = False,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="Leave out windows whose title or application has this.")
+    ] = None,
+    collector: Annotated[str | None, typer.Option(metavar="NAME", help="A pseudonym to store with it.")] = None,
 ) -> None:
-    """Record yourself doing a task."""
-    from pcagent.api import recording
+    """Record yourself at work.
 
-    def listening() -> None:
-        say("Recording. Now you do the task yourself; to have the agent do one, use `pcagent run`.")
-        say("Press Ctrl+C here to stop and save.")
+    With none of --task, --tasks and --free, it runs until stopped, and starts a new episode after a long pause.
+    """
+    from pcagent.api.recording import Brief
+    from pcagent.api.settings import Settings
 
-    stop = threading.Event()
-    with on_signals(lambda _: stop.set()):
-        episode = recording.record(task, os.environ, stop, listening, say)
-    answer(f"Saved {len(episode.steps)} steps: {episode.folder}")
+    if (task is not None) + (tasks is not None) + free > 1:
+        raise UserError("--task, --tasks and --free are different modes.", "Give one of them.")
+    if task is not None and not task.strip():
+        raise UserError("The task is empty.", "Say what you will do, or use --free to say it afterwards.")
+    settings = Settings.load(collector=collector)
+    settings.exclude += exclude or []
+    person = _Person(settings)
+    if tasks:
+        person.work_through(tasks)
+    elif free:
+        person.do_free_task()
+    else:
+        person.record(Brief(task, endless=task is None))
 
 
-@app.command()
-def annotate(
-    episodes: Annotated[list[str] | None, typer.Argument(metavar="[EP]...", help="[default: all]")] = None,
-) -> None:
-    """Describe what each click was aimed at."""
-    from pcagent.api import recording
-    from pcagent.api.settings import library
+class _Person:
+    """Once the input has ended or we are told to terminate, nothing more is asked and the defaults hold."""
 
-    chosen = [library().find(name) for name in episodes or map(str, library().folders())]
-    for episode in chosen:
-        answer(recording.annotate(episode))
-    if not chosen:
-        say("There are no episodes. Make one with `pcagent record`.")
+    def __init__(self, settings: "Settings") -> None:
+        self._settings = settings
+        self._gone = False
+
+    def record(self, brief: "Brief", ask_verdict: bool = False) -> "Recorded":
+        from pcagent.api import recording
+        from pcagent.tracker import hotkeys
+
+        def listening() -> None:
+            say("Recording. Now it is you who acts; to have the agent do a task, use `pcagent run`.")
+            say(f"To stop, press Ctrl+C here. In any window: {hotkeys.HELP}")
+
+        def interrupted(number: int) -> None:
+            self._gone |= number != signal.SIGINT
+            stop.set()
+
+        def verdict() -> "Ending":
+            endings: dict[str, Ending] = {"finished": "finish", "gave up": "fail", "discard": "discard"}
+            return self._choose("How did it go?", endings) if ask_verdict else "finish"
+
+        stop = threading.Event()
+        with on_signals(interrupted):
+            recorded = recording.record(brief, self._settings, os.environ, stop, listening, say, verdict)
+        for episode in recorded.episodes:
+            answer(f"Saved: {episode.folder}")
+        if recorded.ending == "discard":
+            say("Discarded.")
+        return recorded
+
+    def do_free_task(self) -> None:
+        from pcagent.api.curating import correct, remove
+        from pcagent.api.recording import Brief
+
+        for episode in self.record(Brief()).episodes:
+            task = self._ask("What was the task? (`discard` deletes the recording)")
+            if task.lower() == "discard":
+                remove(str(episode.folder))
+                say("Discarded.")
+            elif task:
+                correct(episode, task=task)
+                levels = {"unrated": None, "easy": "easy", "medium": "medium", "hard": "hard"}
+                correct(episode, difficulty=self._choose("How hard was it?", levels))
+            else:
+                say(f"It has no task yet. Give it one with: pcagent edit {episode.id} --task TEXT")
+
+    def work_through(self, path: Path) -> None:
+        from pcagent.api.curating import correct
+        from pcagent.api.recording import Brief
+        from pcagent.api.task_queue import TaskQueue
+
+        queue = TaskQueue(path)
+        while (task := queue.current) and not self._gone:
+            say(f"\n{queue.heading()}\n{task.text}" + (f"\nFiles: {task.files}" if task.files else ""))
+            match self._choose("", {name: name for name in ("start", "next", "previous", "bad task", "quit")}):
+                case "start":
+                    recorded = self.record(Brief(task.text, task.id, task.level), ask_verdict=True)
+                    for episode in recorded.episodes:
+                        queue.settle("failed" if recorded.ending == "fail" else "finished")
+                        correct(episode, task=self._ask("Correct the description, or press Enter to keep it:"))
+                case "next":
+                    queue.next()
+                case "previous":
+                    queue.previous()
+                case "bad task":
+                    queue.settle("bad")
+                case "quit":
+                    break
+        say(queue.summary())
+
+    def _ask(self, question: str) -> str:
+        if self._gone:
+            return ""
+        say(question)
+        line = sys.stdin.readline()
+        self._gone = not line
+        return line.strip()
+
+    def _choose(self, question: str, options: Mapping[str, T]) -> T:
+        """By any beginning of an option's name. Enter takes the first."""
+        first, *others = options
+        menu = ", ".join([f"Enter: {first}", *(f"{name[0]}: {name}" for name in others)])
+        while True:
+            reply = self._ask(f"{question} [{menu}]".strip()).lower()
+            for name, value in options.items():
+                if name.startswith(reply):
+                    return value

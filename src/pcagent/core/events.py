@@ -19,6 +19,8 @@ class KeyDown:
     key: str
     text: str = ""  # What it typed under the layout and modifiers of the moment.
     modifiers: tuple[str, ...] = ()
+    # Set where an input method may have stood between key and program: what it then entered, or "" if unknown.
+    converted: str | None = None
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,24 @@ class Wheel:
     modifiers: tuple[str, ...] = ()
 
 
-Input = KeyDown | KeyUp | ButtonDown | ButtonUp | Move | Wheel
+@dataclass(frozen=True)
+class Waited:
+    """The person did nothing while the screen changed."""
+
+    kind: Literal["waited"] = field(default="waited", kw_only=True, repr=False)
+    time: float
+
+
+@dataclass(frozen=True)
+class Withheld:
+    """Stands for any amount of input that was not stored."""
+
+    kind: Literal["withheld"] = field(default="withheld", kw_only=True, repr=False)
+    time: float
+    reason: Literal["password", "excluded", "paused"]
+
+
+Input = KeyDown | KeyUp | ButtonDown | ButtonUp | Move | Wheel | Waited | Withheld
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,24 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from pcagent.core.actions import Action, Click, Drag, Keys, Scroll, Type
-from pcagent.core.events import COMPOSING, ButtonDown, ButtonUp, Event, Input, KeyDown, KeyUp, Move, Wheel
+from pcagent.core.actions import Action, Click, Drag, Keys, Scroll, Type, Wait
+from pcagent.core.events import (
+    COMPOSING,
+    ButtonDown,
+    ButtonUp,
+    Event,
+    Input,
+    KeyDown,
+    KeyUp,
+    Move,
+    Waited,
+    Wheel,
+    Withheld,
+)
 from pcagent.core.geometry import Point
 from pcagent.core.keys import MODIFIERS
 from pcagent.core.screen import Element
-from pcagent.core.steps import Step
+from pcagent.core.steps import MASK, Flag, Step
 
 # A hand moves a few pixels during a click; GTK starts a drag at 8.
 CLICK_SLOP = 6
@@ -36,6 +48,8 @@ class _Draft:
     pointer: Point | None = None  # Where the pointer is, while that press is down.
     dropped_on: Element | None = None
     sealed: bool = False
+    flags: tuple[Flag, ...] = ()
+    converted: int = 0  # How much of the typed text an input method has already entered.
 
 
 class Merger:
@@ -57,6 +71,8 @@ class Merger:
         elif begun := self._begun(event):
             steps = self.flush()
             self._draft = begun
+        elif isinstance(event.input, Withheld):
+            steps = self.flush()
         match event.input:
             case KeyDown(key=key, modifiers=()) if key in _ACT_ALONE:
                 self._lone_modifier = key
@@ -76,7 +92,7 @@ class Merger:
             pressed = draft.first.element
             elements = {Drag: (pressed, draft.dropped_on), Click: (pressed,), Scroll: (pressed,)}
             step = Step(self._next_id, draft.first.view, action, elements.get(type(action), ()))
-            steps.append(replace(step, last_event=draft.last.number))
+            steps.append(replace(step, flags=draft.flags, last_event=draft.last.number))
             self._next_id += 1
         return steps
 
@@ -89,8 +105,12 @@ class Merger:
 
     def _begun(self, event: Event) -> _Draft | None:
         match event.input:
-            case KeyDown(text=text) as key if _types(key):
-                return _Draft(event, event, Type(text))
+            case KeyDown() as key if types_text(key):
+                return _typed_on(_Draft(event, event, None), "", key)
+            case Withheld(reason="password"):
+                return _Draft(event, event, Type(MASK), sealed=True, flags=("masked",))
+            case Waited():
+                return _Draft(event, event, Wait(), sealed=True)
             case KeyDown(key=key, modifiers=modifiers) if key not in (*_SILENT, COMPOSING):
                 return _Draft(event, event, Keys((*modifiers, key)))
             case KeyUp(key=key) if key == self._lone_modifier:
@@ -107,16 +127,23 @@ def merge(events: Iterable[Event], first_id: int = 1) -> list[Step]:
     return [step for event in events for step in merger.feed(event)] + merger.flush()
 
 
-def _types(key: KeyDown) -> bool:
+def types_text(key: KeyDown) -> bool:
     return (bool(key.text) or key.key == COMPOSING) and set(key.modifiers) <= {"shift"}
+
+
+def _typed_on(draft: _Draft, text: str, key: KeyDown) -> _Draft:
+    if key.converted:
+        text = text[: draft.converted] + key.converted
+        return replace(draft, action=Type(text), converted=len(text), flags=("uncertain",))
+    return replace(draft, action=Type(text + key.text), flags=draft.flags if key.converted is None else ("uncertain",))
 
 
 def _extend_keys(draft: _Draft, input: Input) -> _Draft | None:
     match draft.action, input:
-        case Type(text), KeyDown() as key if _types(key):
-            return replace(draft, action=Type(text + key.text))
+        case Type(text), KeyDown() as key if types_text(key):
+            return _typed_on(draft, text, key)
         case Type(text), KeyDown(key="backspace", modifiers=() | ("shift",)) if text:
-            return replace(draft, action=Type(text[:-1]))
+            return replace(draft, action=Type(text[:-1]), converted=min(draft.converted, len(text) - 1))
         case Keys(keys, times), KeyDown(time, key, _, modifiers) if (*modifiers, key) == keys:
             if time - draft.last.input.time <= REPEAT_SECONDS and times < MAX_REPEATS:
                 return replace(draft, action=Keys(keys, times + 1))

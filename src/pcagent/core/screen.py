@@ -14,7 +14,8 @@ class Window:
     title: str
     application: str
     box: Box
-    dialog: bool = False
+    dialog: bool = False  # It belongs to another window, as a dialog or a menu does.
+    id: int = 0  # The system's handle, which means nothing on another desktop.
 
 
 class Ancestor(NamedTuple):

@@ -13,6 +13,10 @@ Origin = Literal["human", "agent", "imported"]
 # stopped: ended from outside before the task was done. interrupted: no ending was written.
 Outcome = Literal["finished", "failed", "stuck", "stopped", "interrupted"]
 
+# masked: its text is a password or was redacted. uncertain: an input method may have entered other text.
+Flag = Literal["masked", "uncertain"]
+MASK = "********"
+
 
 @dataclass(frozen=True)
 class View:
@@ -67,6 +71,7 @@ class Step:
     elements: tuple[Element | None, ...] = ()
     targets: tuple[str, ...] = ()
     thought: str | None = None
+    flags: tuple[Flag, ...] = ()
     last_event: int | None = None  # Recordings only: the last raw event merged into it.
     attempts: tuple[Attempt, ...] = ()  # Runs only, like the two below.
     misses: tuple[Miss, ...] = ()

@@ -1,5 +1,6 @@
 """What every desktop back end provides. All points are pixels of the frame that `observe` gives."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -51,13 +52,47 @@ class Glimpse:
         return next((window for window in self.windows if window.box.contains(point)), None)
 
 
+@dataclass(frozen=True)
+class FieldNotice:
+    """A program said that a field has the keyboard, or that it took in `inserted`. A password's text is never given."""
+
+    time: float
+    password: bool
+    inserted: str = ""
+
+
+@dataclass(frozen=True)
+class WindowsNotice:
+    """Windows came, went, moved or were renamed."""
+
+    time: float
+    active: Window | None
+    windows: tuple[Window, ...]
+
+
+Notice = FieldNotice | WindowsNotice
+
+
 class Listener(Protocol):
     """Hears a person's input, and remembers the screen for long enough to say what came before it."""
 
-    def next_input(self, timeout: float) -> Input | None:
-        """Inputs come in the order in which the system took them."""
+    @property
+    def terminal(self) -> int | None:
+        """The id of the window from which this program was started."""
+
+    def has_input_method(self) -> bool:
+        """Whether something such as a Pinyin engine may stand between the keys and the programs."""
+
+    def next(self, timeout: float) -> Input | Notice | None:
+        """Inputs come in the order in which the system took them. A notice comes some time after its cause."""
 
     def glimpse_before(self, time: float) -> Glimpse | None:
         """None if that moment is no longer remembered."""
+
+    def reserve(self, chords: Iterable[Sequence[str]]) -> None:
+        """Keeps these chords from other programs. They are still heard."""
+
+    def show_sign(self, text: str, colour: str) -> None:
+        """A small notice above all windows, which clicks pass through."""
 
     def close(self) -> None: ...

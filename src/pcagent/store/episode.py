@@ -1,4 +1,4 @@
-"""Reads an episode folder, and adds layers to it."""
+"""Reads an episode folder, and adds layers and edits to it."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -13,7 +13,7 @@ from pcagent.core.steps import End, Step, View
 from pcagent.store import schema
 from pcagent.store.files import append_rows, decode, read_rows
 from pcagent.store.frames import Frames
-from pcagent.store.schema import Annotation
+from pcagent.store.schema import Annotation, Edit
 
 
 class Episode:
@@ -41,7 +41,15 @@ class Episode:
 
     @property
     def task(self) -> str | None:
-        return self.header.task
+        return next((edit.task for edit in reversed(self.edits) if edit.task), self.header.task)
+
+    @property
+    def difficulty(self) -> str | None:
+        return next((edit.difficulty for edit in reversed(self.edits) if edit.difficulty), self.header.difficulty)
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        return read_rows(self.folder / schema.EDITS_FILE, schema.EDIT)
 
     @property
     def end(self) -> End:
@@ -82,6 +90,10 @@ class Episode:
     def annotate(self, layer: str, annotation: Annotation) -> None:
         append_rows(self.folder / schema.LAYERS_FOLDER / f"{layer}.jsonl", schema.ANNOTATION, [annotation])
         self.__dict__.pop("steps", None)
+
+    def edit(self, edit: Edit) -> None:
+        append_rows(self.folder / schema.EDITS_FILE, schema.EDIT, [edit])
+        self.__dict__.pop("edits", None)
 
     @cached_property
     def _rows(self) -> list[Step | End]:

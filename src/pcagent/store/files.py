@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
@@ -30,12 +30,24 @@ def cannot_write(path: Path, error: OSError) -> StoreError:
     )
 
 
-def write_whole(path: Path, data: bytes) -> None:
+@contextmanager
+def writing_whole(path: Path) -> Iterator[BinaryIO]:
     """A reader sees the old file or the new one, never a part."""
     partial = path.with_name(f".{path.name}.partial")
-    with _writing(partial, "wb") as file:
+    try:
+        with _writing(partial, "wb") as file:
+            yield file
+        partial.replace(path)
+    except OSError as error:
+        raise cannot_write(path, error) from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    with writing_whole(path) as file:
         file.write(data)
-    partial.replace(path)
 
 
 def encode_rows(adapter: TypeAdapter[T], rows: Iterable[T]) -> bytes:

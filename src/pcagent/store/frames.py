@@ -25,6 +25,7 @@ class FrameWriter:
         self._folder = folder
         self._previous: Image.Image | None = None
         self._number = self._whole_at = 0
+        self.bytes = 0
 
     def write(self, number: int, frame: Image.Image) -> None:
         previous, name, image = self._previous, f"{number:06}.webp", frame
@@ -37,6 +38,7 @@ class FrameWriter:
         data = io.BytesIO()
         image.save(data, "WEBP", **_WEBP)
         write_whole(self._folder / name, data.getvalue())
+        self.bytes += data.tell()
         self._previous, self._number = frame, number
 
 

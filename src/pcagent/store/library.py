@@ -8,6 +8,7 @@ from pathlib import Path
 from pcagent.core.errors import StoreError
 from pcagent.core.steps import Origin
 from pcagent.store import schema
+from pcagent.store.custody import recover
 from pcagent.store.episode import Episode
 from pcagent.store.files import cannot_write
 from pcagent.store.writer import EpisodeWriter
@@ -17,11 +18,12 @@ class Library:
     def __init__(self, home: Path) -> None:
         self.folder = home / "episodes"
 
-    def create(self, origin: Origin, task: str | None, planner: str | None = None) -> EpisodeWriter:
+    def create(self, origin: Origin, task: str | None, **details: str | None) -> EpisodeWriter:
+        """`details` are the header's optional fields."""
         now = datetime.now(UTC)
         # With milliseconds, ids sort in the order in which the episodes began.
         id = f"{now:%Y%m%d-%H%M%S}{now.microsecond // 1000:03}-{secrets.token_hex(3)}"
-        header = schema.Header(schema.FORMAT, id, now, origin, task, sys.platform, planner)
+        header = schema.Header(schema.FORMAT, id, now, origin, task, sys.platform, **details)
         self.prepare()
         return EpisodeWriter(self.folder / id, header)
 
@@ -34,20 +36,24 @@ class Library:
 
     def folders(self) -> list[Path]:
         """Oldest first."""
+        recover(self.folder)
         return sorted(path.parent for path in self.folder.glob(f"[!.]*/{schema.HEADER_FILE}"))
 
     def find(self, reference: str) -> Episode:
+        return Episode(self.locate(reference))
+
+    def locate(self, reference: str) -> Path:
         """By id, unique prefix of an id, folder, or `latest`."""
         folders = self.folders()
         if reference == "latest":
             if not folders:
                 raise StoreError(f"There are no episodes in {self.folder}.", "Make one with `pcagent record`.")
-            return Episode(folders[-1])
+            return folders[-1]
         matches = [folder for folder in folders if reference and folder.name.startswith(reference)]
         if len(matches) > 1:
             raise StoreError(f"{len(matches)} episodes start with {reference!r}.", "Give more of the id.")
         if matches:
-            return Episode(matches[0])
-        if (Path(reference) / schema.HEADER_FILE).exists():
-            return Episode(Path(reference))
+            return matches[0]
+        if reference and (Path(reference) / schema.HEADER_FILE).exists():
+            return Path(reference).resolve()
         raise StoreError(f"There is no episode {reference!r}.", "`pcagent ls` lists them.")

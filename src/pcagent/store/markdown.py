@@ -1,7 +1,9 @@
 """An episode as a Markdown page with marked screenshots."""
 
 import io
+import math
 import re
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,7 +18,9 @@ from pcagent.vision.marks import marked
 
 PAGE_FILE = "README.md"
 PICTURES_FOLDER = "pictures"
-_PICTURE_SIZE = (1280, 1280)
+# Short enough not to hold up the end of a recording.
+PREVIEW_SECONDS = 0.5
+_WIDTH, _PREVIEW_WIDTH = 1280, 640
 
 
 def literal(text: str) -> str:
@@ -30,45 +34,54 @@ def code(text: str) -> str:
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
-def write_page(episode: Episode) -> Path:
+def write_page(episode: Episode, seconds: float | None = None) -> Path:
+    """With `seconds`, a preview: small pictures, for as many steps as can be drawn in that time."""
     page = episode.folder / PAGE_FILE
-    write_whole(page, ("\n\n".join(_paragraphs(episode)) + "\n").encode())
+    write_whole(page, ("\n\n".join(_paragraphs(episode, seconds)) + "\n").encode())
     return page
 
 
-def picture_of(episode: Episode, step: Step | None) -> str | None:
+def picture_of(episode: Episode, step: Step | None, width: int = _WIDTH) -> str | None:
     """Draws a step, or with None the last screen. Returns the picture's path within the episode."""
     frame = episode.frame(step.view if step else episode.end.view)
     if frame is None:
         return None
     if step:
         frame = marked(frame, points_of(step.action), (element.box for element in step.elements if element))
-    frame.thumbnail(_PICTURE_SIZE, Image.Resampling.BILINEAR)
+    frame.thumbnail((width, width), Image.Resampling.BILINEAR, reducing_gap=1)
     data = io.BytesIO()
-    frame.save(data, "JPEG", quality=80)
-    name = f"{PICTURES_FOLDER}/{step.id if step else 'end'}.jpg"
+    frame.save(data, "WEBP", quality=70 if width == _WIDTH else 30, method=1)
+    name = f"{PICTURES_FOLDER}/{step.id if step else 'end'}.webp"
     write_whole(episode.folder / name, data.getvalue())
     return name
 
 
-def _paragraphs(episode: Episode) -> Iterator[str]:
+def _paragraphs(episode: Episode, seconds: float | None) -> Iterator[str]:
+    deadline = time.monotonic() + (math.inf if seconds is None else seconds)
+
+    def picture(step: Step | None, caption: str) -> list[str]:
+        width = _WIDTH if seconds is None else _PREVIEW_WIDTH
+        name = picture_of(episode, step, width) if time.monotonic() < deadline else None
+        return [f"![{caption}]({name})"] if name else []
+
     yield f"# {literal(episode.task or 'A recording with no task')}"
     yield f"Episode {literal(episode.id)} · {episode.header.origin} · {episode.end.outcome}"
+    if seconds is not None:
+        yield f"This is a preview. {code(f'pcagent show {episode.id}')} draws every step in full."
     for step in episode.steps:
-        yield f"## Step {step.id}"
+        yield f"## Step {step.id}" + "".join(f" ({flag})" for flag in step.flags)
         yield from _misses(step.misses)
         if step.thought:
             yield f"> {literal(step.thought)}"
         performed = f" → {code(format_action(step.action))}" if step.targets else ""
-        yield code(format_action(step.described)) + performed
-        if picture := picture_of(episode, step):
-            yield f"![The screen before step {step.id}]({picture})"
+        element = f" on {literal(str(step.element))}" if step.element and not step.targets else ""
+        yield code(format_action(step.described)) + performed + element
+        yield from picture(step, f"The screen before step {step.id}")
     yield f"## End: {episode.end.outcome}"
     yield from _misses(episode.end.misses)
     if episode.end.reason:
         yield literal(episode.end.reason)
-    if picture := picture_of(episode, None):
-        yield f"![The last screen]({picture})"
+    yield from picture(None, "The last screen")
 
 
 def _misses(misses: tuple[Miss, ...]) -> Iterator[str]:

@@ -14,6 +14,7 @@ FORMAT = 1
 HEADER_FILE = "episode.json"
 EVENTS_FILE = "events.jsonl"
 STEPS_FILE = "steps.jsonl"
+EDITS_FILE = "edits.jsonl"
 FRAMES_FOLDER = "frames"
 LAYERS_FOLDER = "layers"
 
@@ -33,6 +34,17 @@ class Header(Versioned):
     task: str | None
     platform: str
     planner: str | None = None  # Runs only: the model, or the demonstration that was followed.
+    task_id: str | None = None  # Where the task came from a list.
+    difficulty: str | None = None
+    collector: str | None = None  # A pseudonym for the person.
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A person's correction, which wins over what was there. A field that is None is left as it was."""
+
+    task: str | None = None
+    difficulty: str | None = None
 
 
 @dataclass(frozen=True)
@@ -56,4 +68,5 @@ VERSIONED = TypeAdapter(Versioned)
 HEADER = TypeAdapter(Header)
 EVENT = TypeAdapter(Event)
 STEP_OR_END: TypeAdapter[Step | End] = TypeAdapter(Annotated[Step | End, Discriminator("kind")])
+EDIT = TypeAdapter(Edit)
 ANNOTATION = TypeAdapter(Annotation)

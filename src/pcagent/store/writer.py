@@ -4,15 +4,16 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 from PIL import Image
 
 from pcagent.core.events import Event
-from pcagent.core.geometry import Size
 from pcagent.core.screen import Observation
 from pcagent.core.steps import End, Step, View
 from pcagent.store import schema
+from pcagent.store.custody import custody
 from pcagent.store.episode import Episode
 from pcagent.store.files import append_rows, write_whole
 from pcagent.store.frames import FrameWriter
@@ -22,6 +23,8 @@ class EpisodeWriter:
     """Rows reach the disk at once. Frames are encoded on a thread of their own, so that no caller waits."""
 
     def __init__(self, folder: Path, header: schema.Header) -> None:
+        self._custody = ExitStack()
+        self._custody.enter_context(custody(folder))
         write_whole(folder / schema.HEADER_FILE, schema.HEADER.dump_json(header, indent=2) + b"\n")
         self.folder = folder
         self._started = time.monotonic()
@@ -30,8 +33,13 @@ class EpisodeWriter:
         self._encoder = ThreadPoolExecutor(1, "encoder")
         self._encoding: deque[Future[None]] = deque()
 
+    @property
+    def frame_bytes(self) -> int:
+        return self._frames.bytes
+
     def elapsed(self, moment: float) -> float:
         """A moment of the monotonic clock, as seconds since the episode began."""
+        self._started = min(self._started, moment)  # The input that opens an episode came just before it.
         return round(moment - self._started, 3)
 
     def backlog(self) -> int:
@@ -48,7 +56,7 @@ class EpisodeWriter:
 
     def add_observation(self, seen: Observation) -> View:
         frame = self.add_frame(lambda: seen.frame)
-        return View(frame, self.elapsed(seen.time), Size(*seen.frame.size), seen.window, seen.origin, seen.scale)
+        return View(frame, self.elapsed(seen.time), seen.size, seen.window, seen.origin, seen.scale)
 
     def add_event(self, event: Event) -> None:
         append_rows(self.folder / schema.EVENTS_FILE, schema.EVENT, [event])
@@ -58,7 +66,8 @@ class EpisodeWriter:
             append_rows(self.folder / schema.STEPS_FILE, schema.STEP_OR_END, steps)
 
     def close(self, end: End) -> Episode:
-        self._encoder.shutdown()
-        self.backlog()
-        append_rows(self.folder / schema.STEPS_FILE, schema.STEP_OR_END, [end])
+        with self._custody:
+            self._encoder.shutdown()
+            self.backlog()
+            append_rows(self.folder / schema.STEPS_FILE, schema.STEP_OR_END, [end])
         return Episode(self.folder)

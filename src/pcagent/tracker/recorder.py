@@ -1,82 +1,167 @@
-"""The recording loop: hear an input, note the screen before it, and write it once its element is known."""
+"""The recording loop. Each input is heard at once with the screen before it, held back, and then written.
+
+While it is held, its element is looked up and word arrives of where the keys went. Hearing waits for nothing.
+"""
 
 import threading
 import time
 from collections import deque
 from concurrent.futures import Future
+from contextlib import closing
 from dataclasses import dataclass
+from typing import Literal
 
-from pcagent.core.events import ButtonDown, ButtonUp, Input, KeyDown, Move, Wheel
+from pcagent.core.errors import DesktopError
+from pcagent.core.events import ButtonDown, ButtonUp, Input, KeyDown, Move, Waited, Wheel, Withheld
+from pcagent.core.keys import MODIFIERS
 from pcagent.core.merge import CLICK_SLOP
 from pcagent.core.screen import Element
-from pcagent.desktop.protocols import Desktop, Glimpse, Listener
-from pcagent.store.episode import Episode
+from pcagent.desktop.protocols import Desktop, Glimpse, Listener, Notice, WindowsNotice
+from pcagent.tracker import hotkeys
+from pcagent.tracker.conversions import Conversions
+from pcagent.tracker.exclusions import Exclusions
 from pcagent.tracker.lookups import Lookups
+from pcagent.tracker.privacy import Privacy, Shot
 from pcagent.tracker.scribe import Scribe
+from pcagent.tracker.timeline import HOLD_SECONDS
+from pcagent.tracker.waits import Waits
 
-# The longest that an input waits for its element. It keeps what a crash can lose under one second.
-LOOKUP_SECONDS = 0.6
-# Input sent just before a stop is still on its way.
-DRAIN_SECONDS = 0.1
-LAST_SETTLE_SECONDS = 1.0
-_BUSY_POLL_SECONDS = 0.02
+Ending = Literal["finish", "fail", "discard", "stop"]
+
+PAUSED_POLL_SECONDS = 0.25
+DRAINED_SECONDS, MAX_DRAIN_SECONDS = 0.05, 10
 
 
 @dataclass(frozen=True)
-class _Heard:
+class _Held:
     input: Input
-    screen: Glimpse | None
-    element: Future[Element | None] | None
+    screen: Glimpse | None = None
+    element: Future[Element | None] | None = None
+    waited: tuple[float, Glimpse] | None = None
 
 
 class Recorder:
-    def __init__(self, desktop: Desktop, listener: Listener, scribe: Scribe) -> None:
-        self._desktop, self._listener, self._scribe = desktop, listener, scribe
-        self._lookups = Lookups(desktop, listener)
-        self._waiting: deque[_Heard] = deque()
+    def __init__(self, desktop: Desktop, listener: Listener, scribe: Scribe, exclusions: Exclusions) -> None:
+        self._listener, self._scribe = listener, scribe
+        self._privacy = Privacy(exclusions, listener.terminal)
+        self._conversions = Conversions(listener.has_input_method())
+        self._lookups, self._waits = Lookups(desktop, listener), Waits(listener)
+        self._held: deque[_Held] = deque()
         self._press: ButtonDown | None = None
+        self._paused = False
+        self._discard_until = 0.0
+        self._ending: Ending | None = None
+        listener.reserve(hotkeys.CHORDS)
+        self._show_sign()
 
-    def record(self, stop: threading.Event) -> Episode:
-        try:
-            while not stop.is_set():
-                pause = self._lookups.poll()
-                if input := self._listener.next_input(min(pause, _BUSY_POLL_SECONDS) if self._waiting else pause):
-                    self._hear(input)
-                self._write_due()
-            stopped = time.monotonic()
-            while (input := self._listener.next_input(DRAIN_SECONDS)) and input.time <= stopped:
-                self._hear(input)
-            self._desktop.settle(LAST_SETTLE_SECONDS)
-        finally:
-            self._write_due(everything=True)
-            self._lookups.close()
-        now = time.monotonic()
-        return self._scribe.close("finished", self._listener.glimpse_before(now), now)
+    def record(self, stop: threading.Event) -> tuple[Ending, Shot | None]:
+        """Runs until a hotkey or `stop` ends it. Gives the last screen; the caller ends the episode."""
+        with closing(self._lookups):
+            try:
+                while not self._ending and not stop.is_set():
+                    self._turn()
+                self._drain()
+            except DesktopError as error:
+                # No more word will come about the keys still held, so they cannot be cleared.
+                self._held = deque(held for held in self._held if not isinstance(held.input, KeyDown))
+                self._write_until(float("inf"))
+                self._scribe.end("stopped", None, time.monotonic(), error.problem)
+                raise
+            self._write_until(float("inf"))
+        return self._ending or "stop", None if self._paused else self._screen_now()
 
-    def _hear(self, input: Input) -> None:
-        screen, element = self._listener.glimpse_before(input.time), None
-        match input:
-            case Move(moment, point):
-                self._lookups.moved(point, moment)
-                if self._press is None:
-                    return
-            case ButtonDown(point=point) | Wheel(point=point):
-                element = self._lookups.element_at(point, screen)
-                self._press = input if isinstance(input, ButtonDown) else self._press
-            case ButtonUp(point=point):
-                if self._press and self._press.point.distance(point) > CLICK_SLOP:
-                    element = self._lookups.element_at(point, screen)
-                self._press = None
-        if isinstance(input, KeyDown | ButtonUp | Wheel):
-            self._lookups.acted(input.time)
-        self._waiting.append(_Heard(input, screen, element))
-
-    def _write_due(self, everything: bool = False) -> None:
-        while self._waiting:
-            heard = self._waiting[0]
-            answer = heard.element
-            if answer and not answer.done() and not everything and time.monotonic() < heard.input.time + LOOKUP_SECONDS:
+    def _drain(self) -> None:
+        """Input sent just before a stop is still on its way, and so is word of its effects."""
+        stopped = time.monotonic()
+        deadline = stopped + HOLD_SECONDS
+        while heard := self._listener.next(max(deadline - time.monotonic(), DRAINED_SECONDS)):
+            if isinstance(heard, Notice) or (not self._ending and heard.time <= stopped):
+                self._hear(heard)
+            # Notices are timed when they arrive, so only a late input shows that nothing earlier is left.
+            if heard.time > deadline + (MAX_DRAIN_SECONDS if isinstance(heard, Notice) else 0):
                 return
-            found = answer and answer.done() and not answer.cancelled() and not answer.exception() and answer.result()
-            self._waiting.popleft()
-            self._scribe.write(heard.input, heard.screen, found or None)
+
+    def _turn(self) -> None:
+        now = time.monotonic()
+        patience = PAUSED_POLL_SECONDS if self._paused else self._lookups.poll()
+        if self._held:
+            patience = min(patience, self._held[0].input.time + HOLD_SECONDS - now)
+        if heard := self._listener.next(max(patience, 0)):
+            self._hear(heard)
+            # What is still queued may be word about the oldest held input, so only heard time counts.
+            now = heard.time
+        else:
+            now = time.monotonic()
+        self._write_until(now - HOLD_SECONDS)
+        self._waits.poll(now)
+        if self._scribe.idle_too_long(now) and not self._held:
+            self._scribe.end("finished", None if self._paused else self._screen_now(), now)
+        if 0 < self._discard_until < now:
+            self._discard_until = 0
+            self._show_sign()
+
+    def _hear(self, heard: Input | Notice) -> None:
+        self._privacy.hear(heard)
+        if isinstance(heard, WindowsNotice):
+            self._show_sign()
+        if not isinstance(heard, Notice) and (command := hotkeys.command_of(heard)):
+            self._obey(command, heard.time)
+        elif not self._paused:
+            self._conversions.hear(heard)
+            if not isinstance(heard, Notice):
+                self._hold(heard)
+
+    def _obey(self, command: hotkeys.Command, time: float) -> None:
+        if command == "pause":
+            self._paused, self._press = not self._paused, None
+            self._waits.forget()
+            if self._paused:
+                self._held.append(_Held(Withheld(time, "paused")))
+        elif command == "discard" and time > self._discard_until:
+            self._discard_until = time + hotkeys.CONFIRM_SECONDS
+        else:
+            self._ending = command
+        self._show_sign()
+
+    def _hold(self, input: Input) -> None:
+        if isinstance(input, Move):
+            self._lookups.moved(input.point, input.time)
+            self._waits.moved(input.time)
+            if self._press:
+                self._held.append(_Held(input))
+            return
+        screen, element, waited = self._listener.glimpse_before(input.time), None, None
+        if isinstance(input, ButtonDown | Wheel) or (
+            isinstance(input, ButtonUp) and self._press and self._press.point.distance(input.point) > CLICK_SLOP
+        ):
+            element = self._lookups.element_at(input.point, screen)
+        if isinstance(input, ButtonDown | ButtonUp):
+            self._press = input if isinstance(input, ButtonDown) else None
+        if isinstance(input, ButtonDown | ButtonUp | Wheel) or (
+            isinstance(input, KeyDown) and input.key not in MODIFIERS
+        ):
+            waited = self._waits.acted(input.time, screen)
+            self._lookups.acted(input.time)
+        self._held.append(_Held(input, screen, element, waited))
+
+    def _write_until(self, moment: float) -> None:
+        while self._held and self._held[0].input.time <= moment:
+            held = self._held.popleft()
+            input = self._privacy.admit(self._conversions.checked(held.input), held.screen)
+            if input is None:
+                continue
+            answer = held.element if input is held.input else None
+            found = (
+                answer.result() if answer and answer.done() and not (answer.cancelled() or answer.exception()) else None
+            )
+            waited_on = held.waited and self._privacy.shot(held.waited[1], held.waited[0])
+            waited = (Waited(held.waited[0]), waited_on) if held.waited and waited_on else None
+            self._scribe.write(input, self._privacy.shot(held.screen, input.time), self._privacy.element(found), waited)
+
+    def _screen_now(self) -> Shot | None:
+        now = time.monotonic()
+        return self._privacy.shot(self._listener.glimpse_before(now), now)
+
+    def _show_sign(self) -> None:
+        sign = hotkeys.CONFIRM_DISCARD if self._discard_until else hotkeys.PAUSED if self._paused else hotkeys.RECORDING
+        self._listener.show_sign(*sign)

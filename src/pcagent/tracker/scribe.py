@@ -1,45 +1,112 @@
-"""Writes heard input into an episode: raw events, the frames that steps need, and the merged steps."""
+"""Writes admitted input into episodes: raw events, the frames that steps need, and the merged steps."""
 
+from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from pcagent.core.events import Event, Input
+from pcagent.core.events import Event, Input, Waited
 from pcagent.core.merge import Merger
 from pcagent.core.screen import Element
 from pcagent.core.steps import End, Outcome, Step, View
-from pcagent.desktop.protocols import Glimpse
 from pcagent.store.episode import Episode
 from pcagent.store.writer import EpisodeWriter
-from pcagent.vision.bands import Bands
+from pcagent.tracker.exclusions import paint_out
+from pcagent.tracker.privacy import Shot
+
+# If the encoder falls this far behind, steps go without a picture rather than fill the memory.
+BACKLOG_BYTES = 64 << 20
+# Counted for each waiting frame however little it changed, which bounds the time that a stop takes.
+FRAME_BYTES = 3 << 20
+
+
+@dataclass(frozen=True)
+class Rollover:
+    """When a recording with no task goes on in a new episode."""
+
+    idle_seconds: float
+    steps: int
+    bytes: int
 
 
 class Scribe:
+    def __init__(
+        self, begin: Callable[[], EpisodeWriter], on_step: Callable[[Step], None], rollover: Rollover | None = None
+    ) -> None:
+        self._begin, self._on_step, self._rollover = begin, on_step, rollover
+        self.episodes: list[Episode] = []
+        self._chapter: _Chapter | None = _Chapter(begin(), on_step)
+
+    def write(
+        self, input: Input, shot: Shot | None, element: Element | None, waited: tuple[Waited, Shot] | None = None
+    ) -> None:
+        """`waited` is a wait that came before this input; it becomes a step unless the input continues one."""
+        begins = (self._chapter.merger if self._chapter else Merger()).begins_step(input)
+        if begins and self._chapter and self._rollover and self._chapter.is_full(self._rollover):
+            self.end("finished", shot, input.time)
+        if self._chapter is None:
+            if not begins:
+                return
+            self._chapter, waited = _Chapter(self._begin(), self._on_step), None
+        if begins and waited:
+            self._chapter.write(*waited, None)
+        self._chapter.write(input, shot if begins else None, element)
+
+    def idle_too_long(self, now: float) -> bool:
+        """Also raises the error of a frame that could not be written."""
+        if self._chapter is None:
+            return False
+        self._chapter.writer.backlog()
+        last = self._chapter.last_input
+        return self._rollover is not None and last is not None and now - last > self._rollover.idle_seconds
+
+    def end(self, outcome: Outcome, shot: Shot | None, now: float, reason: str | None = None) -> None:
+        chapter, self._chapter = self._chapter, None
+        if chapter:
+            chapter.add(chapter.merger.flush())
+            self.episodes.append(chapter.writer.close(End(outcome, chapter.view(shot, now, must=True), reason)))
+
+
+class _Chapter:
+    """One episode of a recording."""
+
     def __init__(self, writer: EpisodeWriter, on_step: Callable[[Step], None]) -> None:
-        self._writer, self._on_step = writer, on_step
-        self._merger = Merger()
-        self._events = 0
-        self._latest_frame: tuple[Bands, int] | None = None
+        self.writer, self._on_step = writer, on_step
+        self.merger = Merger()
+        self.last_input: float | None = None
+        self._events = self._steps = 0
+        self._latest: tuple[Shot, int] | None = None
+        self._costs: deque[int] = deque(maxlen=BACKLOG_BYTES // FRAME_BYTES + 2)
 
-    def write(self, input: Input, screen: Glimpse | None, element: Element | None) -> None:
-        input = replace(input, time=self._writer.elapsed(input.time))
+    def write(self, input: Input, shot: Shot | None, element: Element | None) -> None:
         self._events += 1
-        view = self._view(screen, input.time) if self._merger.begins_step(input) else None
-        event = Event(self._events, input, view, element)
-        self._writer.add_event(event)
-        self._add(self._merger.feed(event))
+        self.last_input = input.time
+        stored = replace(input, time=self.writer.elapsed(input.time))
+        event = Event(self._events, stored, self.view(shot, input.time), element)
+        self.writer.add_event(event)
+        self.add(self.merger.feed(event))
 
-    def close(self, outcome: Outcome, screen: Glimpse | None, moment: float) -> Episode:
-        self._add(self._merger.flush())
-        return self._writer.close(End(outcome, self._view(screen, self._writer.elapsed(moment))))
-
-    def _add(self, steps: list[Step]) -> None:
-        self._writer.add_steps(steps)
+    def add(self, steps: list[Step]) -> None:
+        self.writer.add_steps(steps)
+        self._steps += len(steps)
         for step in steps:
             self._on_step(step)
 
-    def _view(self, screen: Glimpse | None, time: float) -> View | None:
-        if screen is None:
+    def is_full(self, rollover: Rollover) -> bool:
+        """The step that is still being merged counts."""
+        return self._steps + 1 >= rollover.steps or self.writer.frame_bytes >= rollover.bytes
+
+    def view(self, shot: Shot | None, time: float, must: bool = False) -> View | None:
+        if shot is None:
             return None
-        if self._latest_frame is None or self._latest_frame[0] is not screen.pixels:
-            self._latest_frame = screen.pixels, self._writer.add_frame(screen.pixels.image)
-        return View(self._latest_frame[1], time, screen.pixels.size, screen.active)
+        return View(self._frame(shot, must), self.writer.elapsed(time), shot.pixels.size, shot.window)
+
+    def _frame(self, shot: Shot, must: bool) -> int | None:
+        before, number = self._latest or (None, None)
+        if before and before.pixels is shot.pixels and before.hidden == shot.hidden:
+            return number
+        waiting = self.writer.backlog()
+        if waiting and not must and sum(list(self._costs)[-waiting:]) >= BACKLOG_BYTES:
+            return None
+        self._costs.append(max(FRAME_BYTES, shot.pixels.bytes_unshared(before.pixels) if before else 0))
+        self._latest = shot, self.writer.add_frame(lambda: paint_out(shot.pixels.image(), shot.hidden))
+        return self._latest[1]

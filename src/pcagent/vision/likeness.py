@@ -3,6 +3,9 @@
 import numpy as np
 from PIL import Image, ImageChops
 
+from pcagent.vision.bands import Bands
+from pcagent.vision.tiles import Mask, tiles_with, to_image
+
 # A hover highlight, or the blinking frame of a selected shape, shifts pixels by fewer grey levels than this.
 FAINT = 32
 
@@ -11,4 +14,19 @@ def changed_share(before: Image.Image, after: Image.Image) -> float:
     """The share of pixels that differ plainly, from 0 to 1."""
     if before.size != after.size or not before.width:
         return 1.0
-    return float((np.asarray(ImageChops.difference(before, after).convert("L")) > FAINT).mean())
+    return float(_differs(before, after).mean())
+
+
+def changed_tile_share(before: Bands, after: Bands) -> float:
+    """The share of tiles that hold a plain difference. Thin text changes few pixels, but many tiles."""
+    if before.size != after.size:
+        return 1.0
+    shares = [
+        0.0 if old is new else tiles_with(_differs(to_image(old), to_image(new))).mean()
+        for old, new in zip(before.strips, after.strips, strict=True)
+    ]
+    return float(np.mean(shares))
+
+
+def _differs(before: Image.Image, after: Image.Image) -> Mask:
+    return np.asarray(ImageChops.difference(before, after).convert("L")) > FAINT

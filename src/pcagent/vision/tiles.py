@@ -2,9 +2,9 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageChops
 
-from pcagent.core.geometry import Point
+from pcagent.core.geometry import Box, Point
 
 TILE = 32
 
@@ -33,13 +33,30 @@ def changed_tiles(before: Image.Image, after: Image.Image) -> tuple[Point, Image
 
     The patch is transparent where a tile did not change, which a lossless encoder stores in almost no space.
     """
-    new = np.asarray(after.convert("RGBA"))
-    old = np.asarray(before.convert("RGBA"))
-    tiles = tiles_with(old.view(np.uint32)[..., 0] != new.view(np.uint32)[..., 0])
-    rows, columns = np.nonzero(tiles)
-    if not rows.size:
+    corner, tiles = _changes(before, after)
+    if not tiles.size:
         return None
-    top, bottom, left, right = rows.min(), rows.max() + 1, columns.min(), columns.max() + 1
-    patch = new[top * TILE : bottom * TILE, left * TILE : right * TILE].copy()
-    patch.view(np.uint32)[~pixels_of(tiles[top:bottom, left:right], patch.shape)] = 0
-    return Point(int(left) * TILE, int(top) * TILE), Image.fromarray(patch)
+    box = Box.at(*corner, tiles.shape[1] * TILE, tiles.shape[0] * TILE).intersection(Box(0, 0, *after.size))
+    patch = np.array(after.crop(box).convert("RGBA"))
+    patch.view(np.uint32)[~pixels_of(tiles, patch.shape)] = 0
+    return corner, Image.fromarray(patch)
+
+
+def changed_boxes(before: Image.Image, after: Image.Image) -> list[Box]:
+    """Each unbroken run of changed tiles in a row."""
+    corner, tiles = _changes(before, after)
+    return [
+        Box(int(start) * TILE, row * TILE, int(end) * TILE, (row + 1) * TILE).moved(*corner)
+        for row, changed in enumerate(tiles)
+        for start, end in np.flatnonzero(np.diff(changed, prepend=False, append=False)).reshape(-1, 2)
+    ]
+
+
+def _changes(before: Image.Image, after: Image.Image) -> tuple[Point, Mask]:
+    """Which tiles changed, from the corner of the first that did."""
+    difference = ImageChops.difference(before, after)
+    if (bounds := difference.getbbox()) is None:
+        return Point(0, 0), np.zeros((0, 0), bool)
+    corner = Point(bounds[0] // TILE * TILE, bounds[1] // TILE * TILE)
+    words = np.asarray(difference.crop((*corner, *bounds[2:])).convert("RGBX")).view("<u4")[..., 0]
+    return corner, tiles_with(words & 0xFFFFFF != 0)

@@ -32,6 +32,8 @@ class Program:
 
 
 XVFB = Program(("Xvfb",), "xvfb")
+XEPHYR = Program(("Xephyr",), "xserver-xephyr")
+XKBCOMP = Program(("xkbcomp",), "x11-xkb-utils")
 DBUS = Program(("dbus-daemon",), "dbus-daemon at-spi2-core")
 OPENBOX = Program(("openbox",), "openbox")
 

@@ -1,7 +1,13 @@
 """Seeds a private HOME, so that applications start with no first-run dialog and type exactly what they are sent."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from pcagent.core.errors import UserError
 
 DOCK_HEIGHT = 34
 
@@ -57,6 +63,25 @@ _OPENBOX = f"""<openbox_config xmlns="http://openbox.org/3.4/rc">
   </applications>
 </openbox_config>
 """
+
+
+@contextmanager
+def kept(profile: Path) -> Iterator[None]:
+    """Takes a folder as a HOME that lasts. Two sandboxes in one would share, and spoil, their applications' state."""
+    lock = FileLock(profile / ".pcagent-profile", timeout=0, mode=0o600)
+    try:
+        profile.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if any(profile.iterdir()) and not (profile / "Documents").is_symlink():
+            raise UserError(f"{profile} is not a sandbox's profile.", "Name a new or empty folder for --profile.")
+        lock.acquire()
+    except Timeout as error:
+        raise UserError(f"Another sandbox is using {profile}.", "Wait for it, or name another profile.") from error
+    except OSError as error:
+        raise UserError(f"Cannot use {profile}: {error.strerror}.", "Name a folder that you can write to.") from error
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def seed(home: Path, files: Path) -> None:

@@ -2,19 +2,23 @@
 
 import json
 import os
+import signal
 import site
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TypeVar
+
+import psutil
 
 from pcagent.core.errors import DesktopError
 from pcagent.core.geometry import Size
 from pcagent.core.waiting import wait_for
 from pcagent.desktop.sandbox import access, applications, dock, home, keeper
+from pcagent.desktop.x11.connection import reporting_loss
 from pcagent.desktop.x11.desktop import X11Desktop
 from pcagent.desktop.x11.windows import Windows
 
@@ -23,22 +27,29 @@ T = TypeVar("T")
 START_SECONDS = 20
 # LibreOffice's very first start on a slow disk, beside other work.
 OPEN_SECONDS = 90
+SAVE_SECONDS = 10
 
 _X_FLAGS = ("-nolisten", "tcp", "-noreset", "-dpi", "96", "-s", "0")
+_VIEW_FLAGS = ("-title", "pcagent sandbox", "-no-host-grab")
 # These would lead programs back to the user's own screen, bus, input method or settings.
 _OUTSIDE = (
     *("XDG_", "WAYLAND_", "DBUS_", "AT_SPI_", "GTK_", "GDK_", "QT_", "LC_", "SAL_", "CHROME_"),
-    *("NO_AT_BRIDGE", "XMODIFIERS", "SESSION_MANAGER", "DESKTOP_SESSION", "LANGUAGE"),
+    *("NO_AT_BRIDGE", "XMODIFIERS", "SESSION_MANAGER", "DESKTOP_SESSION", "LANGUAGE", "WINDOWID"),
 )
 
 
 class Sandbox:
     """`environ` is the environment that puts a program on this desktop; `files` is its documents folder."""
 
-    def __init__(self, size: Size, files: Path) -> None:
-        programs = applications.XVFB.require(), applications.DBUS.require(), applications.OPENBOX.require()
+    def __init__(self, size: Size, files: Path, profile: Path | None = None, view: bool = False) -> None:
+        server = (applications.XEPHYR if view else applications.XVFB).require()
+        bus_daemon, window_manager = applications.DBUS.require(), applications.OPENBOX.require()
+        if view and not os.environ.get("DISPLAY"):
+            raise DesktopError("There is no display to show the sandbox on.", "Leave out --view, or set DISPLAY.")
         self.files = files.resolve()
         with ExitStack() as stack:
+            if profile:
+                stack.enter_context(home.kept(profile))
             self._scratch = Path(tempfile.mkdtemp(prefix="pcagent-"))
             self._keeper = subprocess.Popen(
                 [sys.executable, "-P", "-m", keeper.__name__, str(self._scratch)],
@@ -49,24 +60,27 @@ class Sandbox:
             )
             stack.callback(self._keeper.communicate)
             (self._scratch / "log").touch()
-            home.seed(self._scratch / "home", self.files)
-            self.environ = _environment(self._scratch, self._scratch / "home")
-            self._start_display(programs[0], size)
+            home_folder = profile.resolve() if profile else self._scratch / "home"
+            home.seed(home_folder, self.files)
+            self.environ = _environment(self._scratch, home_folder)
+            self._start_display(server, size, view)
             self._windows = stack.enter_context(closing(Windows(self.environ["DISPLAY"])))
-            self._start_bus(programs[1])
-            self.start([programs[2], "--sm-disable"])
+            self._start_bus(bus_daemon)
+            self.start([window_manager, "--sm-disable"])
             self._await("the window manager", self._windows.is_managed)
             self.start([sys.executable, "-P", "-m", dock.__name__])
             self._await("the dock", self._windows.managed)
             with closing(X11Desktop(self.environ)) as desktop:
                 self._await("the accessibility bus (package at-spi2-core)", desktop.elements)
+            if profile:
+                stack.callback(self._let_programs_save)
             self._resources = stack.pop_all()
 
-    def start(self, command: list[str]) -> int:
+    def start(self, command: list[str], environ: Mapping[str, str] | None = None) -> int:
         """Starts a program that ends with the sandbox, and gives its process id."""
         assert self._keeper.stdin
         assert self._keeper.stdout
-        request = {"command": command, "environ": self.environ, "folder": str(self.files)}
+        request = {"command": command, "environ": dict(environ or self.environ), "folder": str(self.files)}
         with suppress(BrokenPipeError):
             print(json.dumps(request), file=self._keeper.stdin, flush=True)
         if pid := self._keeper.stdout.readline():
@@ -94,15 +108,38 @@ class Sandbox:
     def close(self) -> None:
         self._resources.close()
 
-    def _start_display(self, server: str, size: Size) -> None:
+    def _start_display(self, server: str, size: Size, view: bool) -> None:
         """The server picks a free display number, and lets in only this user."""
         authority = Path(self.environ["XAUTHORITY"])
         access.write_cookie(authority)
-        # The number is written to this descriptor, which is the log, once the server listens.
-        self.start([server, "-displayfd", "1", "-screen", "0", f"{size}x24", "-auth", str(authority), *_X_FLAGS])
+        # The number is written to descriptor 1, which is the log, once the server listens.
+        command = [
+            server,
+            "-displayfd",
+            "1",
+            "-screen",
+            *([] if view else ["0"]),
+            f"{size}x24",
+            "-auth",
+            str(authority),
+        ]
+        self.start([*command, *_X_FLAGS, *(_VIEW_FLAGS if view else ())], os.environ)
         number = self._await("the X server", lambda: next(filter(str.isdigit, self._log().split("\n")[:-1]), None))
         self.environ["DISPLAY"] = f":{number}"
         subprocess.run([sys.executable, "-P", "-m", access.__name__], env=self.environ, check=True)
+        if view:  # Xephyr passes on keycodes, so it needs the layout of the keyboard that they come from.
+            copy = [applications.XKBCOMP.require(), os.environ["DISPLAY"], self.environ["DISPLAY"]]
+            subprocess.run(copy, capture_output=True, check=False)
+
+    def _let_programs_save(self) -> None:
+        """Chromium writes its cookies on the way out, which it can do only while its display and helpers are there."""
+        programs = []
+        with suppress(DesktopError), reporting_loss(self.environ["DISPLAY"]):
+            for pid in self._windows.programs():
+                with suppress(psutil.Error):
+                    programs.append(psutil.Process(pid))
+                    programs[-1].send_signal(signal.SIGHUP)  # After SIGTERM it leaves too fast to write.
+        wait_for(lambda: not any(map(_is_alive, programs)), SAVE_SECONDS)
 
     def _start_bus(self, daemon: str) -> None:
         socket = self._scratch / "bus"
@@ -120,6 +157,12 @@ class Sandbox:
 
     def _log(self) -> str:
         return (self._scratch / "log").read_text(encoding="utf-8", errors="replace")
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def _environment(scratch: Path, home_folder: Path) -> dict[str, str]:

@@ -1,7 +1,8 @@
 """Calls on the accessibility bus (AT-SPI), many at a time, with programs that may hang or vanish."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
@@ -34,6 +35,7 @@ class Call(NamedTuple):
 
 REGISTRY = Ref("org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root")
 BUS_DAEMON = Ref("org.freedesktop.DBus", "/org/freedesktop/DBus")
+OBJECT_EVENTS = "org.a11y.atspi.Event.Object"
 NULL_PATH = "/org/a11y/atspi/null"
 
 
@@ -56,7 +58,8 @@ class Bus:
         self._replies: dict[int, Message] = {}
         self._awaited: set[int] = set()
         self._loop = asyncio.new_event_loop()
-        self._all_in = self._loop.create_future()
+        self._all_in, self._signalled = self._loop.create_future(), self._loop.create_future()
+        self._signals: deque[Message] = deque()
 
         async def connect() -> MessageBus:
             return await asyncio.wait_for(MessageBus(address).connect(), STARTUP_SECONDS)
@@ -91,6 +94,17 @@ class Bus:
     def ask_one(self, call: Call) -> Any:
         return self.ask([call])[0]
 
+    def signals(self, stop: int) -> Iterator[Message]:
+        """Blocks for each signal that was subscribed to, until the descriptor `stop` becomes readable."""
+        stopped = self._loop.create_future()
+        self._loop.add_reader(stop, lambda: None if stopped.done() else stopped.set_result(None))
+        while not stopped.done():
+            self._signalled = self._loop.create_future()
+            while self._signals:
+                yield self._signals.popleft()
+            self._loop.run_until_complete(asyncio.wait([stopped, self._signalled], return_when=asyncio.FIRST_COMPLETED))
+        self._loop.remove_reader(stop)
+
     def close(self) -> None:
         self._connection.disconnect()
         with suppress(OSError, EOFError):
@@ -116,7 +130,11 @@ class Bus:
         return message.serial
 
     def _receive(self, message: Message) -> None:
-        if message.reply_serial in self._awaited:
+        if message.message_type is MessageType.SIGNAL and message.interface == OBJECT_EVENTS:
+            self._signals.append(message)
+            if not self._signalled.done():
+                self._signalled.set_result(None)
+        elif message.reply_serial in self._awaited:
             self._awaited.remove(message.reply_serial)
             self._replies[message.reply_serial] = message
             if not self._awaited:

@@ -8,7 +8,7 @@ from pcagent.core.geometry import Point
 from pcagent.desktop.x11.gestures import BUTTONS, WHEEL_BUTTONS
 from pcagent.desktop.x11.xkb import LAYOUT_MASK, LAYOUT_SHIFT, Keymap, key_of
 
-_MODIFIER_MASKS = {"ctrl": X.ControlMask, "alt": X.Mod1Mask, "shift": X.ShiftMask, "super": X.Mod4Mask}
+MODIFIER_MASKS = {"ctrl": X.ControlMask, "alt": X.Mod1Mask, "shift": X.ShiftMask, "super": X.Mod4Mask}
 _NUM_LOCK = X.Mod2Mask
 _BUTTON_NAMES: dict[int, Button] = {number: name for name, number in BUTTONS.items()}
 _NOTCHES = {number: notch for notch, number in WHEEL_BUTTONS.items()}
@@ -29,7 +29,7 @@ class Decoder:
         self._keymap.reload()
 
     def decode(self, kind: int, detail: int, time: float, point: Point, state: int) -> Input | None:
-        modifiers = tuple(name for name, mask in _MODIFIER_MASKS.items() if state & mask)
+        modifiers = tuple(name for name, mask in MODIFIER_MASKS.items() if state & mask)
         match kind:
             case X.MotionNotify:
                 return Move(time, point)

@@ -1,26 +1,39 @@
 """An X11 display as a `Listener`."""
 
 import queue
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 
+import psutil
+
 from pcagent.core.events import Input
-from pcagent.desktop.protocols import Glimpse
-from pcagent.desktop.x11.connection import display_name
+from pcagent.desktop.protocols import Glimpse, Notice
+from pcagent.desktop.x11.connection import display_name, reporting_loss
+from pcagent.desktop.x11.fields import Fields
+from pcagent.desktop.x11.sign import Sign
 from pcagent.desktop.x11.tap import Tap
 from pcagent.desktop.x11.watcher import Watcher
+from pcagent.desktop.x11.windows import Windows
 
 
 class X11Listener:
     def __init__(self, environ: Mapping[str, str]) -> None:
-        name = display_name(environ)
-        self._heard: queue.SimpleQueue[Input | Exception] = queue.SimpleQueue()
+        self._name = name = display_name(environ)
+        self._heard: queue.SimpleQueue[Input | Notice | Exception] = queue.SimpleQueue()
+        with closing(Windows(name)) as windows:
+            self.terminal = _terminal(windows, environ)
+            self._input_method = windows.has_input_method_server()
         with ExitStack() as stack:
+            self._sign = stack.enter_context(closing(Sign(name)))
+            stack.enter_context(closing(Fields(environ, self._heard.put)))
             self._watcher = stack.enter_context(closing(Watcher(name, self._heard.put)))
             stack.enter_context(closing(Tap(name, self._heard.put)))
             self._resources = stack.pop_all()
 
-    def next_input(self, timeout: float) -> Input | None:
+    def has_input_method(self) -> bool:
+        return self._input_method
+
+    def next(self, timeout: float) -> Input | Notice | None:
         try:
             heard = self._heard.get(timeout=timeout)
         except queue.Empty:
@@ -32,5 +45,20 @@ class X11Listener:
     def glimpse_before(self, time: float) -> Glimpse | None:
         return self._watcher.glimpse_before(time)
 
+    def reserve(self, chords: Iterable[Sequence[str]]) -> None:
+        with reporting_loss(self._name):
+            self._sign.reserve(chords)
+
+    def show_sign(self, text: str, colour: str) -> None:
+        with reporting_loss(self._name):
+            self._sign.show(text, colour)
+
     def close(self) -> None:
         self._resources.close()
+
+
+def _terminal(windows: Windows, environ: Mapping[str, str]) -> int | None:
+    """The active window, if its program started us. Under tmux only WINDOWID can tell."""
+    active = windows.active()
+    ancestors = {process.pid for process in psutil.Process().parents()}
+    return active.id if active and (active.pid in ancestors or environ.get("WINDOWID") == str(active.id)) else None

@@ -106,7 +106,8 @@ class _ServerClock:
         self._anchor = stamp, min(now, self._convert(stamp)) if self._anchor else now
 
     def local(self, stamp: int) -> float:
-        self._latest = max(self._latest, self._convert(stamp))
+        """Strictly later than the last, so that times also give the order."""
+        self._latest = max(self._latest + 1e-6, self._convert(stamp))
         return self._latest
 
     def _convert(self, stamp: int) -> float:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from pcagent.core.errors import DesktopError
-from pcagent.desktop.protocols import Glimpse
+from pcagent.desktop.protocols import Glimpse, WindowsNotice
 from pcagent.desktop.x11.connection import connect, disconnect, reporting_loss
 from pcagent.desktop.x11.screen import Screen
 from pcagent.desktop.x11.windows import Windows
@@ -24,8 +24,8 @@ REMEMBER_BYTES = 32 << 20
 
 
 class Watcher:
-    def __init__(self, name: str, fail: Callable[[Exception], None]) -> None:
-        self._name, self._fail = name, fail
+    def __init__(self, name: str, deliver: Callable[[WindowsNotice | Exception], None]) -> None:
+        self._name, self._deliver = name, deliver
         self._display = connect(name, "DAMAGE")
         self._screen, self._windows = Screen(self._display), Windows(name)
         self._changes = -1
@@ -60,7 +60,7 @@ class Watcher:
                     if select.select([self._wake], [], [], rest)[0]:
                         return
         except Exception as error:
-            self._fail(error)
+            self._deliver(error)
 
     def _look(self) -> None:
         latest = self._history[-1][0] if self._history else None
@@ -80,7 +80,10 @@ class Watcher:
         if latest is None or changes != self._changes:
             self._changes, active = changes, self._windows.active()
             windows = tuple(surface.window for surface in self._windows.stack())
-            self._remember(Glimpse(grabbed, pixels, active.window if active else None, windows))
+            glimpse = Glimpse(grabbed, pixels, active.window if active else None, windows)
+            if latest is None or (latest.active, latest.windows) != (glimpse.active, windows):
+                self._deliver(WindowsNotice(grabbed, glimpse.active, windows))
+            self._remember(glimpse)
         elif pixels is not latest.pixels:
             self._remember(replace(latest, time=grabbed, pixels=pixels))
 

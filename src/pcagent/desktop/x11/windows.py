@@ -22,12 +22,15 @@ _pings = itertools.count(1)
 class Surface:
     """A top-level window. Its box includes the title bar and borders that the window manager drew."""
 
-    id: int
     window: Window
     content: Box
     pid: int | None
     popup: bool
     modal_for: int | None  # The window that takes no input while this one is open.
+
+    @property
+    def id(self) -> int:
+        return self.window.id
 
 
 def surface_at(stack: list[Surface], point: Point) -> Surface | None:
@@ -88,10 +91,17 @@ class Windows:
     def is_managed(self) -> bool:
         return bool(self._numbers(self._root, "_NET_SUPPORTING_WM_CHECK"))
 
+    def has_input_method_server(self) -> bool:
+        return bool(self._numbers(self._root, "XIM_SERVERS"))
+
     def managed(self) -> list[tuple[int, str]]:
         """The id and application of each window that the window manager has, minimised or not, front to back."""
         ids = reversed(self._numbers(self._root, "_NET_CLIENT_LIST_STACKING"))
         return [(id, self._application(self._window(id))) for id in ids]
+
+    def programs(self) -> set[int]:
+        """The process ids behind the window manager's windows."""
+        return {pid for id, _ in self.managed() for pid in self._numbers(self._window(id), "_NET_WM_PID")}
 
     def activate(self, id: int) -> None:
         from_pager = 2
@@ -156,18 +166,19 @@ class Windows:
             return None
         left, right, top, bottom = [*self._numbers(client, "_GTK_FRAME_EXTENTS"), 0, 0, 0, 0][:4]  # Its shadow.
         owner = next(iter(self._numbers(client, "WM_TRANSIENT_FOR")), None)
+        popup = bool(attributes.override_redirect) and frame == client
         window = Window(
             title=self._text(client, "_NET_WM_NAME") or self._text(client, "WM_NAME"),
             application=self._application(client),
             box=Box(outer.left + left, outer.top + top, outer.right - right, outer.bottom - bottom),
-            dialog=atom("_NET_WM_WINDOW_TYPE_DIALOG") in kinds or bool(owner),
+            dialog=atom("_NET_WM_WINDOW_TYPE_DIALOG") in kinds or bool(owner) or popup,
+            id=client.id,
         )
         return Surface(
-            client.id,
             window,
             content,
             pid=next(iter(self._numbers(client, "_NET_WM_PID")), None),
-            popup=bool(attributes.override_redirect) and frame == client,
+            popup=popup,
             modal_for=owner if atom("_NET_WM_STATE_MODAL") in self._numbers(client, "_NET_WM_STATE") else None,
         )
 

@@ -88,6 +88,7 @@ def key_of(keysym: int) -> str:
 @functools.cache
 def _key_names() -> dict[int, str]:
     others = {"Control_R": "ctrl", "Alt_R": "alt", "Meta_L": "alt", "Shift_R": "shift", "Super_R": "super"}
+    others["KP_Enter"] = "enter"
     keypad = {f"KP_{_KEYSYM_NAMES.get(key, key)}": key for key in NAMED_KEYS}
     names = {keysym_named(name): key for name, key in (others | keypad).items()}
     return {keysym: key for keysym, key in (names | {keysym_of(key): key for key in NAMED_KEYS}).items() if keysym}

@@ -1,0 +1,71 @@
+"""Corrects, redacts, removes and moves episodes."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from pcagent.api.settings import library
+from pcagent.core.errors import UserError
+from pcagent.core.geometry import Box
+from pcagent.store import custody, packing, redaction
+from pcagent.store.episode import Episode
+from pcagent.store.markdown import PREVIEW_SECONDS, write_page
+from pcagent.store.schema import Edit
+
+MAX_STEP_RANGE = 1_000_000
+
+
+def correct(episode: Episode, task: str | None = None, difficulty: str | None = None) -> None:
+    if task or difficulty:
+        episode.edit(Edit(task or None, difficulty))
+        write_page(episode, PREVIEW_SECONDS)
+
+
+def remove(reference: str) -> Path:
+    """Works on a damaged episode too."""
+    folder = library().locate(reference)
+    custody.remove(folder)
+    return folder
+
+
+def redact(
+    reference: str,
+    steps: Sequence[str],
+    texts: Sequence[str],
+    regions: Sequence[str],
+    progress: Callable[[int, int], None],
+) -> redaction.Redacted:
+    if not (steps or texts or regions) or not all(text.strip() for text in texts):
+        raise UserError("There is nothing to redact.", "Give --step, --text or --region.")
+    ids = frozenset(id for text in steps for part in text.split(",") for id in _step_ids(part))
+    folder = library().locate(reference)
+    found = redaction.redact(folder, redaction.Redaction(ids, texts, [_region(text) for text in regions]), progress)
+    write_page(Episode(folder), PREVIEW_SECONDS)
+    return found
+
+
+def pack(reference: str, out: Path | None) -> Path:
+    episode = library().find(reference)
+    name = episode.folder.name + packing.SUFFIX
+    path = Path(name) if out is None else out / name if out.is_dir() else out
+    packing.pack(episode, path)
+    return path
+
+
+def unpack(path: Path) -> tuple[Episode, bool]:
+    return packing.unpack(path, library())
+
+
+def _step_ids(text: str) -> range:
+    found = re.fullmatch(r"\s*(\d{1,9})(?:\s*-\s*(\d{1,9}))?\s*", text)
+    ids = range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
+    if not 0 < len(ids) <= MAX_STEP_RANGE:
+        raise UserError(f"{text!r} does not name steps.", "Write them like 4, 4-9 or 4,7.")
+    return ids
+
+
+def _region(text: str) -> Box:
+    numbers = [int(number) for number in re.findall(r"-?\d{1,6}", text)]
+    if len(numbers) != 4 or not Box(*numbers).area:
+        raise UserError(f"{text!r} is not a region.", "Write its edges in frame pixels: LEFT,TOP,RIGHT,BOTTOM.")
+    return Box(*numbers)

@@ -1,0 +1,81 @@
+"""Who may change an episode's folder, and how it is replaced or removed so that a crash leaves no mixture."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from pcagent.core.errors import StoreError
+from pcagent.store.files import cannot_write
+
+_NEW, _OLD = ".new", ".old"
+
+
+@contextmanager
+def custody(folder: Path) -> Iterator[None]:
+    """Held while an episode is written, rewritten or removed. The system lets go of it if we die."""
+    path = _beside(folder, ".lock")
+    lock = FileLock(path, timeout=0, mode=0o600, thread_local=False)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise StoreError(f"{folder.name} is being written by another pcagent.", "Let it finish first.") from error
+    except OSError as error:
+        raise cannot_write(path, error) from error
+    try:
+        _finish(folder)
+        yield
+    finally:
+        # filelock notices a file that was unlinked under it, and on Windows removes the file itself.
+        with suppress(OSError):
+            path.unlink()
+        lock.release()
+
+
+@contextmanager
+def replacement(folder: Path) -> Iterator[Path]:
+    """An empty folder to fill, which then takes the place of `folder`. Needs custody."""
+    new = _beside(folder, _NEW)
+    try:
+        new.mkdir(mode=0o700)
+        yield new
+        if folder.exists():
+            folder.rename(_beside(folder, _OLD))
+        new.rename(folder)
+    except OSError as error:
+        raise cannot_write(new, error) from error
+    finally:
+        _finish(folder)
+
+
+def remove(folder: Path) -> None:
+    with custody(folder):
+        folder.rename(_beside(folder, _OLD))
+        _finish(folder)
+
+
+def recover(parent: Path) -> None:
+    """Completes or undoes what a crash left half done among the episodes in `parent`."""
+    for suffix in (_OLD, _NEW):
+        for leftover in parent.glob(f".*{suffix}"):
+            try:
+                with custody(parent / leftover.name[1:].removesuffix(suffix)):
+                    pass
+            except StoreError:
+                continue  # It is no leftover: its owner is at work.
+
+
+def _finish(folder: Path) -> None:
+    new, old = _beside(folder, _NEW), _beside(folder, _OLD)
+    # The old folder is moved aside only once the new one is whole.
+    if old.exists() and new.exists() and not folder.exists():
+        new.rename(folder)
+    for leftover in (new, old):
+        if leftover.exists():
+            shutil.rmtree(leftover)
+
+
+def _beside(folder: Path, suffix: str) -> Path:
+    return folder.with_name(f".{folder.name}{suffix}")

@@ -1,0 +1,39 @@
+"""Which given tasks have been dealt with. It holds no task's text, and outlives the episodes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock
+from pydantic import TypeAdapter
+
+from pcagent.core.errors import StoreError
+from pcagent.store.files import append_rows, read_rows
+from pcagent.store.schema import VERSIONED, Versioned
+
+FORMAT = 1
+
+State = Literal["finished", "failed", "bad"]
+
+
+@dataclass(frozen=True)
+class _Row(Versioned):
+    task_id: str
+    state: State
+
+
+_ROW = TypeAdapter(_Row)
+
+
+class Progress:
+    def __init__(self, home: Path) -> None:
+        self._path = home / "progress.jsonl"
+
+    def states(self) -> dict[str, State]:
+        if any(row.format > FORMAT for row in read_rows(self._path, VERSIONED)):
+            raise StoreError(f"{self._path} was written by a newer pcagent.", "Upgrade pcagent to go on.")
+        return {row.task_id: row.state for row in read_rows(self._path, _ROW)}
+
+    def mark(self, task_id: str, state: State) -> None:
+        with FileLock(self._path.with_suffix(".lock"), mode=0o600):
+            append_rows(self._path, _ROW, [_Row(FORMAT, task_id, state)])

@@ -1,0 +1,186 @@
+"""Removes steps, text or a screen region from an episode, and from all that was derived from it."""
+
+import itertools
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from PIL import Image
+from pydantic import TypeAdapter
+from rapidfuzz import fuzz
+
+from pcagent.core.actions import Type, points_of
+from pcagent.core.errors import StoreError
+from pcagent.core.events import Event, KeyDown, KeyUp
+from pcagent.core.geometry import Box
+from pcagent.core.screen import Element
+from pcagent.core.steps import MASK, Attempt, End, Step, View
+from pcagent.store import schema
+from pcagent.store.custody import custody, replacement
+from pcagent.store.episode import Episode
+from pcagent.store.files import encode_rows, read_rows, write_whole
+from pcagent.store.frames import FrameWriter
+from pcagent.vision.ocr import Reader
+
+T = TypeVar("T")
+
+# OCR misreads a character here and there.
+OCR_LIKENESS = 80
+# The fields that hold the format's own words, and nobody's text.
+_OURS = {"kind", "button", "modifiers", "keys", "key", "flags", "outcome", "origin", "id", "created", "maker", "role"}
+
+
+@dataclass(frozen=True)
+class Redaction:
+    steps: frozenset[int] = frozenset()
+    texts: Sequence[str] = ()
+    regions: Sequence[Box] = ()
+
+
+@dataclass
+class Redacted:
+    """How much was found."""
+
+    steps: int = 0
+    mentions: int = 0
+    frames: set[int] = field(default_factory=set)
+
+
+def redact(folder: Path, what: Redaction, progress: Callable[[int, int], None]) -> Redacted:
+    """Writes the whole episode anew beside the old one, then swaps them. Step ids stay."""
+    with custody(folder):
+        episode = Episode(folder)
+        if unknown := what.steps - {step.id for step in episode.recorded_steps}:
+            raise StoreError(f"{episode.id} has no step {min(unknown)}.", "`pcagent show` lists its steps.")
+        redactor = _Redactor(episode, what)
+        with replacement(folder) as new:
+            redactor.write_frames(new, redactor.write_records(new), progress)
+        return redactor.found
+
+
+class _Redactor:
+    def __init__(self, episode: Episode, what: Redaction) -> None:
+        self._episode, self._what = episode, what
+        spellings = (r"\s+".join(map(re.escape, text.split())) for text in sorted(what.texts, key=len, reverse=True))
+        self._pattern = re.compile("|".join(spellings) or "(?!)", re.IGNORECASE)
+        self.found = Redacted(steps=len(what.steps))
+
+    def write_records(self, new: Path) -> set[int]:
+        """Returns the frames that they still refer to."""
+        episode, end = self._episode, self._episode.end
+        steps, events = self._steps_and_events()
+        rows: list[Step | End] = [*steps, *([end] if end.outcome != "interrupted" else [])]
+        write_whole(new / schema.HEADER_FILE, schema.HEADER.dump_json(self._scrub(schema.HEADER, episode.header)))
+        self._write(new / schema.STEPS_FILE, schema.STEP_OR_END, rows)
+        self._write(new / schema.EVENTS_FILE, schema.EVENT, events)
+        self._write(new / schema.EDITS_FILE, schema.EDIT, episode.edits)
+        # Thoughts are written in order, each from the steps before it, so those after a removed step go too.
+        first_removed = min(self._what.steps, default=float("inf"))
+        blinded = {step.id for step in episode.recorded_steps if self._aims_into_region(step)}
+        for layer in (episode.folder / schema.LAYERS_FOLDER).glob("*.jsonl"):
+            kept = [
+                replace(row, thought=None) if row.step > first_removed else row
+                for row in read_rows(layer, schema.ANNOTATION)
+                if row.step not in self._what.steps | blinded
+            ]
+            self._write(new / schema.LAYERS_FOLDER / layer.name, schema.ANNOTATION, kept)
+        views: list[View | None] = [row.view for row in rows] + [event.view for event in events]
+        return {view.frame for view in views if view and view.frame is not None}
+
+    def write_frames(self, new: Path, wanted: set[int], progress: Callable[[int, int], None]) -> None:
+        """Every frame is encoded again, since each holds only what changed since the one before."""
+        writer, reader = FrameWriter(new / schema.FRAMES_FOLDER), Reader()
+        numbers = [number for number in self._episode.frames.numbers if number in wanted]
+        for done, number in enumerate(numbers, 1):
+            frame = self._episode.frames[number]
+            for box in [*self._what.regions, *self._text_boxes(frame, reader)]:
+                if box.intersection(Box(0, 0, *frame.size)).area:
+                    frame.paste(0, box)
+                    self.found.frames.add(number)
+            writer.write(number, frame)
+            progress(done, len(numbers))
+
+    def _steps_and_events(self) -> tuple[list[Step], list[Event]]:
+        events = self._episode.events()
+        spelling = self._events_that_spell_it(events)
+        steps, dropped, after = [], set(spelling), 0
+        for last, group in itertools.groupby(self._episode.recorded_steps, lambda step: step.last_event or 0):
+            own, after = set(range(after + 1, last + 1)), last
+            for step in group:
+                typed = isinstance(step.action, Type) and self._pattern.search(step.action.text)
+                if step.id in self._what.steps or typed or own & spelling:
+                    dropped |= own
+                if step.id not in self._what.steps:
+                    steps.append(self._cleared(step, bool(typed), spelt_here=bool(own & spelling)))
+        # A key's release names it too, and may come after its step has ended.
+        kept, down = [], set[str]()
+        for event in events:
+            if event.number in dropped or (isinstance(event.input, KeyUp) and event.input.key not in down):
+                continue
+            if isinstance(event.input, KeyDown | KeyUp):
+                (down.add if isinstance(event.input, KeyDown) else down.discard)(event.input.key)
+            kept.append(replace(event, element=self._outside_regions(event.element)))
+        return steps, kept
+
+    def _events_that_spell_it(self, events: list[Event]) -> set[int]:
+        """Keys hold a letter each, so the text may be there although it was erased again or split over steps."""
+        keys = [(event.number, event.input) for event in events if isinstance(event.input, KeyDown)]
+        letters = [(number, letter) for number, key in keys for letter in key.converted or key.text]
+        matches = self._pattern.finditer("".join(letter for _, letter in letters))
+        return {number for match in matches for number, _ in letters[match.start() : match.end()]}
+
+    def _cleared(self, step: Step, typed_whole: bool, spelt_here: bool) -> Step:
+        if isinstance(step.action, Type) and (typed_whole or spelt_here):
+            self.found.mentions += not typed_whole
+            step = replace(step, action=step.action if typed_whole else Type(MASK), flags=("masked",))
+
+        def blind(attempts: tuple[Attempt, ...]) -> tuple[Attempt, ...]:
+            return tuple(a for a in attempts if self._outside_regions(a.element) is a.element)
+
+        return replace(
+            step,
+            elements=tuple(map(self._outside_regions, step.elements)),
+            targets=() if self._aims_into_region(step) else step.targets,
+            attempts=blind(step.attempts),
+            misses=tuple(replace(miss, attempts=blind(miss.attempts)) for miss in step.misses),
+        )
+
+    def _aims_into_region(self, step: Step) -> bool:
+        inside = any(region.contains(point) for region in self._what.regions for point in points_of(step.action))
+        return inside or any(self._outside_regions(element) is not element for element in step.elements)
+
+    def _outside_regions(self, element: Element | None) -> Element | None:
+        """An element's name and text are what was drawn in its box."""
+        touched = element and any(region.intersection(element.box).area for region in self._what.regions)
+        return None if touched else element
+
+    def _text_boxes(self, frame: Image.Image, reader: Reader) -> list[Box]:
+        texts = ["".join(text.casefold().split()) for text in self._what.texts]
+        lines = reader.read(frame) if texts else []
+        squeezed = (("".join(line.text.casefold().split()), line.box) for line in lines)
+        return [
+            box.grown(2)
+            for seen, box in squeezed
+            if any(2 * len(seen) >= len(text) and fuzz.partial_ratio(text, seen) >= OCR_LIKENESS for text in texts)
+        ]
+
+    def _write(self, path: Path, adapter: TypeAdapter[T], rows: Sequence[T]) -> None:
+        write_whole(path, encode_rows(adapter, (self._scrub(adapter, row) for row in rows)))
+
+    def _scrub(self, adapter: TypeAdapter[T], row: T) -> T:
+        def scrub(value: Any) -> Any:
+            match value:
+                case str():
+                    value, count = self._pattern.subn(MASK, value)
+                    self.found.mentions += count
+                case list():
+                    return [scrub(item) for item in value]
+                case {"kind": "withheld" | "key_down"}:
+                    pass
+                case dict():
+                    return {key: item if key in _OURS else scrub(item) for key, item in value.items()}
+            return value
+
+        return adapter.validate_python(scrub(adapter.dump_python(row, mode="json")))

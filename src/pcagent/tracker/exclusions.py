@@ -1,0 +1,79 @@
+"""Windows that are never recorded: which they are, and how they are painted out of frames."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+
+from PIL import Image
+
+from pcagent.core.geometry import Box
+from pcagent.core.screen import Element, Window
+from pcagent.desktop.protocols import WindowsNotice
+
+PASSWORD_MANAGERS = (
+    *("keepass", "1password", "bitwarden", "lastpass", "dashlane", "enpass", "nordpass", "proton pass", "roboform"),
+    *("keeper password", "password safe", "pwsafe", "qtpass", "password manager", "seahorse", "kwalletmanager"),
+    *("org.gnome.world.secrets", "pinentry", "gcr-prompter", "askpass", "polkit"),
+)
+# A window's pixels stay on the screen for a moment after it has gone, until what was under it is drawn again.
+LINGER_SECONDS = 0.5
+_KEPT_SECONDS = 30
+
+# Boxes from back to front, each with whether it is excluded.
+Layout = tuple[tuple[Box, bool], ...]
+
+
+class Exclusions:
+    """A pattern is any part of a window's title or application, in any letter case."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._patterns = [pattern.strip().casefold() for pattern in patterns if pattern.strip()]
+        self._layouts: deque[tuple[float, Layout]] = deque()
+
+    def covers(self, window: Window | None, windows: Sequence[Window]) -> bool:
+        """The dialogs and menus of an excluded window's program are excluded with it."""
+        if window is None:
+            return False
+        if self._names(window.title, window.application):
+            return True
+        excluded = [other for other in windows if self._names(other.title, other.application)]
+        return window.dialog and any(_same_program(window, other) for other in excluded)
+
+    def mentioned_by(self, element: Element) -> bool:
+        """As a taskbar's button or a browser's tab does."""
+        return self._names(element.name, element.label, element.text, *(above.name for above in element.ancestors))
+
+    def notice(self, notice: WindowsNotice) -> None:
+        self._layouts.append((notice.time, self._layout(notice.windows)))
+        while len(self._layouts) > 1 and self._layouts[1][0] < notice.time - _KEPT_SECONDS:
+            self._layouts.popleft()
+
+    def layouts_around(self, time: float, windows: Sequence[Window], until: float) -> frozenset[Layout]:
+        """Each way in which excluded windows lay near that time. Later ones count, since a title follows its page."""
+        layouts = {self._layout(windows)}
+        for since, layout in reversed(self._layouts):
+            if since <= until:
+                layouts.add(layout)
+            if since < time - LINGER_SECONDS:
+                break
+        return frozenset(layout for layout in layouts if any(excluded for _, excluded in layout))
+
+    def _layout(self, windows: Sequence[Window]) -> Layout:
+        return tuple((window.box, self.covers(window, windows)) for window in reversed(windows))
+
+    def _names(self, *texts: str) -> bool:
+        return any(pattern in text.casefold() for text in texts for pattern in self._patterns)
+
+
+def paint_out(frame: Image.Image, layouts: Iterable[Layout]) -> Image.Image:
+    """Blackens whatever shows of the excluded windows."""
+    for layout in layouts:
+        mask = Image.new("1", frame.size)
+        for box, excluded in layout:
+            mask.paste(int(excluded), box)
+        frame.paste(0, mask=mask)
+    return frame
+
+
+def _same_program(dialog: Window, owner: Window) -> bool:
+    """LibreOffice's dialogs give another application's name than their windows, and Chromium's menus give none."""
+    return dialog.application.casefold() in ("", "soffice", owner.application.casefold())

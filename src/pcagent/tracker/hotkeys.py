@@ -1,0 +1,23 @@
+"""The recorder's global hotkeys, and what its sign says."""
+
+from typing import Literal
+
+from pcagent.core.events import Input, KeyDown
+
+Command = Literal["pause", "finish", "fail", "discard"]
+
+HELD = ("ctrl", "alt")
+KEYS: dict[str, Command] = {"p": "pause", "f": "finish", "g": "fail", "x": "discard"}
+CHORDS = [(*HELD, key) for key in KEYS]
+HELP = "Ctrl+Alt+F finishes, Ctrl+Alt+P pauses and resumes, Ctrl+Alt+G gives up, Ctrl+Alt+X twice discards."
+
+# Discarding cannot be undone, so it takes a second press within this time.
+CONFIRM_SECONDS = 3
+
+RECORDING = "Recording.  Ctrl+Alt+F finishes", "#c8102e"
+PAUSED = "Paused.  Ctrl+Alt+P resumes", "#555555"
+CONFIRM_DISCARD = "Ctrl+Alt+X again discards this recording", "#b35c00"
+
+
+def command_of(input: Input) -> Command | None:
+    return KEYS.get(input.key) if isinstance(input, KeyDown) and input.modifiers == HELD else None

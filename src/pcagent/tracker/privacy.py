@@ -1,0 +1,92 @@
+"""The gate between hearing and writing: nothing passes that belongs to a password or an excluded window."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pcagent.core.events import ButtonDown, ButtonUp, Input, KeyDown, KeyUp, Move, Wheel, Withheld
+from pcagent.core.screen import Element, Window
+from pcagent.desktop.protocols import FieldNotice, Glimpse, Notice, WindowsNotice
+from pcagent.tracker.exclusions import Exclusions, Layout
+from pcagent.tracker.timeline import HOLD_SECONDS, Timeline
+from pcagent.vision.bands import Bands
+
+# In a password field these say nothing about the password, and a task cannot be followed without them.
+_LEAVE_A_FIELD = ("tab", "enter", "esc")
+
+
+@dataclass(frozen=True)
+class Shot:
+    """A screen that may be stored, once the `hidden` layouts are painted out."""
+
+    pixels: Bands
+    hidden: frozenset[Layout]
+    window: Window | None
+
+
+class Privacy:
+    """Is told of everything as it is heard, and asked about each input `HOLD_SECONDS` later."""
+
+    def __init__(self, exclusions: Exclusions, terminal: int | None) -> None:
+        self._exclusions, self._terminal = exclusions, terminal
+        self._password, self._excluded = Timeline(), Timeline()
+        self._keys_down: set[str] = set()
+        self._pressing = False
+        self._withholding: str | None = None
+
+    def hear(self, heard: Input | Notice) -> None:
+        match heard:
+            case FieldNotice(time, password):
+                self._password.report(time, password)
+            case ButtonDown(time=time) | KeyDown(time=time, key="tab"):
+                self._password.switch(time)
+                self._excluded.switch(time)
+            case WindowsNotice():
+                self._exclusions.notice(heard)
+                self._excluded.report(heard.time, self._is_off_limits(heard.active, heard.windows))
+
+    def admit(self, input: Input, screen: Glimpse | None) -> Input | None:
+        """The input, or what stands for it, or None if there is nothing to write."""
+        match input:
+            case KeyDown(time, key):
+                if self._excluded.is_private(time):
+                    return self._withhold(time, "excluded")
+                if key not in _LEAVE_A_FIELD and self._password.is_private(time):
+                    return self._withhold(time, "password") if input.text or input.key == "v" else None
+                self._keys_down.add(key)
+            case KeyUp(key=key):
+                if key not in self._keys_down:
+                    return None
+                self._keys_down.remove(key)
+                return input
+            case ButtonDown(time, point) | Wheel(time, point):
+                allowed = not (screen and self._is_off_limits(screen.window_at(point), screen.windows))
+                if isinstance(input, ButtonDown):
+                    self._pressing = allowed
+                if not allowed:
+                    return self._withhold(time, "excluded")
+            case Move() | ButtonUp() if not self._pressing:
+                return None
+        self._withholding = None
+        return input
+
+    def shot(self, screen: Glimpse | None, time: float) -> Shot | None:
+        if screen is None:
+            return None
+        hidden = self._exclusions.layouts_around(time, screen.windows, time + HOLD_SECONDS)
+        return Shot(
+            screen.pixels, hidden, None if self._is_off_limits(screen.active, screen.windows) else screen.active
+        )
+
+    def element(self, element: Element | None) -> Element | None:
+        """Without what a field holds, which may have been typed while nothing was recorded."""
+        if element is None or self._exclusions.mentioned_by(element):
+            return None
+        return replace(element, text="") if element.editable else element
+
+    def _is_off_limits(self, window: Window | None, windows: tuple[Window, ...]) -> bool:
+        return (window is not None and window.id == self._terminal) or self._exclusions.covers(window, windows)
+
+    def _withhold(self, time: float, reason: Literal["password", "excluded"]) -> Withheld | None:
+        """One event for a whole run of input, so that not even its length is kept."""
+        before, self._withholding = self._withholding, reason
+        return None if before == reason else Withheld(time, reason)

@@ -1,0 +1,86 @@
+"""Reads the text in pictures, with RapidOCR's bundled models."""
+
+import functools
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from pcagent.core.geometry import Box
+from pcagent.vision.tiles import changed_boxes
+
+# Lines near a change are read again whole, with some ground round them.
+_MARGIN = 12
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    box: Box
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    box: Box
+    words: tuple[Word, ...]
+
+
+class Reader:
+    """Remembers the last picture, and reads only the regions in which the next one differs."""
+
+    def __init__(self) -> None:
+        self._picture: Image.Image | None = None
+        self._lines: list[Line] = []
+
+    def read(self, picture: Image.Image) -> list[Line]:
+        whole = Box(0, 0, *picture.size)
+        if self._picture is None or self._picture.size != picture.size:
+            regions, kept = [whole], list[Line]()
+        else:
+            regions, kept = _regions(changed_boxes(self._picture, picture), self._lines)
+        self._lines = kept + [line for region in regions for line in _read(picture, region.intersection(whole))]
+        self._picture = picture.copy()
+        return list(self._lines)
+
+
+def _regions(changes: list[Box], lines: list[Line]) -> tuple[list[Box], list[Line]]:
+    """Grows the changes until they cut no line and no other change. Also gives the lines that they leave alone."""
+    regions: list[Box] = []
+    pending = [change.grown(_MARGIN) for change in changes]
+    while pending:
+        region = pending.pop()
+        touched = [other for other in regions if other.intersection(region).area]
+        cut = [line.box.grown(2) for line in lines if line.box.intersection(region).area]
+        grown = functools.reduce(Box.union, touched + cut, region)
+        regions = [other for other in regions if other not in touched]
+        (regions if grown == region else pending).append(grown)
+    return regions, [line for line in lines if not any(line.box.intersection(region).area for region in regions)]
+
+
+def _read(picture: Image.Image, region: Box) -> list[Line]:
+    def box(corners: Any) -> Box:
+        (left, top), (right, bottom) = np.min(corners, axis=0), np.max(corners, axis=0)
+        return Box(int(left), int(top), int(right) + 1, int(bottom) + 1).moved(region.left, region.top)
+
+    result = _engine()(picture.crop(region), return_word_box=True)
+    if not getattr(result, "txts", None):
+        return []
+    return [
+        Line(text, box(corners), tuple(Word(word, box(place)) for word, _, place in words if place is not None))
+        for text, corners, words in zip(result.txts, result.boxes, result.word_results, strict=True)
+    ]
+
+
+@functools.cache
+def _engine() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+    from rapidocr import RapidOCR
+
+    onnxruntime.disable_telemetry_events()
+    # By default a small crop is enlarged to 736 pixels a side, and takes as long as a whole screen.
+    sizes = {"Det.limit_type": "min", "Det.limit_side_len": 32, "Global.max_side_len": 4096}
+    return RapidOCR(params={"Global.use_cls": False, "Global.log_level": "critical", **sizes})

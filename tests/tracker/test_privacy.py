@@ -1,0 +1,140 @@
+"""What must leave no trace, looked for in every byte and every decoded frame."""
+
+import subprocess
+import sys
+import time
+
+import pytest
+
+from pcagent.core.events import KeyDown, KeyUp
+from pcagent.core.steps import MASK
+from pcagent.tracker.timeline import Timeline
+from tests.support.bench import eventually
+from tests.support.recording import recording
+
+MARKER = "qzjxv"  # None of these letters is in anything else that is typed.
+
+
+def assert_no_trace(session, *more):
+    episode = session.episode
+    stored = session.output.encode() + b"".join(path.read_bytes() for path in episode.folder.glob("*.*"))
+    assert not [text for text in (MARKER, *more) if text.encode() in stored]
+    keys = {event.input.key for event in episode.events() if isinstance(event.input, KeyDown | KeyUp)}
+    assert not keys & set(MARKER)
+
+
+@pytest.fixture(scope="module")
+def browser(shared_bench, site):
+    shared_bench.open_page(f"{site}/form.html")
+    return shared_bench
+
+
+@pytest.fixture
+def page(browser):
+    browser.do("press key: f5")
+    return browser
+
+
+@pytest.mark.parametrize("delay", [0, 60])
+def test_a_password_reached_by_tab_is_masked_and_its_neighbours_are_not(page, delay):
+    with recording(page, "--task", "Sign in") as session:
+        page.do("click element: the Name field")
+        page.xdotool(f"key --delay {delay} a d a Tab", [*MARKER], "BackSpace shift+q Tab sleep 0.7 key 4 2")
+    assert session.actions[1:] == [
+        "type text: ada",
+        "press key: tab",
+        f"type text: {MASK}",
+        "press key: tab",
+        "type text: 42",
+    ]
+    assert session.episode.steps[3].flags == ("masked",)
+    assert_no_trace(session)
+
+
+def test_a_password_field_that_had_the_keyboard_before_recording_began(page):
+    page.do("click element: the Password field")
+    with recording(page, "--task", "Sign in") as session:
+        page.xdotool("type", MARKER)
+    assert session.actions == [f"type text: {MASK}"]
+    assert_no_trace(session)
+
+
+def test_a_password_in_a_gtk_dialog(bench):
+    bench.sandbox.open("writer")
+    bench.do("hotkey (ctrl, s)", "click element: the Save with password checkbox")
+    bench.do("click element: the Name field", "hotkey (ctrl, a)", "type text: locked")
+    with recording(bench, "--task", "Lock") as session:
+        bench.xdotool("key Return")
+        bench.await_title("Password")
+        bench.xdotool("type", MARKER)
+    assert session.actions[-1] == f"type text: {MASK}"
+    assert_no_trace(session)
+
+
+def test_nothing_typed_while_paused_is_kept_even_as_a_field_s_text(editor):
+    with recording(editor, "--task", "Pause") as session:
+        editor.xdotool("key a ctrl+alt+p", [*MARKER], "mousemove 200 200 click 1 key ctrl+alt+p b")
+        editor.xdotool("mousemove 300 300 sleep 0.4 click 1")
+    assert session.actions == ["type text: a", "type text: b", "click (300, 300)"]
+    assert session.episode.steps[2].element.editable
+    assert_no_trace(session)
+
+
+def red_pixels(frame):
+    return sum(count for count, colour in frame.getcolors(1 << 24) if colour == (255, 0, 0))
+
+
+@pytest.mark.parametrize(("title", "flags"), [("Vault7 - KeePassXC", []), ("My BANK Vault7", ["--exclude", "bank"])])
+def test_an_excluded_window_leaves_no_keys_title_or_pixels(bench, title, flags):
+    bench.open_editor()
+    with recording(bench, "--task", "Work", *flags) as session:
+        bench.xdotool("key a sleep 0.7")
+        bench.sandbox.start(["xterm", "-title", title, "-bg", "#ff0000", "-e", "cat"])
+        bench.await_title(title)
+        bench.xdotool("key", [*MARKER], "mousemove 400 400 click 1 click 5")
+        assert red_pixels(bench.desktop.observe().frame) > 500_000
+        bench.do("click element: the Editor button in the dock")
+        bench.xdotool("sleep 0.6 key b")
+    episode = session.episode
+    assert [action for action in session.actions if action != "wait"][::2] == ["type text: a", "type text: b"]
+    assert [red_pixels(episode.frames[number]) for number in episode.frames.numbers] == [0] * len(
+        episode.frames.numbers
+    )
+    assert episode.frame(episode.steps[-1].view).getpixel((400, 400)) == (255, 255, 255)
+    assert_no_trace(session, "Vault7")
+
+
+def test_the_terminal_that_runs_the_recorder_gives_no_steps(bench, library):
+    bench.open_editor()
+    command = ["xterm", "-title", "Shell", "-e", sys.executable, "-m", "pcagent", "record", "--task", "Write"]
+    with subprocess.Popen(command, env=bench.environ) as terminal:
+        eventually(library.folders)
+        time.sleep(0.5)
+        bench.do("click element: the Editor button in the dock")
+        bench.xdotool("sleep 0.3 key h i sleep 0.7 search --name Shell windowactivate --sync")
+        bench.xdotool("mousemove 300 300 click 1 key ctrl+c")
+        terminal.wait(30)
+    episode = eventually(lambda: (found := library.find("latest")).end.outcome == "finished" and found)
+    assert [step.action.kind for step in episode.steps] == ["click", "type"]
+    assert episode.end.view.window is None
+
+
+@pytest.mark.parametrize(
+    ("reports", "switches", "private"),
+    [
+        ([(9.0, True)], [], True),
+        ([(9.0, True), (9.5, False)], [], False),
+        ([(10.3, True)], [], True),  # The field took the keyboard by itself, and said so late.
+        ([(10.3, True)], [9.9], True),
+        ([(10.3, True)], [9.9, 10.1], True),  # Tab, the password and Tab again, all before the first word.
+        ([(10.3, True)], [10.1], False),  # The end of a user name.
+        ([(10.9, True)], [], False),
+    ],
+)
+def test_whether_a_key_at_ten_is_private(reports, switches, private):
+    timeline = Timeline()
+    for report in reports:
+        timeline.report(*report)
+    for switch in switches:
+        timeline.switch(switch)
+    assert timeline.is_private(10.0) == private
