@@ -183,8 +183,9 @@ def burst():
         misplaced = sum(one != other for one, other in zip(heard, expected, strict=False))
         bare = sum(episode.frame(step.view) is None for step in episode.steps)
         print(
-            f"Burst of {len(sent)} events at {rate:.0f} a second: {len(expected) - len(heard)} lost, {misplaced} out of "
-            f"place; {bare} of {len(episode.steps)} steps without a frame. Stop to exit {stop:.2f} s"
+            f"Burst of {len(sent)} events at {rate:.0f} a second: {len(expected) - len(heard)} lost, "
+            f"{misplaced} out of place; "
+            f"{bare} of {len(episode.steps)} steps without a frame. Stop to exit {stop:.2f} s"
         )
 
 

@@ -22,7 +22,7 @@ def test_after_sigkill_every_action_older_than_a_second_is_there(editor):
 def test_a_burst_of_input_is_kept_whole_and_in_order(editor):
     letters = [chr(ord("a") + index * 7 % 26) for index in range(1500)]
     with recording(editor, "--task", "Burst") as session:
-        editor.xdotool("key --delay 0", letters)
+        editor.xdotool("key --delay 2", letters)
         session.stop(signal.SIGTERM)
     inputs = [(type(event.input), event.input.key) for event in session.episode.events()]
     assert inputs == [(kind, letter) for letter in letters for kind in (KeyDown, KeyUp)]

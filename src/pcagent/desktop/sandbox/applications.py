@@ -72,9 +72,9 @@ _CHROMIUM_FLAGS = (
 )
 
 APPLICATIONS = {
-    "impress": _office("impress", "libsdlo.so", ".pptx", ".ppt", ".odp"),
-    "calc": _office("calc", "libsclo.so", ".xlsx", ".xls", ".ods", ".csv"),
-    "writer": _office("writer", "libswlo.so", ".docx", ".doc", ".odt", ".rtf"),
+    "impress": _office("impress", "libsdlo.so", ".pptx", ".ppt", ".odp", ".fodp"),
+    "calc": _office("calc", "libsclo.so", ".xlsx", ".xls", ".ods", ".fods", ".csv"),
+    "writer": _office("writer", "libswlo.so", ".docx", ".doc", ".odt", ".fodt", ".rtf"),
     "chromium": Application(
         "Chromium",
         Program(("chromium", "google-chrome"), "chromium"),

@@ -1,0 +1,1 @@
+"""Private. Benchmarks that users can run."""
