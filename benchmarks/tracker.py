@@ -93,11 +93,11 @@ def impress_work(bench):
 def browsing(bench, body):
     """Ten linked pages, each searched, scrolled and left by its link."""
     for number in range(10):
-        head = f'<h1>Page {number}</h1><input aria-label=Search> <a href="{(number + 1) % 10}.html">Next page</a>'
+        head = f'<h1>Page {number}</h1><input aria-label=Keyword> <a href="{(number + 1) % 10}.html">Next page</a>'
         style = "font:17px sans-serif;max-width:1200px;margin:auto"
         (bench.files / f"{number}.html").write_text(f'<!doctype html><body style="{style}">{head}{body(number)}')
     bench.open_page((bench.files / "0.html").as_uri())
-    visit = ["click element: the Search field", "type text: attention", "scroll (0, -5)", "scroll (0, 5)"]
+    visit = ["click element: the Keyword field", "type text: attention", "scroll (0, -5)", "scroll (0, 5)"]
     return [*visit, "click element: Next page"] * 6
 
 

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` answers at once."""
 
+import io
 import sys
 
 from pcagent.cli import acting, library, machine, recording
@@ -12,6 +13,8 @@ __all__ = ["acting", "library", "machine", "main", "recording"]
 
 def main() -> None:
     interrupt_on_signals()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="pcagent")
     except UserError as error:

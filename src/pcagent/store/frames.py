@@ -13,8 +13,10 @@ from pcagent.vision.tiles import changed_tiles
 
 # Bounds both the work of opening one frame and the frames that one damaged file takes with it.
 WHOLE_EVERY = 30
-# On office screens this effort gives a fifth of the bytes of the least effort, in about the same time.
-_WEBP = {"lossless": True, "method": 1, "quality": 25}
+# Effort pays on office screens, which have few colours. On photographs the least effort is 5% larger and five
+# times faster.
+_OFFICE_COLOURS = 20_000
+_THOROUGH, _QUICK, _LEAST = {"method": 3, "quality": 75}, {"method": 1, "quality": 25}, {"method": 0, "quality": 0}
 _NAME = re.compile(r"(\d+)(?:\+(\d+)\+(\d+))?\.webp")
 
 
@@ -27,7 +29,7 @@ class FrameWriter:
         self._number = self._whole_at = 0
         self.bytes = 0
 
-    def write(self, number: int, frame: Image.Image) -> None:
+    def write(self, number: int, frame: Image.Image, hurry: bool = False) -> None:
         previous, name, image = self._previous, f"{number:06}.webp", frame
         follows = number == self._number + 1 and number - self._whole_at < WHOLE_EVERY
         if previous is None or previous.size != frame.size or not follows:
@@ -36,7 +38,8 @@ class FrameWriter:
             corner, image = changed_tiles(previous, frame) or (Point(0, 0), Image.new("RGBA", (1, 1)))
             name = f"{number:06}+{corner.x}+{corner.y}.webp"
         data = io.BytesIO()
-        image.save(data, "WEBP", **_WEBP)
+        effort = _LEAST if image.getcolors(_OFFICE_COLOURS) is None else _QUICK if hurry else _THOROUGH
+        image.save(data, "WEBP", lossless=True, **effort)
         write_whole(self._folder / name, data.getvalue())
         self.bytes += data.tell()
         self._previous, self._number = frame, number

@@ -51,7 +51,11 @@ class EpisodeWriter:
     def add_frame(self, render: Callable[[], Image.Image]) -> int:
         self.backlog()
         self._frame_count = number = self._frame_count + 1
-        self._encoding.append(self._encoder.submit(lambda: self._frames.write(number, render())))
+
+        def encode() -> None:
+            self._frames.write(number, render(), hurry=self._frame_count > number)
+
+        self._encoding.append(self._encoder.submit(encode))
         return number
 
     def add_observation(self, seen: Observation) -> View:

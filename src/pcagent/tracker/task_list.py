@@ -4,6 +4,7 @@ import csv
 import hashlib
 import io
 import json
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
@@ -47,8 +48,9 @@ def read_tasks(path: Path) -> list[Task]:
     tasks, seen = [], Counter[str]()
     for row in reader(text, path):
         if wording := str(row["task"]).strip():
-            seen[wording] += 1
-            id = hashlib.sha256(f"{seen[wording]} {wording}".encode(errors="replace")).hexdigest()[:16]
+            plain = " ".join(unicodedata.normalize("NFKC", wording).split())
+            seen[plain] += 1
+            id = hashlib.sha256(f"{seen[plain]} {plain}".encode(errors="replace")).hexdigest()[:16]
             level, files, finished = (str(row.get(key) or "").strip() for key in ("level", "file input", "finished"))
             tasks.append(Task(id, wording, level.lower() or None, files or None, finished.lower() in _YES))
     if not tasks:
