@@ -114,7 +114,9 @@ def test_waiting_for_the_screen_is_a_step_and_a_mere_pause_is_not(bench, site):
     bench.open_page(f"{site}/form.html")
     bench.do("click element: the Stop blinking button")
     with recording(bench, "--task", "Wait") as session:
-        bench.xdotool("key Escape sleep 2.5 mousemove", bench.point("Open slowly"), "sleep 0.3 click 1 sleep 3 key Return")
+        bench.xdotool(
+            "key Escape sleep 2.5 mousemove", bench.point("Open slowly"), "sleep 0.3 click 1 sleep 3 key Return"
+        )
     assert [step.action.kind for step in session.episode.steps] == ["keys", "click", "wait", "keys"]
 
 

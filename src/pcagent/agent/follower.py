@@ -7,7 +7,6 @@ from pcagent.agent.slots import Slots, bind
 from pcagent.core.action_text import format_action
 from pcagent.core.actions import Action, Fail, Finish, Keys, Type, Wait, points_of, with_targets
 from pcagent.core.errors import UserError
-from pcagent.core.geometry import Point
 from pcagent.core.screen import Element, Window
 from pcagent.core.steps import Step, View
 from pcagent.core.words import words
@@ -17,13 +16,14 @@ from pcagent.store.episode import Episode
 
 # How long a window or a target may take to appear.
 PATIENCE_SECONDS = 10
+BY_PICTURE = "the place that looks as it did in the demonstration"
 
 
 class Follower:
     def __init__(self, demonstration: Episode, task: str) -> None:
         self.name = f"demonstration {demonstration.id}"
         self._steps = [step for step in demonstration.steps if not isinstance(step.action, Finish | Fail)]
-        self._last_view = demonstration.end.view
+        self._demonstration = demonstration
         _check_followable(demonstration, self._steps)
         typed = [step.action.text for step in self._steps if isinstance(step.action, Type)]
         self.slots: Slots = bind(demonstration.task or task, typed, task)
@@ -39,7 +39,7 @@ class Follower:
                 Fail(),
             )
         if done == total:
-            obstacle = self._disagreement(self._last_view, situation.seen.window)
+            obstacle = self._disagreement(self._demonstration.end.view, situation.seen.window)
             return Decision("Every step has been followed.", Finish(), obstacle=obstacle, patience=PATIENCE_SECONDS)
         step = self._steps[done]
         if isinstance(step.action, Wait):
@@ -55,16 +55,18 @@ class Follower:
     def _action(self, step: Step) -> Action:
         if isinstance(step.action, Type):
             return Type(self.slots.fill(step.action.text))
-        targets = step.targets or [describe(element) for element in step.elements if element]
-        return with_targets(step.action, [self.slots.fill(target) for target in targets])
+        return with_targets(step.action, [self.slots.fill(target) for target in _targets(step)])
 
-    def _hints(self, step: Step) -> tuple[Hint | None, ...]:
-        def hint(element: Element, point: Point) -> Hint:
-            ancestors = tuple(above._replace(name=self.slots.fill(above.name)) for above in element.ancestors)
-            return Hint(replace(element, ancestors=ancestors), point)
-
-        pairs = zip(step.elements, points_of(step.action), strict=False)
-        return tuple(hint(element, point) if element else None for element, point in pairs)
+    def _hints(self, step: Step) -> tuple[Hint, ...]:
+        frame = self._demonstration.frame(step.view) if points_of(step.action) else None
+        hints = []
+        for point, element, target in zip(points_of(step.action), _elements(step), _targets(step), strict=True):
+            if element:
+                renamed = (above._replace(name=self.slots.fill(above.name)) for above in element.ancestors)
+                element = replace(element, ancestors=tuple(renamed))
+            # A target with a slot in it no longer looks as it did.
+            hints.append(Hint(point, element, frame if self.slots.fill(target) == target else None))
+        return tuple(hints)
 
     def _disagreement(self, view: View | None, actual: Window | None) -> str | None:
         expected = view.window if view else None
@@ -76,6 +78,14 @@ class Follower:
             return None
         found = f'"{actual.title}"' if actual else "no window"
         return f'The demonstration had the window "{title}" in front, and here it is {found}.'
+
+
+def _elements(step: Step) -> tuple[Element | None, ...]:
+    return step.elements or (None,) * len(points_of(step.action))
+
+
+def _targets(step: Step) -> tuple[str, ...]:
+    return step.targets or tuple(describe(element) if element else BY_PICTURE for element in _elements(step))
 
 
 def _needs_window(step: Step) -> bool:
@@ -112,9 +122,9 @@ def _check_followable(demonstration: Episode, steps: list[Step]) -> None:
                 f"Step {step.id} of the demonstration typed a password or redacted text, which was not kept.",
                 "Sign in first, for instance in a sandbox with --profile, and record the task from there.",
             )
-        if len(step.targets or [element for element in step.elements if element]) < len(points_of(step.action)):
+        if None in _elements(step) and (step.view is None or step.view.frame not in demonstration.frames):
             raise UserError(
-                f"Step {step.id} of the demonstration, `{format_action(step.action)}`, has no element to look for, "
-                "and bare coordinates are never replayed.",
+                f"Step {step.id} of the demonstration, `{format_action(step.action)}`, has no element or picture to "
+                "look for, and bare coordinates are never replayed.",
                 "Record it again, resting the pointer for a moment before that click, or using the keyboard there.",
             )

@@ -22,7 +22,7 @@ class Situation:
 class Decision:
     thought: str
     action: Action
-    hints: tuple[Hint | None, ...] = ()
+    hints: tuple[Hint, ...] = ()
     usage: Usage | None = None
     obstacle: str | None = None  # Why the planner itself sees that the action cannot be taken on this screen.
     patience: float = 0  # For this many seconds an obstacle is no miss: the screen may yet catch up.

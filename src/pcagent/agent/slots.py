@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from pcagent.core.errors import UserError
-from pcagent.core.words import SPACED, WORD
+from pcagent.core.words import WORD, standing_alone
 
 MAX_TASK_LENGTH = 20_000
 # Parts of typed text that may be slots, such as the name in "Alan Kay.pptx". Each subset of them is tried.
@@ -45,7 +45,7 @@ class Slots:
                 spellings.setdefault(case(old.replace(" ", gap)), case(new.replace(" ", gap)))
         if not spellings:
             return text
-        pattern = "|".join(map(_whole, sorted(spellings, key=len, reverse=True)))
+        pattern = "|".join(map(standing_alone, sorted(spellings, key=len, reverse=True)))
         return re.sub(pattern, lambda found: spellings[found[0]], text)
 
 
@@ -75,20 +75,13 @@ def bind(old_task: str, typed: Sequence[str], new_task: str) -> Slots:
     )
 
 
-def _whole(text: str) -> str:
-    """A pattern for `text` where it is not part of a longer word or number."""
-    before = f"(?<!{SPACED})" if re.match(SPACED, text) else ""
-    after = f"(?!{SPACED})" if re.match(SPACED, text[-1]) else ""
-    return before + re.escape(text) + after
-
-
 def _slot_spans(task: str, typed: Sequence[str]) -> tuple[list[Span], list[Span]]:
     """Where whole typed lines stand in the task, and where only parts of them do."""
     lines = {line.strip() for text in typed for line in (text, *re.split(r"[\n\t]", text)) if WORD.search(line)}
     whole: list[Span] = []
     others = []
     for line in sorted(lines, key=lambda line: (-len(line), line)):
-        spans = [found.span() for found in re.finditer(_whole(line), task, re.IGNORECASE)]
+        spans = [found.span() for found in re.finditer(standing_alone(line), task, re.IGNORECASE)]
         whole += [span for span in spans if _is_free(span, whole)][:1]
         others += [] if spans else [line]
     task_words = [found for found in WORD.finditer(task) if _is_free(found.span(), whole)]
@@ -112,7 +105,11 @@ def _is_free(span: Span, taken: Sequence[Span]) -> bool:
 def _with_repeats(task: str, spans: list[Span]) -> list[Span]:
     """A value that stands in the task twice is the same slot both times."""
     for start, end in list(spans):
-        spans += [found.span() for found in re.finditer(_whole(task[start:end]), task) if _is_free(found.span(), spans)]
+        spans += [
+            found.span()
+            for found in re.finditer(standing_alone(task[start:end]), task)
+            if _is_free(found.span(), spans)
+        ]
     return sorted(spans)
 
 

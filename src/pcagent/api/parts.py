@@ -10,7 +10,9 @@ from pcagent.desktop.protocols import Scene
 from pcagent.grounding.accessibility import AccessibilitySource
 from pcagent.grounding.dialects import dialect_named
 from pcagent.grounding.grounder import Grounder, Source
+from pcagent.grounding.patches import PatchSource
 from pcagent.grounding.pointing import PointingSource
+from pcagent.grounding.reading import ReadingSource
 from pcagent.grounding.verify import Verifier
 from pcagent.models.protocol import Model
 
@@ -19,7 +21,7 @@ def planner_model(settings: Settings) -> Model | None:
     return _endpoint(settings.base_url, settings.model, settings.api_key, settings, "--base-url and --model", "")
 
 
-def grounder_factory(settings: Settings) -> Callable[[Scene], Grounder]:
+def grounder_factory(settings: Settings, model_alone: bool = False) -> Callable[[Scene], Grounder]:
     """Checks the pointing model now, before there is a desktop to wait for."""
     dialect = dialect_named(settings.grounder_dialect)
     flags = "--grounder-url and --grounder-model"
@@ -28,10 +30,10 @@ def grounder_factory(settings: Settings) -> Callable[[Scene], Grounder]:
     )
 
     def build(scene: Scene) -> Grounder:
-        sources: list[Source] = [AccessibilitySource(scene)]
+        sources: list[Source] = [] if model_alone else [AccessibilitySource(), PatchSource(), ReadingSource()]
         if model:
             sources.append(PointingSource(model, dialect))
-        return Grounder(scene, sources, Verifier(scene, model))
+        return Grounder(scene, sources, Verifier(model))
 
     return build
 

@@ -67,10 +67,7 @@ def locate(description: str, settings: Settings, image: Path | None = None) -> F
         raise UserError("The description is empty.", 'Name the target: pcagent locate "the Save button"')
     make_grounder = grounder_factory(settings)
     if image:
-        picture = Picture.open(image)
-        if not settings.grounder_url:
-            raise UserError("A picture has no accessibility data.", "Give --grounder-url and --grounder-model.")
-        return make_grounder(picture).locate(description)
+        return make_grounder(Picture.open(image)).locate(description)
     with closing(open_desktop(os.environ)) as desktop:
         return make_grounder(desktop).locate(description)
 

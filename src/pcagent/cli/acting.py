@@ -1,7 +1,7 @@
 """Commands that drive a desktop."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +9,9 @@ from pcagent.cli import app as shared
 from pcagent.cli.app import answer, answer_json, app, say
 from pcagent.cli.library import episode_json
 from pcagent.core.errors import UserError
+
+if TYPE_CHECKING:
+    from pcagent.grounding.results import Found, NotFound
 
 
 @app.command()
@@ -77,6 +80,15 @@ def act(
         answer(format_action(result))
 
 
+def _doubts(result: "Found | NotFound") -> dict[str, object]:
+    from pcagent.grounding.results import Found
+
+    if isinstance(result, Found):
+        return {"verdict": "found", "candidates": []}
+    candidates = [{"role": twin.role, "name": twin.caption, "box": twin.box} for twin in result.candidates]
+    return {"verdict": result.verdict, "candidates": candidates}
+
+
 @app.command()
 def locate(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="A description of the target.")],
@@ -98,7 +110,7 @@ def locate(
     point = result.point if isinstance(result, Found) else None
     if as_json:
         x, y = point or (None, None)
-        answer_json({"found": point is not None, "x": x, "y": y, "reason": result.reason})
+        answer_json({"found": point is not None, "x": x, "y": y, "reason": result.reason} | _doubts(result))
     else:
         answer(f"{point or 'Not found.'} {result.reason}")
     raise typer.Exit(point is None)

@@ -32,6 +32,7 @@ class Element:
     box: Box
     label: str = ""  # The caption beside it, such as "Width:".
     text: str = ""  # The start of what it shows or holds; never a password.
+    tip: str = ""  # Its tooltip.
     ancestors: tuple[Ancestor, ...] = ()  # Nearest first, ending with its window.
     enabled: bool = True
     editable: bool = False

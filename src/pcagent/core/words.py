@@ -13,3 +13,10 @@ WORD = re.compile(rf"[{UNSPACED}]|{SPACED}+(?:['’]{SPACED}+)*")
 
 def words(text: str) -> tuple[str, ...]:
     return tuple(WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("’", "'")))
+
+
+def standing_alone(text: str) -> str:
+    """A pattern for `text` where it is not part of a longer word or number."""
+    before = f"(?<!{SPACED})" if re.match(SPACED, text) else ""
+    after = f"(?!{SPACED})" if re.match(SPACED, text[-1]) else ""
+    return before + re.escape(text) + after

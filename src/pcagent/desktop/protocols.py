@@ -6,7 +6,7 @@ from typing import Protocol
 
 from pcagent.core.actions import Action
 from pcagent.core.events import Input
-from pcagent.core.geometry import Point
+from pcagent.core.geometry import Box, Point, Size
 from pcagent.core.screen import Element, Observation, Window
 from pcagent.vision.bands import Bands
 
@@ -19,6 +19,8 @@ class Scene(Protocol):
 
     def observe(self) -> Observation: ...
 
+    def size(self) -> Size: ...
+
     def element_at(self, point: Point) -> Element | None:
         """What a click there would reach; None if the system does not say."""
 
@@ -27,6 +29,9 @@ class Scene(Protocol):
 
     def cell(self, row: int, column: int) -> Element | None:
         """A cell of the frontmost spreadsheet, counted from 0, if it is scrolled into view."""
+
+    def find_text(self, text: str) -> list[tuple[Box, Box]]:
+        """Each place where the text can be seen, as the boxes of its first and last character."""
 
 
 class Desktop(Scene, Protocol):

@@ -1,7 +1,7 @@
-"""Reads a description against one element at a time: could it mean this one, and how well?
+"""The ways in which a description can be read.
 
-Names hold prepositions and nouns of their own ("Start from First Slide", "Text Box"), so a description cannot be
-parsed by itself. Instead the element's name is looked for in it, and the words left over must make sense.
+Names hold prepositions and nouns of their own ("Start from First Slide", "Text Box"), so no one parse is right
+by itself. Every split into lead words, a name, a kind and a tail that makes sense is kept, and the screen decides.
 """
 
 import re
@@ -9,157 +9,169 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from pcagent.core.screen import Element
 from pcagent.core.words import words
-from pcagent.grounding import vocabulary
+from pcagent.grounding.chinese import rewordings
 from pcagent.grounding.vocabulary import (
     ARTICLES,
     CLAUSES,
-    FIELD,
     KINDS,
     LOOKS,
     NAMING,
     ORDINALS,
     PLACES,
     PREPOSITIONS,
+    SPELLINGS,
     Kind,
+    Words,
 )
 
-Words = tuple[str, ...]
+MAX_WORDS = 200
 
-_QUOTED = re.compile(r""""([^"]+)"|“([^”]+)”|「([^」]+)」|(?<!\w)['‘](.+?)['’](?!\w)""")
-_CELL = re.compile(
-    r"\b(?:cell\s+[\"']?([A-Z]{1,3})([1-9]\d{0,6})\b|([A-Z]{1,3})([1-9]\d{0,6})[\"']?\s+(?:table )?cell\b)", re.I
-)
+_QUOTED = re.compile(r""""([^"]+)"|“([^”]+)”|「([^」]+)」|(?<![A-Za-z0-9])['‘](.+?)['’](?![A-Za-z0-9])""")
+_ASIDE = re.compile(r"\s[(（]([^()（）\"“”]*)[)）]")
+_CELL = re.compile(r"([a-z]{1,3})([1-9]\d{0,6})")
 _LONGEST_KIND = max(map(len, KINDS))
-_PASSIVE = {"label", "static", "paragraph", "heading", "panel", "table cell", "tool bar", "list", "table row"}
+_LEAD = ARTICLES | LOOKS | PLACES.keys() | ORDINALS.keys()
+
+
+class Quote(str):
+    """Words that stood in quotes, as one token."""
+
+
+Tokens = tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Reading:
-    """How a description fits an element. A better fit compares greater."""
-
-    named: int  # How many of the description's words the element's name accounts for; 0 if only its kind does.
-    kind_fits: bool
-    context: int  # How many of the remaining words name what the element is in.
-    active: bool  # A control, rather than the caption or cell that repeats its name.
-    ordinal: int | None  # Which of several, in reading order.
-    rest: Words
-
-    @property
-    def rank(self) -> tuple[int, ...]:
-        return self.named, self.kind_fits, self.context, self.active
+    name: Words  # Empty when only a kind is given, as in "the field next to Width".
+    quoted: bool
+    kind: Kind | None
+    kind_words: Words
+    ordinal: int | None
+    tail: Tokens  # Where it is: everything after the kind, and any place that led the name.
 
 
 class Description:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.words = words(text)
-        # The spans of words that stand in quotes: a name is the whole of one, or outside all.
-        self._quotes = [
-            (start := len(words(text[: quote.start()])), start + len(words(quote[0])))
-            for quote in _QUOTED.finditer(text)
-        ]
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        texts = (self.text, *rewordings(self.text))
+        # A remark in brackets may be part of the name, or may only add to it.
+        texts += tuple(f"{_ASIDE.sub('', text)} which {aside[1]}" for text in texts if (aside := _ASIDE.search(text)))
+        return list(dict.fromkeys(reading for text in texts for reading in _read(tokens_of(text)[:MAX_WORDS])))
 
     @cached_property
     def quoted_name(self) -> str | None:
         """The target's own name, if it is given in quotes."""
-        quote = _QUOTED.search(self.text)
-        if quote is None or set(words(self.text[: quote.start()])) & PREPOSITIONS:
-            return None
-        return next(filter(None, quote.groups()))
+        return next((" ".join(reading.name) for reading in self.readings if reading.quoted), None)
 
     @cached_property
     def cell(self) -> tuple[int, int] | None:
         """The row and column, from 0, of a spreadsheet cell such as `cell B7`."""
-        found = _CELL.search(self.text)
-        if found is None or set(words(self.text[: found.start()])) & PREPOSITIONS:
-            return None
-        letters, digits = filter(None, found.groups())
-        column = sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(letters.upper()[::-1]))
-        return int(digits) - 1, column - 1
-
-    def read(self, element: Element) -> Reading | None:
-        readings = (self._read(element, start, end) for start, end in self._spans(element))
-        return max(filter(None, readings), key=lambda reading: reading.rank, default=None)
-
-    def _spans(self, element: Element) -> Iterator[tuple[int, int]]:
-        """Where the description might be naming the element."""
-        captions = [words(caption) for caption in (element.name, element.label, element.text)]
-        for caption in filter(None, captions):
-            for start in range(len(self.words)):
-                span = start, start + len(caption)
-                cuts_quote = any(s < span[1] and span[0] < e and (s, e) != span for s, e in self._quotes)
-                if self.words[start : span[1]] == caption and not cuts_quote:
-                    yield span
-        if self.quoted_name is not None:
-            if not words(self.quoted_name) and self.quoted_name.strip() == element.caption:
-                yield self._quotes[0]
-            return
-        start = next((i for i, word in enumerate(self.words) if word not in ARTICLES | LOOKS | PLACES.keys()), 0)
-        if element.role in FIELD.roles:  # "The search box" is enough for a field named "Address and search bar".
-            own = {*captions[1], *words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", element.name))}
-            for end in range(start + 1, len(self.words)):
-                if set(self.words[start:end]) <= own and _kind_at(self.words, end)[0] is FIELD:
-                    yield start, end
-        kind, _ = _kind_at(self.words, start)
-        if kind and element.role in kind.roles:
-            yield start, start
-
-    def _read(self, element: Element, start: int, end: int) -> Reading | None:
-        around = {word for ancestor in element.ancestors for word in (*words(ancestor.name), *words(ancestor.role))}
-        kinds_before, before = _without_kinds(self.words[:start])
-        if not set(before) <= ARTICLES | LOOKS | NAMING | PLACES.keys() | ORDINALS.keys() | (around - PREPOSITIONS):
-            return None
-        kind, length = _kind_at(self.words, end)
-        rest = self.words[end + length :]
-        while (further := _kind_at(rest, 0))[0]:  # As in "the title text box placeholder".
-            rest = rest[further[1] :]
-        closed = (start, end) in self._quotes or (kind is not None and end > start)
-        if rest and not _begins_context(rest, around, closed):
-            return None
-        if start == end and (set(rest) & NAMING or rest[:1] in (("for",), ("to",))):
-            return None  # It goes on to name something, and that is not this element's name.
-        kind = kind or next(iter(kinds_before), None)
-        fits = kind is not None and element.role in kind.roles
-        if kind and kind.strict and not fits and not (kind is FIELD and element.editable):
-            return None
-        context = len({*before, *rest} & (around - ARTICLES - PREPOSITIONS))
-        ordinal = next((ORDINALS[word] for word in before if word in ORDINALS), None)
-        return Reading(end - start, fits, context, element.role not in _PASSIVE, ordinal, (*before, *rest))
+        for reading in self.readings:
+            found = _CELL.fullmatch(reading.name[0]) if len(reading.name) == 1 else None
+            if found and (reading.kind is KINDS["cell",] or len(words(self.text)) == 1):
+                letters = reversed(found[1])
+                column = sum((ord(letter) - ord("a") + 1) * 26**place for place, letter in enumerate(letters))
+                return int(found[2]) - 1, column - 1
+        return None
 
 
-def pull(rest: Words) -> tuple[int, int]:
-    """Which way the words point: (-1, -1) for "top left", (0, 0) if they name no place."""
-    pulls = [vocabulary.PLACES[word] for word in rest if word in vocabulary.PLACES]
-    return sum(across for across, _ in pulls), sum(down for _, down in pulls)
+def plain(text: str) -> Words:
+    """The words by which names are compared. A name with no letters, such as +, is its own word."""
+    found = tuple(SPELLINGS.get(word, word) for word in words(text.replace("&", " and ")))
+    return found or tuple(text.split()[:1])
 
 
-def _kind_at(text: Words, start: int) -> tuple[Kind | None, int]:
-    for length in range(min(_LONGEST_KIND, len(text) - start), 0, -1):
-        if kind := KINDS.get(text[start : start + length]):
-            return kind, length
+def tokens_of(text: str) -> Tokens:
+    tokens, position = list[str](), 0
+    for quote in _QUOTED.finditer(text):
+        tokens += [*_unquoted(text[position : quote.start()]), Quote(next(filter(None, quote.groups())))]
+        position = quote.end()
+    return (*tokens, *_unquoted(text[position:]))
+
+
+def words_of(tokens: Tokens) -> Words:
+    return tuple(word for token in tokens for word in (plain(token) if isinstance(token, Quote) else (token,)))
+
+
+def kind_at(tokens: Tokens, start: int) -> tuple[Kind | None, int]:
+    """The longest phrase for a kind that begins there, and its length."""
+    for length in range(min(_LONGEST_KIND, len(tokens) - start), 0, -1):
+        phrase = tokens[start : start + length]
+        if phrase in KINDS and not any(isinstance(token, Quote) for token in phrase):
+            return KINDS[phrase], length
     return None, 0
 
 
-def _without_kinds(text: Words) -> tuple[list[Kind], Words]:
-    kinds, others, index = [], [], 0
-    while index < len(text):
-        kind, length = _kind_at(text, index)
-        if kind:
-            kinds.append(kind)
+def _unquoted(text: str) -> Words:
+    return plain(text) if words(text) else ()
+
+
+def _read(tokens: Tokens) -> Iterator[Reading]:
+    first_quote = next((index for index, token in enumerate(tokens) if isinstance(token, Quote)), len(tokens))
+    lead_kind, kind_words = None, tuple[str, ...]()
+    start = 0
+    while start < len(tokens):
+        # Whatever leads a quoted name describes it, unless it leads on to something else.
+        if start < first_quote < len(tokens) and not set(tokens[start:first_quote]) & (PREPOSITIONS | {"next"}):
+            led_by_name = not set(tokens[start:first_quote]) & NAMING or lead_kind is not None
         else:
-            others.append(text[index])
-        index += length or 1
-    return kinds, tuple(others)
+            led_by_name = False
+        ends = [start + 1] if start == first_quote else range(start, min(first_quote, len(tokens)) + 1)
+        for end in ends:
+            yield from _reading(tokens, start, end, lead_kind, kind_words)
+        kind, length = kind_at(tokens, start)
+        if kind:
+            lead_kind, kind_words = kind, tokens[start : start + length]
+        elif start == first_quote or not (
+            tokens[start] in _LEAD or (lead_kind and tokens[start] in NAMING) or led_by_name
+        ):
+            return
+        start += length or 1
 
 
-def _begins_context(rest: Words, around: set[str], closed: bool) -> bool:
+def _reading(tokens: Tokens, start: int, end: int, lead_kind: Kind | None, lead_words: Words) -> Iterator[Reading]:
+    quoted = end > start and isinstance(tokens[start], Quote)
+    after = end
+    if quoted:  # In `"Title Slide" layout preview`, unknown words may come before the kind.
+        while after < len(tokens) and not kind_at(tokens, after)[0] and not _begins_tail(tokens[after:], closed=True):
+            after += 1
+    kind, kind_words = None, tuple[str, ...]()
+    while (found := kind_at(tokens, after))[0]:  # Of "menu button" or "title text box", the last counts.
+        kind, kind_words, after = found[0], tokens[after : after + found[1]], after + found[1]
+        if not quoted and end > start and kind_at(tokens, after)[0] and kind_words[-1] not in _MAY_STACK:
+            return  # "Insert Image button" does not name "Insert".
+    name, tail = words_of(tokens[start:end]), tokens[after:]
+    if tail and not _begins_tail(tail, closed=quoted or kind is not None):
+        return
+    if lead_kind and not quoted and kind and name and lead_words[-1] not in _MAY_LEAD:
+        return  # Nor does "Table Properties button" name "Properties".
+    if not name and (kind is None or lead_kind or (tail and tail[0] in NAMING)):
+        return
+    lead = tokens[:start]
+    ordinal = next((ORDINALS[token] for token in lead if token in ORDINALS), None)
+    places = tuple(token for token in lead if token in PLACES)
+    yield Reading(name, quoted, kind or lead_kind, kind_words or lead_words, ordinal, (*places, *tail))
+
+
+_MAY_STACK = ("toolbar", "icon", "dropdown", "menu", "text", "input", "layout", "tool", "toggle", "arrow", "box", "tab")
+_MAY_LEAD = ("toolbar", "menu")
+
+
+def _begins_tail(tail: Tokens, closed: bool) -> bool:
     """Whether the name has ended. "Export to PDF" goes on past "Export"; "Export in the toolbar" does not."""
-    if rest[0] in CLAUSES or rest[0] in PLACES:
-        return True
+    first, second = tail[0], tail[1] if len(tail) > 1 else ""
+    if isinstance(first, Quote):
+        return closed
     if closed:
-        return (
-            rest[0] in PREPOSITIONS | NAMING | ARTICLES | LOOKS or rest[0] in around or rest[0].endswith(("ing", "ed"))
-        )
-    return rest[0] in PREPOSITIONS and len(rest) > 1 and (rest[1] in ARTICLES or rest[1] in PLACES or rest[1] in around)
+        return first in PREPOSITIONS | NAMING | ARTICLES | CLAUSES | PLACES.keys() or first.endswith(("ing", "ed"))
+    if first in ("next", "left", "right"):
+        return second in ("to", "of")
+    if first in ("under", "below", "beneath", "above", "beside", "near") and second:
+        return True
+    return (first in CLAUSES and bool(second)) or (
+        first in PREPOSITIONS and (second in ARTICLES or isinstance(second, Quote) or second == "row")
+    )

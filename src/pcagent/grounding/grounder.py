@@ -6,11 +6,10 @@ from typing import Protocol
 
 from pcagent.core.actions import Action, targets_of, with_targets
 from pcagent.core.geometry import Box, Point
-from pcagent.core.screen import Element, Observation
+from pcagent.core.screen import Element
 from pcagent.core.steps import Attempt
 from pcagent.desktop.protocols import Scene
-from pcagent.grounding.description import Description
-from pcagent.grounding.results import Candidate, Found, Hint, NotFound
+from pcagent.grounding.results import Candidate, Found, Hint, NotFound, Search
 from pcagent.grounding.verify import Verifier
 
 MAX_CHECKS_A_SOURCE = 6
@@ -21,8 +20,8 @@ class Source(Protocol):
     @property
     def name(self) -> str: ...
 
-    def propose(self, description: Description, seen: Observation, hint: Hint | None) -> Iterator[Candidate | NotFound]:
-        """Candidates, best first. The next is asked for only if the last was rejected."""
+    def propose(self, search: Search) -> Iterator[Candidate | NotFound]:
+        """Candidates, best first. The next is asked for only if the last was rejected. None: nothing to say."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Grounder:
     def __init__(self, scene: Scene, sources: Sequence[Source], verifier: Verifier) -> None:
         self._scene, self._sources, self._verifier = scene, sources, verifier
 
-    def ground(self, action: Action, hints: Sequence[Hint | None] = ()) -> Grounded | NotFound:
+    def ground(self, action: Action, hints: Sequence[Hint] = ()) -> Grounded | NotFound:
         found: list[Found] = []
         attempts: tuple[Attempt, ...] = ()
         for index, target in enumerate(targets_of(action)):
@@ -52,39 +51,44 @@ class Grounder:
 
     def locate(self, text: str, hint: Hint | None = None) -> Found | NotFound:
         """Looks afresh: the screen may have changed since the description was written."""
-        description, seen = Description(text), self._scene.observe()
+        search = Search(self._scene, text, hint)
         attempts: list[Attempt] = []
         refusals: list[NotFound] = []
         for source in self._sources:
-            result = self._try(source, description, seen, hint, attempts)
+            result = self._try(source, search, attempts)
             if isinstance(result, Found):
                 return replace(result, attempts=tuple(attempts))
-            refusals.append(result)
-            if result.verdict == "unusable":  # It has been found, and no other source can make it clickable.
-                break
-        telling = next((refusal for refusal in refusals if refusal.verdict != "absent"), refusals[-1])
-        return NotFound(telling.verdict, " ".join(refusal.reason for refusal in refusals), tuple(attempts))
+            if result:
+                refusals.append(result)
+                if result.verdict == "unusable":  # It has been found, and no other source can make it clickable.
+                    break
+        telling = next((refusal for refusal in refusals if refusal.verdict != "absent"), NotFound("absent", ""))
+        reasons = " ".join(dict.fromkeys(refusal.reason for refusal in refusals))
+        return replace(
+            telling, reason=reasons or "Nothing on the screen fits that description.", attempts=tuple(attempts)
+        )
 
-    def _try(
-        self, source: Source, description: Description, seen: Observation, hint: Hint | None, attempts: list[Attempt]
-    ) -> Found | NotFound:
-        reason, limit = "each point had been rejected before", len(attempts) + MAX_CHECKS_A_SOURCE
-        for proposal in source.propose(description, seen, hint):
+    def _try(self, source: Source, search: Search, attempts: list[Attempt]) -> Found | NotFound | None:
+        rejection, limit = None, len(attempts) + MAX_CHECKS_A_SOURCE
+        for proposal in source.propose(search):
             if isinstance(proposal, NotFound):
                 attempts.append(Attempt(source.name, None, None, False, proposal.reason))
                 return proposal
             if any(tried.point and tried.point.distance(proposal.point) <= SAME_POINT for tried in attempts):
                 continue
-            accepted, element, reason = self._verifier.check(description, proposal, seen)
-            attempts.append(Attempt(source.name, proposal.point, element, accepted, reason))
-            if accepted:
-                return Found(proposal.point, element, f"Found by {source.name}; {reason}.")
+            verdict = self._verifier.check(search, proposal)
+            attempts.append(Attempt(source.name, proposal.point, verdict.element, verdict.accepted, verdict.reason))
+            if verdict.accepted:
+                return Found(proposal.point, verdict.element, f"Found by {source.name}: {verdict.reason}.")
+            rejection = rejection or NotFound(
+                "absent", f"The place that {source.name} gave was rejected: {verdict.reason}."
+            )
             if len(attempts) >= limit:
                 break
-        return NotFound("absent", f"The place suggested by {source.name} was rejected: {reason}.")
+        return rejection
 
     def _take(self, point: Point) -> Found | NotFound:
-        size = self._scene.observe().size
+        size = self._scene.size()
         if not Box(0, 0, *size).contains(point):
             return NotFound("absent", f"{point} lies outside the {size} screen.")
         return Found(point, self._scene.element_at(point), "Given as a point.")

@@ -5,7 +5,7 @@ from pathlib import Path
 from PIL import Image
 
 from pcagent.core.errors import UserError
-from pcagent.core.geometry import Point
+from pcagent.core.geometry import Box, Point, Size
 from pcagent.core.screen import Element, Observation
 
 
@@ -23,6 +23,12 @@ class Picture:
 
     def observe(self) -> Observation:
         return self._seen
+
+    def size(self) -> Size:
+        return self._seen.size
+
+    def find_text(self, text: str) -> list[tuple[Box, Box]]:
+        return []
 
     def element_at(self, point: Point) -> Element | None:
         return None

@@ -2,34 +2,54 @@
 
 from collections.abc import Iterator
 
-from PIL import ImageDraw
+from PIL import Image, ImageDraw
 
-from pcagent.core.screen import Observation
-from pcagent.grounding.description import Description
-from pcagent.grounding.dialects import Dialect
-from pcagent.grounding.results import Candidate, Hint, NotFound
+from pcagent.core.geometry import Point, Size
+from pcagent.grounding.dialects import Dialect, OutOfRange
+from pcagent.grounding.results import Candidate, NotFound, Search
 from pcagent.models.protocol import Message, Model
+from pcagent.prompts.render import render
+from pcagent.vision.marks import close_up
 
-MAX_CALLS = 3
-BLOT_RADIUS = 20
+LOOKS = 2
+BLOT_RADIUS = 16
 
 
 class PointingSource:
-    name = "pointing model"
+    """Each look is at the whole screen and then, if that point is rejected, at a close-up round it.
+
+    A model that misses a small target usually misses it narrowly, which the close-up mends.
+    """
+
+    name = "the pointing model"
 
     def __init__(self, model: Model, dialect: Dialect) -> None:
         self._model, self._dialect = model, dialect
 
-    def propose(self, description: Description, seen: Observation, hint: Hint | None) -> Iterator[Candidate | NotFound]:
-        picture = seen.frame.copy()
-        prompt = self._dialect.prompt.format(description=description.text)
-        for _ in range(MAX_CALLS):
-            points = self._dialect.points(self._model.ask([Message("user", (picture, prompt))]).text, seen.size)
-            if not points:
-                yield NotFound("absent", "The pointing model does not see it.")
-                return
-            for point in points:
-                yield Candidate(point)
-                # Being asked for more means that it was rejected. Painted out, it will not be chosen again.
-                picture = picture.copy()
-                ImageDraw.Draw(picture).circle(point, BLOT_RADIUS, fill="grey")
+    def propose(self, search: Search) -> Iterator[Candidate | NotFound]:
+        if search.hint and not search.hint.element:
+            return
+        picture = search.seen.frame.copy()
+        try:
+            for _ in range(LOOKS):
+                points = self._ask(search.text, picture)
+                if not points:
+                    yield NotFound("absent", "The pointing model does not see it.")
+                    return
+                yield from map(Candidate, points)
+                box, enlarged = close_up(picture, points[0])
+                nearer = [
+                    box.point_at(x / enlarged.width, y / enlarged.height) for x, y in self._ask(search.text, enlarged)
+                ]
+                yield from map(Candidate, nearer)
+                for point in (*points, *nearer):  # Painted out, they will not be chosen again.
+                    ImageDraw.Draw(picture).circle(point, BLOT_RADIUS, fill="grey")
+        except OutOfRange as error:
+            yield NotFound("absent", str(error))
+
+    def _ask(self, description: str, picture: Image.Image) -> list[Point]:
+        dialect, size = self._dialect, Size(*picture.size)
+        sent = picture.resize(dialect.fitted(size), Image.Resampling.BICUBIC)
+        stated = Size(dialect.span, dialect.span) if dialect.span else Size(*sent.size)
+        prompt = render(dialect.template, description=description, size=stated)
+        return dialect.points(self._model.ask([Message("user", (sent, prompt))]).text, size)

@@ -1,27 +1,57 @@
 """What the grounder is asked, and what it answers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
-from pcagent.core.geometry import Point
-from pcagent.core.screen import Element
+from PIL.Image import Image
+
+from pcagent.core.geometry import Point, Size
+from pcagent.core.screen import Element, Observation
 from pcagent.core.steps import Attempt
+from pcagent.desktop.protocols import Scene
+from pcagent.grounding.description import Description
+from pcagent.grounding.parts import part_of
 
 
 @dataclass(frozen=True)
 class Hint:
-    """What a demonstration knows of a target: the element it was, and where in it the pointer went."""
+    """What a demonstration knows of a target: where the pointer went, and the element and the frame that it had."""
 
-    element: Element
     point: Point
+    element: Element | None = None
+    frame: Image | None = None
+
+
+class Search:
+    """One look for one target. What it reads of the screen is read once, and only if some source needs it."""
+
+    def __init__(self, scene: Scene, text: str, hint: Hint | None = None) -> None:
+        self.scene, self.text, self.hint = scene, text, hint
+        self.part = part_of(text)
+        self.description = Description(self.part.whole if self.part else text)
+
+    @cached_property
+    def seen(self) -> Observation:
+        return self.scene.observe()
+
+    @cached_property
+    def elements(self) -> list[Element]:
+        cell = self.description.cell and self.scene.cell(*self.description.cell)
+        return [cell] if cell else self.scene.elements()
+
+    @cached_property
+    def size(self) -> Size:
+        return self.scene.size()
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """A point that a source proposes, with the element that the source expects there, if it knows of one."""
+    """A proposed point. `element` is what the source expects there, or `evidence` what it saw there in the pixels."""
 
     point: Point
     element: Element | None = None
+    evidence: str | None = None
 
 
 @dataclass(frozen=True)
@@ -34,6 +64,9 @@ class Found:
 
 @dataclass(frozen=True)
 class NotFound:
+    """An unusable target is there, but disabled or covered. An ambiguous one comes with its `candidates`."""
+
     verdict: Literal["absent", "ambiguous", "unusable"]
     reason: str
     attempts: tuple[Attempt, ...] = ()
+    candidates: tuple[Element, ...] = ()

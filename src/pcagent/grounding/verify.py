@@ -1,53 +1,88 @@
 """Judges whether a click on a proposed point would reach the target."""
 
+from dataclasses import dataclass
+
 from pcagent.core.geometry import Box
-from pcagent.core.screen import Element, Observation
+from pcagent.core.screen import Element
 from pcagent.core.words import words
-from pcagent.desktop.protocols import Scene
-from pcagent.grounding.description import Description
-from pcagent.grounding.results import Candidate
+from pcagent.grounding.choice import choose
+from pcagent.grounding.reading import OPAQUE
+from pcagent.grounding.results import Candidate, Search
 from pcagent.models.protocol import Message, Model
 from pcagent.prompts.render import render
 from pcagent.vision.likeness import changed_share
-from pcagent.vision.marks import marked
+from pcagent.vision.marks import close_up, marked
 
 SURROUNDINGS = 40
 SURROUNDINGS_CHANGED = 0.05
 
 # A click inside one of these may land on anything that it holds.
-_CONTAINERS = ("document", "list", "table", "tree", "tool bar", "panel", "scroll pane", "drawing area", "canvas")
+_CONTAINERS = (*OPAQUE, "list", "list box", "table", "tree table", "tool bar", "panel", "scroll pane", "paragraph")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    accepted: bool
+    element: Element | None  # What the system reports at the point now.
+    reason: str
 
 
 class Verifier:
     """Rules decide the clear cases at no cost; the rest go to the `judge`, and with none are rejected."""
 
-    def __init__(self, scene: Scene, judge: Model | None = None) -> None:
-        self._scene, self._judge = scene, judge
+    def __init__(self, judge: Model | None = None) -> None:
+        self._judge = judge
 
-    def check(
-        self, description: Description, candidate: Candidate, seen: Observation
-    ) -> tuple[bool, Element | None, str]:
-        """The verdict, the element that the system reports at the point now, and the reason."""
-        there = self._scene.element_at(candidate.point)
+    def check(self, search: Search, candidate: Candidate) -> Verdict:
+        there = search.scene.element_at(candidate.point)
         report = f"the system reports {there or 'nothing'} there"
         if there and (there.covered or not there.enabled):
-            return False, there, f"{report}, which is {'behind a dialog' if there.covered else 'disabled'}"
-        if candidate.element:
-            return there is not None and _is_or_is_in(there, candidate.element), there, report
-        if there and (reading := description.read(there)) and reading.named:
-            return True, there, report
-        if there and there.name and description.quoted_name and not _is_container(there):
-            return False, there, report
-        if self._judge is None:
-            return False, there, f"{report}, and there is no model to judge it"
-        picture = marked(seen.frame, [candidate.point])
-        question = render("verify", description=description.text, element=there)
-        if words(self._judge.ask([Message("user", (picture, question))]).text)[:1] != ("yes",):
-            return False, there, f"{report}, and the model did not confirm it"
-        near = Box(*candidate.point, *candidate.point).grown(SURROUNDINGS)
-        if changed_share(seen.frame.crop(near), self._scene.observe().frame.crop(near)) > SURROUNDINGS_CHANGED:
-            return False, there, "the screen changed there while the model was looking"
-        return True, there, f"{report}, and the model confirmed it"
+            return Verdict(False, there, f"{report}, which is {'behind a dialog' if there.covered else 'disabled'}")
+        accepted = _by_rule(search, candidate, there)
+        if accepted is None and self._judge is None:
+            return Verdict(False, there, f"{report}, and there is no model to judge it")
+        if accepted is None and self._judge:
+            accepted = _confirms(self._judge, search, candidate, there)
+            report += f", and the model {'confirmed' if accepted else 'did not confirm'} it"
+        elif accepted and candidate.evidence:
+            report = candidate.evidence
+        if accepted and not candidate.element and _changed_meanwhile(search, candidate):
+            return Verdict(False, there, "the screen changed there meanwhile")
+        return Verdict(bool(accepted), there, report)
+
+
+def _by_rule(search: Search, candidate: Candidate, there: Element | None) -> bool | None:
+    """None where rules cannot tell."""
+    if candidate.element:
+        return there is not None and _is_or_is_in(there, candidate.element)
+    says_little = there is None or not there.caption or _is_container(there)
+    if candidate.evidence:
+        shown = search.hint.element if search.hint else None
+        if there and search.hint and shown:
+            return (there.role, there.caption) == (shown.role, shown.caption)
+        return says_little or search.part is not None or search.hint is not None
+    if there is None or (search.part and search.part.text):
+        return None
+    meant = choose(search.description, search.elements, search.size)
+    if isinstance(meant, Element):
+        return _is_or_is_in(there, meant)
+    if meant.verdict == "ambiguous":
+        return None if says_little or any(_is_or_is_in(there, twin) for twin in meant.candidates) else False
+    # A label that was quoted, and is not this element's, settles it. An icon's name was only a guess.
+    shows_its_name = there.box.width > 2 * there.box.height
+    return False if search.description.quoted_name and shows_its_name and not says_little else None
+
+
+def _confirms(judge: Model, search: Search, candidate: Candidate, there: Element | None) -> bool:
+    picture = marked(search.seen.frame, [candidate.point])
+    question = render("verify", description=search.text, element=there)
+    reply = judge.ask([Message("user", (picture, close_up(picture, candidate.point)[1], question))])
+    return words(reply.text.rpartition("</think>")[2])[:1] in (("yes",), ("是",))
+
+
+def _changed_meanwhile(search: Search, candidate: Candidate) -> bool:
+    near = Box(*candidate.point, *candidate.point).grown(SURROUNDINGS)
+    return changed_share(search.seen.frame.crop(near), search.scene.observe().frame.crop(near)) > SURROUNDINGS_CHANGED
 
 
 def _is_container(element: Element) -> bool:
@@ -56,6 +91,6 @@ def _is_container(element: Element) -> bool:
 
 def _is_or_is_in(there: Element, expected: Element) -> bool:
     if (there.role, there.name) == (expected.role, expected.name):
-        return there.box.intersection(expected.box).area > 0
-    holds = _is_container(expected) or expected.role == "paragraph" or there.caption == expected.caption
+        return there.box.intersection(expected.box).area > 0.5 * min(there.box.area, expected.box.area)
+    holds = _is_container(expected) or expected.role in ("combo box", "table row") or there.caption == expected.caption
     return holds and expected.box.encloses(there.box) and there.ancestors[-1:] == expected.ancestors[-1:]

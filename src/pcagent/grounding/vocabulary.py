@@ -1,64 +1,173 @@
-"""The words that people use for kinds of elements and for places on a screen."""
+"""The words that people use for kinds of elements, for icons, and for places on a screen."""
 
 from dataclasses import dataclass
 
 from pcagent.core.words import words
 
+Words = tuple[str, ...]
+
+# The role of text that was read from pixels. It may belong to anything.
+SEEN_TEXT = "text on the screen"
+
 
 @dataclass(frozen=True)
 class Kind:
-    """The roles that fit a word. People call anything a button or an item, so only a `strict` kind excludes."""
+    """`roles` are what the word means. People also use it loosely for the `tolerated` ones, and for no others."""
 
     roles: frozenset[str]
-    strict: bool = False
+    tolerated: frozenset[str] = frozenset()
 
 
-def _kind(roles: str, strict: bool = False) -> Kind:
-    return Kind(frozenset(roles.split(", ")), strict)
+def _set(text: str) -> frozenset[str]:
+    return frozenset(filter(None, text.split(", ")))
 
 
-FIELD = _kind("entry, text, password text, spin button, text box, combo box, paragraph", strict=True)
+def _kind(roles: str, tolerated: str = "") -> Kind:
+    return Kind(_set(roles), _set(tolerated))
+
+
+_BUTTONS = "button, toggle button"
 _MENU_ITEMS = "menu item, check menu item, radio menu item, menu"
+_LIST_ITEMS = "list item, tree item, table cell"
+_TEXTS = "static, label, paragraph, text box, heading"
+_ENTRIES = "entry, text, password text, spin button"
+
+MENU_ITEMS = _set(_MENU_ITEMS)
+DIALOGS = _set("dialog, alert, file chooser")
+# Their names repeat those of the controls in them or beside them.
+PASSIVE = _set("label, static, paragraph, heading, panel, table cell, tool bar, list, list item, table row, section")
+
+FIELD = _kind(f"{_ENTRIES}, text box", "combo box, paragraph")
+DROPDOWN = _kind("combo box", f"{_BUTTONS}, menu")
+AREA = _kind(
+    "document web, document text, document frame, document presentation, document spreadsheet, panel, shape, "
+    "scroll pane, drawing area, canvas, text box, text"
+)
 
 _KINDS = {
-    "button, toggle button, icon, icon button, toolbar button, toolbar icon, tool, toggle": _kind(
-        "button, toggle button"
+    "button, toggle button, push button, toolbar button, toggle, switch, arrow button": _kind(
+        _BUTTONS, "link, combo box, radio button, check box, static, list item"
     ),
-    "field, text field, input, input field, input box, box, text box, textbox, text area, entry field, "
-    "placeholder, spin button, spin box, password text, bar": FIELD,
-    "checkbox, check box, tick box": _kind("check box, check menu item", strict=True),
-    "radio button, radio option, radio": _kind("radio button, radio menu item", strict=True),
-    "dropdown, drop down, drop down list, dropdown list, dropdown menu, combo box, combobox, selector": _kind(
-        "combo box, toggle button"
-    ),
-    "menu, submenu": _kind("menu"),
+    "icon, icon button, toolbar icon, tool, arrow, symbol": _kind(_BUTTONS, "link, image, icon, list item, page tab"),
+    "field, text field, input, input field, input box, text input, text box, textbox, text area, textarea, "
+    "entry field, placeholder, password text, edit box": FIELD,
+    "box, bar": _kind(f"{_ENTRIES}, text box, combo box", "check box"),
+    "spin button, spin box, spinbox, spinner, stepper, number field, spin field": _kind("spin button", _ENTRIES),
+    "checkbox, check box, tick box": _kind("check box, check menu item"),
+    "radio button, radio option, radio": _kind("radio button, radio menu item"),
+    "dropdown, drop down, drop down list, dropdown list, dropdown menu, drop down menu, combo box, combobox, "
+    "selector, select box, picker": DROPDOWN,
+    "menu, submenu, sub menu": _kind("menu", _BUTTONS),
     "menu item, menu entry, menu option, check menu item, radio menu item, command": _kind(_MENU_ITEMS),
-    "item, option, entry, choice": _kind(f"{_MENU_ITEMS}, list item, tree item, table cell, radio button"),
-    "list item, tree item, thumbnail, folder, file": _kind("list item, tree item, table cell, panel, shape"),
-    "link, hyperlink": _kind("link"),
-    "tab, page tab": _kind("page tab"),
-    "cell, table cell": _kind("table cell"),
-    "header, heading, column header, table column header": _kind("heading, column header, table column header"),
-    "image, picture, photo, logo": _kind("image, icon"),
-    "text, label, paragraph, static": _kind("static, label, paragraph, text box, heading"),
-    "slider, scroll bar, scrollbar": _kind("slider, scroll bar"),
-    "list, list box, table, grid": _kind("list, list box, table, tree table, tree"),
-    "page, web page, document, area, pane, panel, shape": _kind(
-        "document web, document text, document frame, document presentation, document spreadsheet, panel, shape, "
-        "scroll pane, drawing area, canvas"
+    "item, option, entry, choice": _kind(
+        f"{_MENU_ITEMS}, {_LIST_ITEMS}, radio button, check box", f"link, page tab, {_BUTTONS}"
     ),
+    "list item, tree item, thumbnail, layout, folder, file, row, category": _kind(
+        f"{_LIST_ITEMS}, panel, shape, table row", "image, link"
+    ),
+    "link, hyperlink, breadcrumb": _kind("link"),
+    "tab, page tab": _kind("page tab", "link, toggle button"),
+    "cell, table cell": _kind("table cell", "column header, row header"),
+    "header, heading, title, headline, column header, row header, table column header": _kind(
+        "heading, column header, row header, table column header", f"toggle button, table cell, {_TEXTS}"
+    ),
+    "image, picture, photo, logo": _kind("image, icon", "link"),
+    "text, label, paragraph, line, static, caption, indicator, message": _kind(_TEXTS, f"link, {_LIST_ITEMS}"),
+    "slider": _kind("slider"),
+    "scroll bar, scrollbar": _kind("scroll bar"),
+    "list, list box, table, grid": _kind("list, list box, table, tree table, tree", "combo box"),
+    "page, web page, document, area, text area, editing area, canvas, pane, panel, shape, section": AREA,
     "toolbar, tool bar": _kind("tool bar"),
 }
-KINDS = {words(phrase): kind for phrases, kind in _KINDS.items() for phrase in phrases.split(", ")}
+KINDS: dict[Words, Kind] = {}
+for _phrases, _meaning in _KINDS.items():
+    for _phrase in _phrases.split(", "):
+        KINDS.setdefault(words(_phrase), _meaning)
 
-# Each word's pull across and down the screen.
-PLACES = {"top": (0, -1), "upper": (0, -1), "bottom": (0, 1), "lower": (0, 1), "left": (-1, 0), "right": (1, 0)}
+# What an icon looks like or does, and then the names that programs give it.
+_ALIASES = {
+    "floppy, floppy disk, disk, diskette, 保存, 软盘": "save",
+    "folder, open folder, open file, 打开": "open",
+    "printer, 打印, 打印机": "print",
+    "scissors, 剪切, 剪刀": "cut",
+    "two pages, 复制": "copy",
+    "clipboard, 粘贴": "paste",
+    "paintbrush, brush, format painter, format paintbrush, 格式刷": "clone formatting, clone",
+    "magnifying glass, magnifier, search, 搜索, 查找, 放大镜": "search, find, find and replace",
+    "gear, cog, cogwheel, settings, 设置, 齿轮": "settings, preferences, options",
+    "trash, trash can, bin, garbage, 删除, 垃圾桶": "delete, remove",
+    "pencil, pen, 编辑, 铅笔": "edit",
+    "x, cross, 关闭": "close, dismiss",
+    "plus, 添加, 加号": "add, new tab, increase, +",
+    "minus, 减号": "decrease, -",
+    "house, 主页": "home",
+    "bell, 通知, 铃铛": "notifications",
+    "star, bookmark, bookmark star, 书签, 星形": "bookmark this tab, bookmark, favorite, favourite",
+    "heart": "like, favorite, favourite, wishlist",
+    "cart, shopping cart, basket, 购物车": "cart, basket, shopping cart",
+    "three dots, three dot, three dot menu, kebab, kebab menu, ellipsis, customize and control chromium": (
+        "chromium, chrome, more, more options"
+    ),
+    "hamburger, hamburger menu, three lines": "menu",
+    "profile, avatar, account, person, user": "you, profile, account",
+    "refresh, circular arrow, reload this page, 刷新, 重新加载": "reload, refresh",
+    "left arrow, back arrow, go back, 后退, 返回": "back",
+    "right arrow, forward arrow, 前进": "forward",
+    "address, url, omnibox, 地址": "address and search bar",
+    "question mark, 帮助": "help",
+    "chain, chain link, 超链接": "hyperlink, link",
+    "picture, photo, 图片": "image",
+    "omega, special character, special characters": "symbol",
+    "sigma, sum, autosum": "select function, sum",
+    "funnel, filter, 筛选": "autofilter, filter",
+    "abc, spellcheck, spell check, 拼写检查": "spelling",
+    "b, 加粗, 粗体": "bold",
+    "i, italics, 斜体": "italic",
+    "u, 下划线": "underline",
+    "text color, 字体颜色": "font color",
+    "font, font family, 字体": "font name",
+    "circle, oval, 椭圆": "ellipse",
+    "撤销": "undo",
+    "重做, 恢复": "redo",
+    "取消": "cancel",
+    "确定": "ok",
+    "文件": "file",
+    "新建": "new",
+    "插入": "insert",
+    "格式": "format",
+    "视图": "view",
+    "工具": "tools",
+    "表格": "table",
+    "图表": "chart",
+    "标题": "title",
+    "幻灯片": "slide",
+    "字号": "font size",
+}
+ALIASES = {
+    words(phrase): {words(name) or (name,) for name in names.split(", ")}
+    for phrases, names in _ALIASES.items()
+    for phrase in phrases.split(", ")
+}
+SPELLINGS = {"colour": "color", "centre": "center", "centered": "center", "centred": "center", "grey": "gray"}
 
 ORDINALS = dict(zip(words("first second third fourth fifth sixth seventh eighth ninth tenth"), range(10), strict=True))
-ORDINALS["last"] = -1
+ORDINALS |= {f"{n}{({1: 'st', 2: 'nd', 3: 'rd'}).get(n, 'th')}": n - 1 for n in range(1, 21)} | {"last": -1}
+
+# Each word's pull across and down the screen.
+PLACES = {
+    **dict.fromkeys(("top", "upper", "topmost"), (0, -1)),
+    **dict.fromkeys(("bottom", "lower"), (0, 1)),
+    **dict.fromkeys(("left", "leftmost"), (-1, 0)),
+    **dict.fromkeys(("right", "rightmost"), (1, 0)),
+}
 
 ARTICLES = frozenset(words("the a an this its"))
-LOOKS = frozenset(words("red green blue yellow orange purple black white grey gray small large big main empty"))
-NAMING = frozenset(words("labelled labeled named called titled reading saying says that with showing"))
-PREPOSITIONS = frozenset(words("in on at of inside within under below above beside near from for to"))
-CLAUSES = frozenset(words("which that next located"))
+LOOKS = frozenset(
+    words(
+        "red green blue yellow orange purple pink black white gray dark light small little tiny large big wide round "
+        "main empty checked unchecked ticked unticked selected highlighted active current browser browser's"
+    )
+)
+NAMING = frozenset(words("labelled labeled named called titled reading reads saying says that with showing shows"))
+PREPOSITIONS = frozenset(words("in on at of inside within under below beneath above beside near from for to by after"))
+CLAUSES = frozenset(words("which that next located just directly immediately"))

@@ -40,7 +40,9 @@ class Exclusions:
 
     def mentioned_by(self, element: Element) -> bool:
         """As a taskbar's button or a browser's tab does."""
-        return self._names(element.name, element.label, element.text, *(above.name for above in element.ancestors))
+        return self._names(
+            element.name, element.label, element.text, element.tip, *(above.name for above in element.ancestors)
+        )
 
     def notice(self, notice: WindowsNotice) -> None:
         self._layouts.append((notice.time, self._layout(notice.windows)))

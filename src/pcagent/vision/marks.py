@@ -1,4 +1,4 @@
-"""Draws an action on the frame that came before it."""
+"""Draws attention to a place on a frame: marks it, or enlarges it."""
 
 from collections.abc import Iterable, Sequence
 
@@ -6,6 +6,7 @@ from PIL import Image, ImageDraw
 
 from pcagent.core.geometry import Box, Point
 
+_ZOOM = 3
 _RED = (230, 20, 50)
 _WHITE = (255, 255, 255)
 
@@ -25,3 +26,12 @@ def marked(frame: Image.Image, points: Sequence[Point], boxes: Iterable[Box] = (
         draw.circle(point, 7 * stroke, outline=_RED, width=stroke)
         draw.circle(point, stroke, fill=_RED)
     return picture
+
+
+def close_up(frame: Image.Image, point: Point) -> tuple[Box, Image.Image]:
+    """The part of the frame round `point`, and that part enlarged to the frame's size."""
+    width, height = max(1, frame.width // _ZOOM), max(1, frame.height // _ZOOM)
+    left = min(max(point.x - width // 2, 0), frame.width - width)
+    top = min(max(point.y - height // 2, 0), frame.height - height)
+    box = Box.at(left, top, width, height)
+    return box, frame.resize(frame.size, Image.Resampling.BICUBIC, box)

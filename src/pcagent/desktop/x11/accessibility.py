@@ -1,14 +1,14 @@
 """Finds elements on an X screen: asks X which window is where, and that window's program what is in it."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 from pcagent.core.geometry import Box, Point
 from pcagent.core.screen import Element
 from pcagent.desktop.x11.atspi import BUS_DAEMON, NULL_PATH, REGISTRY, Bus, Call, Ref, attribute, method
-from pcagent.desktop.x11.naming import CONTROLS, elements_of, is_shape
-from pcagent.desktop.x11.tree import MAX_DEPTH, SELECTED, Node, expand, read_nodes, read_texts
+from pcagent.desktop.x11.naming import CONTROLS, elements_of, is_shape, visible_box
+from pcagent.desktop.x11.tree import MAX_DEPTH, SELECTED, Node, expand, locate_text, read_nodes, read_texts
 from pcagent.desktop.x11.windows import Surface, surface_at
 
 # Chromium answers a hit test with a guess, and has the true answer a moment later.
@@ -30,9 +30,8 @@ class Accessibility:
 
     def elements(self, stack: list[Surface], screen: Box) -> list[Element]:
         found = []
-        for depth, surface in enumerate(stack):
-            hidden = any(above.window.box.encloses(surface.window.box) for above in stack[:depth])
-            if not hidden and (root := self._read(surface, lambda node: True)):
+        for surface in _showing(stack):
+            if root := self._read(surface, lambda node: True):
                 for node, element in elements_of(root, screen):
                     points = (element.box.point_at(*sample) for sample in _SAMPLES)
                     exposed = any(_reaches(point, node, surface, stack) for point in points)
@@ -72,6 +71,18 @@ class Accessibility:
                     return None
         return None
 
+    def find_text(self, text: str, stack: list[Surface]) -> list[tuple[Box, Box]]:
+        found = []
+        for surface in _showing(stack):
+            if self.bus and not _blocked(surface, stack) and (root := self._read(surface, lambda node: True)):
+                for node, first, last in locate_text(self.bus, root, text):
+                    if visible_box(node, _EVERYWHERE).contains(first.centre) and _reaches(
+                        first.centre, node, surface, stack
+                    ):
+                        found.append((first, last))
+        # A web page reports its text both for a paragraph and for each run in it.
+        return list({first.centre: (first, last) for first, last in found}.values())
+
     def window_of(self, surface: Surface) -> Node | None:
         """The accessible window that is this X window, with nothing below it read yet."""
         if self.bus is None or surface.pid is None:
@@ -109,8 +120,7 @@ class Accessibility:
         if not root.child_count:
             # Chromium builds its tree only once a client asks what a screen reader would.
             self.bus.ask([method(root.ref, f"Accessible.{call}") for call in ("GetAttributes", "GetRelationSet")])
-        # LibreOffice keeps a second menu bar, of no height, whose menus claim to be showing.
-        expand(self.bus, root, lambda node: (node.role != "menu bar" or node.box.area > 0) and enter(node))
+        expand(self.bus, root, lambda node: not _is_closed(node) and enter(node))
         misplaced = next(filter(_is_misplaced, root.walk()), None)
         if misplaced and self._nudge and not nudged:
             self._nudge(misplaced.box.centre)
@@ -162,6 +172,19 @@ class _Probe:
     def _hit(self, bus: Bus, ref: Ref) -> Ref | None:
         found = bus.ask_one(method(ref, "Component.GetAccessibleAtPoint", "iiu", *self._point, 0))
         return Ref(*found) if found and found[1] != NULL_PATH else None
+
+
+def _showing(stack: list[Surface]) -> Iterator[Surface]:
+    for depth, surface in enumerate(stack):
+        if not any(above.window.box.encloses(surface.window.box) for above in stack[:depth]):
+            yield surface
+
+
+def _is_closed(node: Node) -> bool:
+    """LibreOffice also keeps a second menu bar, of no height, whose menus claim to be showing."""
+    if node.role == "menu" and node.parent and node.parent.role in ("menu bar", "menu") and not _in_page(node):
+        return not node.states & SELECTED
+    return node.role == "menu bar" and not node.box.area
 
 
 def _may_hold_menus(node: Node) -> bool:

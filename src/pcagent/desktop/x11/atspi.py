@@ -144,4 +144,6 @@ class Bus:
 def _value(reply: Message | None) -> Any:
     if reply is None or reply.message_type is not MessageType.METHOD_RETURN or not reply.body:
         return None
+    if len(reply.body) > 1:
+        return reply.body
     return reply.body[0].value if isinstance(reply.body[0], Variant) else reply.body[0]

@@ -10,7 +10,7 @@ from typing import TypeVar
 from Xlib import X
 
 from pcagent.core.actions import Action, Click, Drag, Keys, Scroll, Type, Wait, points_of, targets_of
-from pcagent.core.geometry import Point
+from pcagent.core.geometry import Box, Point, Size
 from pcagent.core.screen import Element, Observation
 from pcagent.desktop.protocols import SETTLE_SECONDS
 from pcagent.desktop.x11.accessibility import Accessibility
@@ -55,6 +55,9 @@ class X11Desktop:
 
         return self._do(look)
 
+    def size(self) -> Size:
+        return Size(*self._do(self._screen.box)[2:])
+
     def perform(self, action: Action) -> None:
         if points_of(action) != targets_of(action):
             raise ValueError(f"{action} must be grounded before it is performed")
@@ -75,6 +78,9 @@ class X11Desktop:
 
     def cell(self, row: int, column: int) -> Element | None:
         return self._do(lambda: self._accessibility.cell(row, column, self._windows.stack(), self._screen.box()))
+
+    def find_text(self, text: str) -> list[tuple[Box, Box]]:
+        return self._do(lambda: self._accessibility.find_text(text, self._windows.stack()))
 
     def close(self) -> None:
         self._resources.close()

@@ -24,7 +24,7 @@ _MAX_ANCESTORS = 6
 
 def elements_of(root: Node, screen: Box) -> Iterator[tuple[Node, Element]]:
     for node in root.walk():
-        box = _visible_box(node, screen)
+        box = visible_box(node, screen)
         if node is not root and box.area and not _is_part(node) and not _is_scaffolding(node):
             yield node, _element(node, box)
 
@@ -39,13 +39,15 @@ def _element(node: Node, box: Box) -> Element:
     holds_text = is_shape(node) and bool(node.children)
     parts = (part.name or part.text for part in node.walk() if part is not node and _is_part(part))
     has_parts = holds_text or (node.role in CONTROLS and not node.name)
+    lender = _lender(node)
     places = [Ancestor(above.role, above.name) for above in node.ancestors() if _tells_place(above)]
     return Element(
         role="text box" if holds_text else node.role,
-        name=node.name or _borrowed_name(node),
+        name=node.name or (lender.name if lender else ""),
         box=box,
         label=_label(node) if node.role in _FIELDS else "",
         text=node.text or (" ".join(filter(None, parts))[:MAX_TEXT] if has_parts else ""),
+        tip=node.tip or (lender.tip if lender else ""),
         ancestors=(*places[:-1][: _MAX_ANCESTORS - 1], *places[-1:]),
         # LibreOffice reports the contents of a document as insensitive.
         enabled=bool(node.states & (ENABLED | SENSITIVE)) or node.role not in CONTROLS | _FIELDS | {"menu"},
@@ -86,11 +88,6 @@ def _lender(node: Node) -> Node | None:
     return None
 
 
-def _borrowed_name(node: Node) -> str:
-    lender = _lender(node)
-    return lender.name if lender else ""
-
-
 def _label(field: Node) -> str:
     """The nearest caption on the left or just above, among close relatives."""
     if field.name and field.role in ("toggle button", "check box", "entry", "password text"):
@@ -115,7 +112,7 @@ def _label(field: Node) -> str:
     return ""
 
 
-def _visible_box(node: Node, screen: Box) -> Box:
+def visible_box(node: Node, screen: Box) -> Box:
     box = node.box.intersection(screen)
     for above in node.ancestors():
         if above.role in ("menu", "combo box"):  # What drops down from these leaves every pane behind.

@@ -1,9 +1,12 @@
 """Reads the showing part of an accessibility tree, a whole level at a time."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from pcagent.core.geometry import Box
+from pcagent.core.words import standing_alone
 from pcagent.desktop.x11.atspi import NULL_PATH, Bus, Call, Ref, attribute, method
 
 # Bits of AtspiStateType.
@@ -15,6 +18,10 @@ MAX_NODES = 20_000
 MAX_DEPTH = 100
 MAX_TEXT = 120
 
+MAX_SEARCHED_TEXT = 200_000
+MAX_OCCURRENCES = 50
+
+_ON_SCREEN = 0
 _ROLE_SPELLINGS = {"push button": "button", "push button menu": "button"}
 _ROLES_WITH_TEXT = {"paragraph", "entry", "text", "spin button", "label", "table cell", "heading"}
 
@@ -28,6 +35,7 @@ class Node:
     name: str
     box: Box
     child_count: int
+    tip: str
     text: str = ""
     children: list["Node"] = field(default_factory=list)
 
@@ -54,10 +62,11 @@ def read_nodes(bus: Bus, wanted: Sequence[tuple[Ref, Node | None]]) -> list[Node
     showing = [(*pair, bits[0]) for pair, bits in zip(wanted, states, strict=True) if bits and bits[0] & SHOWING]
     answers = iter(bus.ask([call for ref, _, _ in showing for call in _questions(ref)]))
     nodes = []
-    for (ref, parent, bits), role, name, extents, count in zip(showing, *[answers] * 4, strict=True):
-        if role is not None and extents is not None:
+    for (ref, parent, bits), role, properties, extents in zip(showing, *[answers] * 3, strict=True):
+        if role is not None and properties and extents is not None:
+            name, tip, count = (properties[key].value for key in ("Name", "Description", "ChildCount"))
             role = _ROLE_SPELLINGS.get(role, role)
-            nodes.append(Node(ref, parent, bits, role, _tidy(name or ""), Box.at(*extents), count or 0))
+            nodes.append(Node(ref, parent, bits, role, _tidy(name), Box.at(*extents), count, _tidy(tip)))
             if parent:
                 parent.children.append(nodes[-1])
     return nodes
@@ -79,20 +88,35 @@ def expand(bus: Bus, root: Node, enter: Callable[[Node], bool]) -> None:
 def read_texts(bus: Bus, root: Node) -> None:
     """What fields hold, and what unnamed text says. A password field is never asked."""
     nodes = [n for n in root.walk() if n.role in _ROLES_WITH_TEXT and (n.states & EDITABLE or not n.name)]
+    for node, text in _texts(bus, nodes, MAX_TEXT):
+        node.text = _tidy(text)
+
+
+def locate_text(bus: Bus, root: Node, wanted: str) -> Iterator[tuple[Node, Box, Box]]:
+    """Each occurrence as whole words, with the boxes of its first and last character."""
+    nodes = [node for node in root.walk() if node.role in (*_ROLES_WITH_TEXT, "static")]
+    for node, text in _texts(bus, nodes, MAX_SEARCHED_TEXT):
+        for found in islice(re.finditer(standing_alone(wanted), text), MAX_OCCURRENCES):
+            offsets = found.start(), found.end() - 1
+            first, last = bus.ask(
+                [method(node.ref, "Text.GetCharacterExtents", "iu", at, _ON_SCREEN) for at in offsets]
+            )
+            if first and last:
+                yield node, Box.at(*first), Box.at(*last)
+
+
+def _texts(bus: Bus, nodes: list[Node], limit: int) -> Iterator[tuple[Node, str]]:
     counts = bus.ask([attribute(node.ref, "Text.CharacterCount") for node in nodes])
-    filled = [(node, min(count, MAX_TEXT)) for node, count in zip(nodes, counts, strict=True) if count]
+    filled = [(node, min(count, limit)) for node, count in zip(nodes, counts, strict=True) if count]
     texts = bus.ask([method(node.ref, "Text.GetText", "ii", 0, count) for node, count in filled])
-    for (node, _), text in zip(filled, texts, strict=True):
-        node.text = _tidy(text or "")
+    return ((node, text or "") for (node, _), text in zip(filled, texts, strict=True))
 
 
 def _questions(ref: Ref) -> tuple[Call, ...]:
-    on_screen = 0
     return (
         method(ref, "Accessible.GetRoleName"),
-        attribute(ref, "Accessible.Name"),
-        method(ref, "Component.GetExtents", "u", on_screen),
-        attribute(ref, "Accessible.ChildCount"),
+        Call(ref, "org.freedesktop.DBus.Properties", "GetAll", "s", ("org.a11y.atspi.Accessible",)),
+        method(ref, "Component.GetExtents", "u", _ON_SCREEN),
     )
 
 

@@ -1,0 +1,133 @@
+"""Picks, among the elements on a screen, the one that a description means."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from rapidfuzz import fuzz, process, utils
+
+from pcagent.core.geometry import Size
+from pcagent.core.screen import Element
+from pcagent.grounding.describe import describe
+from pcagent.grounding.description import Description, Reading
+from pcagent.grounding.names import Fit, fit, is_of_kind
+from pcagent.grounding.places import furthest, in_reading_order, narrow
+from pcagent.grounding.results import NotFound
+from pcagent.grounding.vocabulary import DIALOGS, MENU_ITEMS, ORDINALS, PASSIVE
+
+_LISTED = 5
+
+
+def choose(
+    description: Description, elements: Sequence[Element], screen: Size, like: Element | None = None
+) -> Element | NotFound:
+    """`like` is the element that a demonstration had."""
+    pool = [element for element in elements if like is None or element.role == like.role]
+    groups: dict[tuple[Fit, Reading], list[Element]] = {}
+    for reading in _with_numbers(description.readings):
+        for element in pool:
+            if how := fit(reading, element):
+                groups.setdefault((how, reading), []).append(element)
+    refusals: list[NotFound] = []
+    ranked = sorted(
+        groups, key=lambda key: (key[0] > Fit.PART, len(key[1].name), key[0], key[1].kind is not None), reverse=True
+    )
+    for how, reading in ranked:
+        if refusals and (len(reading.name) < len(ranked[0][1].name) or how is Fit.KIND_ONLY):
+            break  # The description names something that is there. A shorter reading of it would be a near miss.
+        result = _pick(reading, how, groups[how, reading], elements, screen, like)
+        if isinstance(result, Element) or result.verdict == "ambiguous":
+            return result
+        refusals.append(result)
+    nothing = NotFound("absent", "Nothing on the screen fits that description.")
+    refusal = refusals[0] if refusals else nothing
+    return (
+        replace(refusal, reason=refusal.reason + _nearest(description, elements))
+        if refusal.verdict == "absent"
+        else refusal
+    )
+
+
+def _with_numbers(readings: list[Reading]) -> list[Reading]:
+    """The third slide may be named "Slide 3"."""
+    counted = [reading for reading in readings if reading.ordinal is not None and reading.ordinal >= 0]
+    return readings + [
+        replace(
+            reading,
+            name=(*(("slide",) if reading.name == tuple("幻灯片") else reading.name), str((reading.ordinal or 0) + 1)),
+            ordinal=None,
+        )
+        for reading in counted
+        if reading.name
+    ]
+
+
+def _pick(
+    reading: Reading,
+    how: Fit,
+    fitting: list[Element],
+    everything: Sequence[Element],
+    screen: Size,
+    like: Element | None,
+) -> Element | NotFound:
+    exposed = [element for element in fitting if not element.covered]
+    if not exposed:
+        return NotFound("unusable", f"{_capital(fitting[0])} is behind another window or a dialog.")
+    exposed = _prefer(exposed, lambda element: is_of_kind(reading, element))
+    exposed = _innermost(_prefer(exposed, lambda element: element.role not in PASSIVE))
+    narrowed = narrow(exposed, reading.tail, everything)
+    if not (best := narrowed.elements):
+        return NotFound("absent", f"{_capital(exposed[0])} is there, but “{narrowed.objection}” does not fit it.")
+    if like:
+        kinship = max(len(set(element.ancestors) & set(like.ancestors)) for element in best)
+        best = [element for element in best if len(set(element.ancestors) & set(like.ancestors)) == kinship]
+    if reading.ordinal is not None:
+        if reading.ordinal >= len(best):
+            return NotFound("absent", f"Only {len(best)} of those can be seen.")
+        best = [in_reading_order(best)[reading.ordinal]]
+    elif how is not Fit.KIND_ONLY or narrowed.anchored:
+        best = furthest(best, reading.tail, screen)
+        # While a menu or a dialog is open, that is where the work is.
+        best = _prefer(best, lambda element: element.role in MENU_ITEMS - {"menu"})
+        best = _prefer(best, lambda element: any(above.role in DIALOGS for above in element.ancestors))
+    if len(best) > 1:
+        return _ambiguity(in_reading_order(best))
+    return best[0] if best[0].enabled else NotFound("unusable", f"{_capital(best[0])} is disabled.")
+
+
+def _prefer(elements: list[Element], better: Callable[[Element], bool]) -> list[Element]:
+    return list(filter(better, elements)) or elements
+
+
+def _innermost(elements: list[Element]) -> list[Element]:
+    """Of a link and the heading that holds nothing but it, a click on the inner one does for both."""
+    by_box = {element.box: element for element in elements}
+    return [e for box, e in by_box.items() if not any(box != other and box.encloses(other) for other in by_box)]
+
+
+def _ambiguity(twins: list[Element]) -> NotFound:
+    def whereabouts(element: Element) -> str:
+        holder = next((above for above in element.ancestors if above.name not in ("", element.name)), None)
+        return (f' in "{holder.name}"' if holder else "") + f" at {element.box.centre}"
+
+    options = "; ".join(f"{nth}, {e}{whereabouts(e)}" for nth, e in zip(ORDINALS, twins[:_LISTED], strict=False))
+    example = describe(twins[1]).replace("the", "the second", 1)
+    return NotFound(
+        "ambiguous",
+        f"That fits {len(twins)} elements: {options}. Say which, such as: {example}.",
+        candidates=tuple(twins),
+    )
+
+
+def _nearest(description: Description, elements: Sequence[Element]) -> str:
+    captions = {str(element): element.caption for element in elements if element.caption and not element.covered}
+    wanted = description.quoted_name or description.text
+    near = process.extract(
+        wanted, captions, scorer=fuzz.token_set_ratio, processor=utils.default_process, limit=_LISTED, score_cutoff=50
+    )
+    if not near:
+        return " Quote its label, or for an icon the name that its tooltip would show; scroll if it is out of view."
+    return f" The nearest names: {'; '.join(label for _, _, label in near)}."
+
+
+def _capital(element: Element) -> str:
+    return str(element)[0].upper() + str(element)[1:]

@@ -1,0 +1,202 @@
+"""Narrows candidates by where a description says that its target is."""
+
+from collections.abc import Callable, Iterator, Sequence, Set
+from dataclasses import dataclass
+
+from pcagent.core.geometry import Box, Size
+from pcagent.core.screen import Element
+from pcagent.grounding.description import Quote, Tokens, kind_at, plain, words_of
+from pcagent.grounding.vocabulary import ARTICLES, DIALOGS, LOOKS, MENU_ITEMS, ORDINALS, PLACES, SEEN_TEXT, Words
+
+# Of two candidates, one must be this many pixels nearer, or further that way, to be the one that is meant.
+MARGIN = 8
+# Further than this, nothing is "next to" anything.
+NEAR = 420
+
+_OPENERS = {
+    **dict.fromkeys([("to", "the", "right", "of"), ("right", "of"), ("after",)], "right"),
+    **dict.fromkeys([("to", "the", "left", "of"), ("left", "of"), ("before",)], "left"),
+    **dict.fromkeys([("in", "the", "row", "of"), ("in", "the", "row", "for"), ("in", "the", "row", "with")], "row"),
+    **dict.fromkeys([("in", "the", "same", "row", "as"), ("on", "the", "row", "of"), ("in", "row")], "row"),
+    **dict.fromkeys([("next", "to"), ("beside",), ("near",), ("by",)], "beside"),
+    **dict.fromkeys([("below",), ("under",), ("beneath",)], "below"),
+    ("above",): "above",
+    ("for",): "for",
+    **dict.fromkeys([("in",), ("on",), ("at",), ("of",), ("inside",), ("within",), ("from",)], "in"),
+    **dict.fromkeys([("that",), ("which",), ("to",), ("with",), ("showing",), ("between",), ("used",)], "aside"),
+}
+_ROLE_WORDS = {"toolbar": {"tool bar"}, "dialog": DIALOGS, "menu": {"menu"}, "status": {"statusbar"}}
+_ROLE_WORDS |= {"page": {"document web"}, "form": {"document web"}, "tab": {"page tab", "page tab list"}}
+_VAGUE = ARTICLES | LOOKS | PLACES.keys() | {"open", "opened", "context", "dropdown", "popup", "confirmation", "box"}
+_VAGUE |= {"dialog", "window", "menu", "submenu", "section", "group", "card", "panel", "pane", "area", "row", "click"}
+
+
+@dataclass(frozen=True)
+class _Clause:
+    relation: str
+    tokens: Tokens
+
+    @property
+    def name(self) -> Words:
+        """What it names: its quote, or its words without those that could describe anything."""
+        quotes = tuple(token for token in self.tokens if isinstance(token, Quote))
+        return words_of(quotes[:1] or tuple(token for token in self.tokens if token not in _VAGUE))
+
+
+@dataclass(frozen=True)
+class Narrowed:
+    """`anchored` says that a relation to another element picked them, which is as good as a name."""
+
+    elements: list[Element]
+    anchored: bool = False
+    objection: str = ""
+
+
+def narrow(candidates: list[Element], tail: Tokens, everything: Sequence[Element]) -> Narrowed:
+    anchored = False
+    for clause in _clauses(tail):
+        if clause.relation == "in" and not (clause.tokens[-1:] == ("row",) and clause.name):
+            kept = _inside(candidates, clause, everything)
+        elif clause.relation == "aside":
+            continue
+        else:
+            related = _related(candidates, clause, everything)
+            kept, anchored = candidates if related is None else related, anchored or bool(related)
+        if not kept:
+            return Narrowed([], objection=" ".join(words_of(clause.tokens)))
+        candidates = kept
+    return Narrowed(candidates, anchored)
+
+
+def furthest(candidates: list[Element], tail: Tokens, screen: Size) -> list[Element]:
+    """Those that lie furthest the way that words such as "top right" point."""
+    pulls = [PLACES[t] for clause in _clauses(tail) if clause.relation == "in" for t in clause.tokens if t in PLACES]
+    across, down = sum(pull[0] for pull in pulls), sum(pull[1] for pull in pulls) * screen.width / screen.height
+    return _least(candidates, lambda element: -across * element.box.centre.x - down * element.box.centre.y)
+
+
+def in_reading_order(elements: Sequence[Element]) -> list[Element]:
+    ordered = sorted(elements, key=lambda element: element.box.top)
+    line_tops = {e: next(other.box.top for other in ordered if _level(other.box, e.box)) for e in ordered}
+    return sorted(ordered, key=lambda element: (line_tops[element], element.box.left))
+
+
+def _clauses(tail: Tokens) -> Iterator[_Clause]:
+    relation, start, index = "in", 0, 0
+    while index < len(tail):
+        opener = next((words for words in _OPENERS if tail[index : index + len(words)] == words), None)
+        if opener is None or isinstance(tail[index], Quote):
+            index += 1
+            continue
+        yield _Clause(relation, tail[start:index])
+        relation, start = _OPENERS[opener], (index := index + len(opener))
+    yield _Clause(relation, tail[start:])
+
+
+def _inside(candidates: list[Element], clause: _Clause, everything: Sequence[Element]) -> list[Element]:
+    """A dialog or a menu that is named must be there. Other containers go by too many names to insist on."""
+    name, said = set(clause.name), set(clause.tokens)
+
+    def holders(element: Element, roles: Set[str]) -> list[str]:
+        return [above.name for above in element.ancestors if above.role in roles]
+
+    def fits(element: Element) -> bool:
+        if element.role == SEEN_TEXT:
+            return True
+        if "dialog" in said:
+            titles = holders(element, DIALOGS)
+            return bool(titles) and (not name or not any(titles) or bool(name & set(plain(" ".join(titles)))))
+        if (
+            said & {"menu", "submenu"}
+            and "bar" not in said
+            and element.role in (*MENU_ITEMS, "button", "toggle button")
+        ):
+            menus = list(filter(None, holders(element, {"menu"})))
+            if element.role not in MENU_ITEMS:
+                return any(above.role == "document web" for above in element.ancestors)
+            return not name or not menus or any(name & set(plain(menu)) for menu in menus)
+        return not ("toolbar" in said and element.role in MENU_ITEMS - {"menu"})
+
+    def kinship(element: Element) -> float:
+        named = {word for above in element.ancestors[:-1] for word in plain(above.name)}
+        by_role = sum(bool(holders(element, roles)) for word, roles in _ROLE_WORDS.items() if word in said)
+        by_role += "bar" in said and "menu" in said and bool(holders(element, {"menu bar"}))
+        by_role += (
+            "sidebar" in said and not holders(element, {"tool bar", "menu bar", "menu"})[1:] and "properties" in named
+        )
+        return -(len(name & named) + by_role) * 2 * MARGIN
+
+    kept = _least(list(filter(fits, candidates)), kinship)
+    if len(kept) > 1:  # A section is often only a heading above its contents.
+        return _related(kept, _Clause("for", clause.tokens), everything) or kept
+    return kept
+
+
+def _related(candidates: list[Element], clause: _Clause, everything: Sequence[Element]) -> list[Element] | None:
+    """Those nearest the element that the clause names. None if it names nothing that can be checked."""
+    relation = "row" if clause.relation == "in" else clause.relation
+    if relation == "row" and (nth := next((ORDINALS[t] for t in clause.tokens if t in ORDINALS), None)) is not None:
+        return in_reading_order(candidates)[nth:][:1] if len(candidates) > 1 else None
+    anchors = _anchors(clause, everything)
+    if not anchors:
+        claimed = relation == "row" or (len(candidates) > 1 and bool(clause.name))
+        return [] if claimed and clause.relation != "for" else None
+
+    def distance(element: Element) -> float:
+        gaps = (_gap(relation, element.box, anchor.box) for anchor in anchors if anchor is not element)
+        return min(gaps, default=float("inf"))
+
+    placed = [element for element in candidates if distance(element) < float("inf")]
+    if not placed and relation != "row" and len(candidates) == 1:
+        return None  # Its name is enough, and people are loose about what is next to what.
+    return _least(placed, distance)
+
+
+def _anchors(clause: _Clause, everything: Sequence[Element]) -> list[Element]:
+    """The elements of that name or, failing that, those whose names hold it."""
+    tokens = tuple(token for token in clause.tokens if isinstance(token, Quote) or token not in ARTICLES)
+    kindless = next((tokens[:end] for end in range(1, len(tokens)) if kind_at(tokens, end)[0]), tokens)
+    names = [name for name in (clause.name, words_of(tokens), words_of(kindless)) if name]
+    names += [(*name[:-1], name[-1].removesuffix("'s")) for name in names]
+    visible = [(element, plain(element.name or element.text)) for element in everything if not element.covered]
+    return [element for element, caption in visible if caption in names] or [
+        element
+        for element, caption in visible
+        if any(caption[at : at + len(name)] == name for name in names for at in range(len(caption)))
+        and element.box.height < NEAR / 4
+    ]
+
+
+def _gap(relation: str, box: Box, anchor: Box) -> float:
+    """How far `box` is from `anchor` in that relation; infinite if it does not stand in it."""
+    right, left, down, up = (
+        box.left - anchor.right,
+        anchor.left - box.right,
+        box.top - anchor.bottom,
+        anchor.top - box.bottom,
+    )
+    across, level, never = max(right, left, 0), _level(box, anchor), float("inf")
+    match relation:
+        case "row":
+            return 0 if level else never
+        case "right":
+            return across if level and box.centre.x > anchor.centre.x else never
+        case "left":
+            return across if level and box.centre.x < anchor.centre.x else never
+        case "below":
+            return down + 2 * across if box.centre.y > anchor.bottom else never
+        case "above":
+            return up + 2 * across if box.centre.y < anchor.top else never
+    # A caption comes before its control, or above it.
+    if level and (across <= NEAR or relation == "for"):
+        return across / (1 if relation == "beside" else 10) + (2 * MARGIN if box.centre.x < anchor.centre.x else 0)
+    return NEAR / 4 + max(down, 0) + 2 * across if box.centre.y > anchor.centre.y and down <= NEAR else never
+
+
+def _level(one: Box, other: Box) -> bool:
+    return one.top <= other.centre.y < one.bottom or other.top <= one.centre.y < other.bottom
+
+
+def _least(candidates: list[Element], cost: Callable[[Element], float]) -> list[Element]:
+    costs = [cost(element) for element in candidates]
+    return [element for element, value in zip(candidates, costs, strict=True) if value < min(costs) + MARGIN]

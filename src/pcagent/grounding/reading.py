@@ -1,0 +1,87 @@
+"""Candidates from text that is read off the pixels, wherever programs report nothing."""
+
+from collections.abc import Iterator, Sequence
+
+from PIL import Image
+
+from pcagent.core.geometry import Box
+from pcagent.core.screen import Element
+from pcagent.grounding.choice import choose
+from pcagent.grounding.description import plain
+from pcagent.grounding.results import Candidate, NotFound, Search
+from pcagent.grounding.vocabulary import FIELD, SEEN_TEXT
+from pcagent.vision.ocr import Line, Reader, Word
+
+# Elements whose insides are only pixels.
+OPAQUE = ("canvas", "drawing area", "image", "embedded", "video", "unknown")
+_SMALLEST_READABLE = 40
+# A gap wider than this share of the line's height parts two labels, as in a menu bar. A space is narrower.
+_LABEL_GAP = 0.75
+
+
+class ReadingSource:
+    name = "OCR"
+
+    def __init__(self) -> None:
+        self._reader = Reader()
+
+    def propose(self, search: Search) -> Iterator[Candidate | NotFound]:
+        if (search.hint and not search.hint.element) or not (picture := _unreported(search)):
+            return
+        lines, part = self._reader.read(picture), search.part
+        if part and part.text:
+            runs = [run for line in lines for run in _runs(line.words, part.text)]
+            if len(runs) == 1:
+                yield Candidate(part.of(runs[0][0].box, runs[0][-1].box), evidence=f'"{part.text}" can be read there')
+            return
+        labels = [label for line in lines for label in _labels(line)]
+        chosen = choose(search.description, labels, search.size)
+        if isinstance(chosen, NotFound):
+            if labels:
+                yield chosen
+        # A field's caption stands beside it, and pixels do not say where the field is.
+        elif not (chosen.name.endswith((":", "：")) or _wants_field(search)):
+            yield Candidate(
+                part.of(chosen.box) if part else chosen.box.centre, evidence=f'"{chosen.name}" can be read there'
+            )
+
+
+def _wants_field(search: Search) -> bool:
+    kinds = (reading.kind for reading in search.description.readings if reading.name)
+    return any(kind and kind.roles & (FIELD.roles | {"combo box"}) and "text box" not in kind.roles for kind in kinds)
+
+
+def _unreported(search: Search) -> Image.Image | None:
+    """The frame with all that programs do report painted out; None if that leaves nothing."""
+    elements, window = search.scene.elements() if search.description.cell else search.elements, search.seen.window
+    frame = search.seen.frame
+    if not elements:
+        return frame
+    regions = [e.box for e in elements if e.role in OPAQUE and not e.covered and e.box.width >= _SMALLEST_READABLE]
+    if window and not any(window.box.encloses(element.box) and not element.covered for element in elements):
+        regions.append(window.box)
+    picture = Image.new("RGB", frame.size, "white")
+    for region in regions:
+        picture.paste(frame.crop(region), region)
+    return picture if regions else None
+
+
+def _runs(words: Sequence[Word], text: str) -> Iterator[Sequence[Word]]:
+    wanted = "".join(plain(text))
+    for start in range(len(words)):
+        for end in range(start + 1, len(words) + 1):
+            if "".join(plain(" ".join(word.text for word in words[start:end]))) == wanted:
+                yield words[start:end]
+                break
+
+
+def _labels(line: Line) -> Iterator[Element]:
+    """OCR runs neighbouring labels into one line, so it is cut at the wide gaps."""
+    groups = [[line.words[0]]] if line.words else []
+    for word in line.words[1:]:
+        if word.box.left - groups[-1][-1].box.right > _LABEL_GAP * line.box.height:
+            groups.append([])
+        groups[-1].append(word)
+    for group in groups:
+        box = Box(group[0].box.left, line.box.top, group[-1].box.right, line.box.bottom)
+        yield Element(SEEN_TEXT, " ".join(word.text for word in group), box)
