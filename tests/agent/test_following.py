@@ -6,8 +6,7 @@ from pptx import Presentation
 from pcagent.agent import follower
 from pcagent.api import running
 from pcagent.api.settings import Settings
-from pcagent.core.actions import Click, Type
-from pcagent.core.geometry import Point
+from pcagent.core.actions import Type
 from tests.support.bench import eventually, pcagent
 from tests.support.recording import recording
 from tests.support.samples import episode_of
@@ -78,10 +77,31 @@ def test_it_stops_at_a_target_that_is_no_longer_there(bench, follow):
     assert '"Line Numbers"' in episode.end.reason
 
 
+def test_a_click_in_a_program_that_reports_nothing_is_found_by_its_picture(bench, follow):
+    def show(blank_lines):
+        """A terminal that reports clicks as text, and saves the row of the first."""
+        script = rf"printf '\033[?9h'; yes '' | head -{blank_lines}; echo '   <<@#@>>'; stty raw; head -c6 >click"
+        bench.sandbox.start(
+            ["xterm", "-title", f"Board {blank_lines}", "-fa", "Mono", "-e", "sh", "-c", f"{script}; sleep 60"]
+        )
+        bench.await_title(f"Board {blank_lines}")
+        bench.desktop.settle()
+
+    def clicked_row():
+        return eventually(lambda: (bench.files / "click").read_bytes()[5:])[0] - 32
+
+    show(0)
+    with recording(bench, "--task", "Press it"):
+        bench.xdotool("mousemove 50 26 sleep 0.3 click 1")
+    assert clicked_row() == 1
+    show(12)
+    assert follow("Press it").end.outcome == "finished"
+    assert clicked_row() == 13
+
+
 @pytest.mark.parametrize(
     ("actions", "outcome", "complaint"),
     [
-        ([Type("Kay"), Click(Point(5, 5))], "finished", "bare coordinates are never replayed"),
         ([Type("Kay")], "failed", "did not finish"),
         ([Type("other")], "finished", "does not fit"),
         ([], "finished", "no steps"),

@@ -71,6 +71,11 @@ def test_what_cannot_be_clicked_is_not_found(page, description, reason):
     assert reason in result.reason
 
 
+def test_a_word_painted_on_a_canvas_is_read(page):
+    page.do("click element: the Launch button")
+    page.await_title("button 0 count 1")
+
+
 def test_a_password_is_never_read(page):
     page.do("click element: the Password field", "type text: hunter2")
     [field] = [element for element in page.desktop.elements() if element.role == "password text"]

@@ -39,8 +39,8 @@ def test_calc_is_listed_without_hanging_it_and_its_cells_are_found(bench):
     assert "Bold" in {element.name for element in bench.desktop.elements()}
     bench.do("click element: cell F19", "type text: 42", "press key: enter", "press key: up")
     assert "F19" in {element.text or element.name for element in bench.desktop.elements()}
-    assert bench.desktop.cell(18, 5).text == "42"
-    assert bench.desktop.cell(5000, 5) is None
+    assert bench.desktop.cells((18, 5))[0].text == "42"
+    assert bench.desktop.cells((5000, 5)) == []
 
 
 def test_a_hung_program_hides_only_its_own_elements(bench):

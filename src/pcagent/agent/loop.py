@@ -15,7 +15,6 @@ from pcagent.store.episode import Episode
 from pcagent.store.writer import EpisodeWriter
 
 MAX_MISSES = 5
-RETRY_SECONDS = 0.2
 
 
 class Run:
@@ -54,7 +53,7 @@ class Run:
 
             if isinstance(grounded, NotFound):
                 if time.monotonic() - began < decision.patience:
-                    time.sleep(RETRY_SECONDS)
+                    self._desktop.settle()
                     continue
                 self._misses.append(Miss(decision.thought, decision.action, grounded.reason, grounded.attempts))
                 self._report(self._misses[-1])

@@ -1,5 +1,6 @@
 """What is on a screen: windows, accessible elements, and observations of both."""
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -45,6 +46,15 @@ class Element:
 
     def __str__(self) -> str:
         return f'the {self.role} "{self.caption}"' if self.caption else f"an unnamed {self.role}"
+
+
+def cell_address(name: str) -> tuple[int, int] | None:
+    """The row and column, from 0, of a spreadsheet cell's name such as B7."""
+    found = re.fullmatch(r"([A-Z]{1,3})([1-9]\d{0,6})", name.upper())
+    if found is None:
+        return None
+    column = sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(found[1])))
+    return int(found[2]) - 1, column - 1
 
 
 @dataclass(frozen=True)

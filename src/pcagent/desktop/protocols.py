@@ -24,11 +24,11 @@ class Scene(Protocol):
     def element_at(self, point: Point) -> Element | None:
         """What a click there would reach; None if the system does not say."""
 
-    def elements(self) -> list[Element]:
-        """The elements of the windows on the screen, without the cells of spreadsheets."""
+    def elements(self, blocked: bool = False) -> list[Element]:
+        """Those of the windows that take input or, with `blocked`, of the windows that wait for a dialog."""
 
-    def cell(self, row: int, column: int) -> Element | None:
-        """A cell of the frontmost spreadsheet, counted from 0, if it is scrolled into view."""
+    def cells(self, only: tuple[int, int] | None = None) -> list[Element]:
+        """The frontmost spreadsheet's cells in view, which `elements` leaves out; or `only` that row and column."""
 
     def find_text(self, text: str) -> list[tuple[Box, Box]]:
         """Each place where the text can be seen, as the boxes of its first and last character."""

@@ -5,29 +5,69 @@ import re
 from pcagent.core.words import UNSPACED
 
 _KINDS = {
-    "单选按钮": "radio button", "单选框": "radio button", "复选框": "checkbox", "按钮": "button", "图标": "icon",
-    "下拉列表": "dropdown", "下拉菜单": "dropdown", "下拉框": "dropdown", "输入框": "field", "文本框": "field",
-    "数值框": "field", "占位符": "placeholder", "菜单项": "menu item", "子菜单": "menu", "菜单": "menu",
-    "选项卡": "tab", "标签页": "tab", "标签": "tab", "选项": "option", "链接": "link", "单元格": "cell",
-    "缩略图": "thumbnail", "版式": "layout", "列标题": "column header", "滑块": "slider", "命令": "command",
-    "框": "box", "栏": "bar", "项": "item",
+    "单选按钮": "radio button",
+    "单选框": "radio button",
+    "复选框": "checkbox",
+    "按钮": "button",
+    "图标": "icon",
+    "下拉列表": "dropdown",
+    "下拉菜单": "dropdown",
+    "下拉框": "dropdown",
+    "输入框": "field",
+    "文本框": "field",
+    "数值框": "field",
+    "占位符": "placeholder",
+    "菜单项": "menu item",
+    "子菜单": "menu",
+    "菜单": "menu",
+    "选项卡": "tab",
+    "标签页": "tab",
+    "标签": "tab",
+    "选项": "option",
+    "链接": "link",
+    "单元格": "cell",
+    "缩略图": "thumbnail",
+    "版式": "layout",
+    "列标题": "column header",
+    "滑块": "slider",
+    "命令": "command",
+    "框": "box",
+    "栏": "bar",
+    "项": "item",
 }
 _CONTAINERS = {
-    "对话框": "dialog", "工具栏": "toolbar", "菜单栏": "menu bar", "右键菜单": "context menu", "菜单": "menu",
-    "侧边栏": "sidebar", "侧栏": "sidebar", "状态栏": "status bar", "面板": "panel", "窗格": "pane",
-
-        "导航栏": "navigation bar",
-        "页面": "page",
-        "表格": "table",
-        "列表": "list",
-        "窗口": "window",
-        "区域": "section"
-    ,
+    "对话框": "dialog",
+    "工具栏": "toolbar",
+    "菜单栏": "menu bar",
+    "右键菜单": "context menu",
+    "菜单": "menu",
+    "侧边栏": "sidebar",
+    "侧栏": "sidebar",
+    "状态栏": "status bar",
+    "面板": "panel",
+    "窗格": "pane",
+    "导航栏": "navigation bar",
+    "页面": "page",
+    "表格": "table",
+    "列表": "list",
+    "窗口": "window",
+    "区域": "section",
 }
 _PLACES = {
-    "左上角": "top left", "右上角": "top right", "左下角": "bottom left", "右下角": "bottom right",
-    "顶部": "top", "底部": "bottom", "上方": "top", "下方": "bottom", "上面": "top", "下面": "bottom",
-    "左侧": "left", "右侧": "right", "左边": "left", "右边": "right",
+    "左上角": "top left",
+    "右上角": "top right",
+    "左下角": "bottom left",
+    "右下角": "bottom right",
+    "顶部": "top",
+    "底部": "bottom",
+    "上方": "top",
+    "下方": "bottom",
+    "上面": "top",
+    "下面": "bottom",
+    "左侧": "left",
+    "右侧": "right",
+    "左边": "left",
+    "右边": "right",
 }
 _RELATIONS = {
     **dict.fromkeys(("所在行", "所在的行", "那一行", "这一行", "一行", "那行", "行"), "in the row of"),
@@ -44,14 +84,17 @@ _QUALIFIER = re.compile(r'((?:“[^”]*”|「[^」]*」|"[^"]*"|[^“「"])+?)
 
 def rewordings(text: str) -> list[str]:
     """A name may hold 的 itself, as 我的订单 does, so each place to stop taking qualifiers gives one rewording."""
-    if not re.search(f"[{UNSPACED}]", text):
+    outside_quotes = re.sub('“[^”]*”|「[^」]*」|"[^"]*"', "", text)
+    if not re.search(f"[{UNSPACED}]", outside_quotes) or re.match("the ", text, re.IGNORECASE):
         return []
     text, clauses = re.sub(r"^(?:单击|点击)|。$", "", text.strip()), list[str]()
-    results = [_head(text)]
+    results = [] if re.search('[”」"].*的', text) else [_head(text)]
     while (found := _QUALIFIER.match(text)) and found.end() < len(text):
         text = text[found.end() :]
-        clauses.append(_clause(found[1].strip()))
+        clauses.append(_clause(qualifier := found[1].strip()))
         results.append(" ".join([_head(text), *reversed(clauses)]))
+    if clauses and text in _KINDS:  # In 第二张幻灯片的缩略图 the name is the last qualifier.
+        results.append(" ".join([_head(qualifier + text), *reversed(clauses[:-1])]))
     return results
 
 
@@ -61,7 +104,9 @@ def _head(text: str) -> str:
         number = found[1] and (int(found[1]) if found[1].isdigit() else "一二三四五六七八九十".index(found[1]) + 1)
         ordinal = f"{number}{({1: 'st', 2: 'nd', 3: 'rd'}).get(number or 0, 'th')}" if number else "last"
         text = text[found.end() :]
-    name, kind = _without_suffix(text, _KINDS)
+    name, kind = (
+        _without_suffix(text, _KINDS) if not text.startswith("单元格") else (text.removeprefix("单元格"), "cell")
+    )
     return f"the {ordinal} {name} {kind}"
 
 

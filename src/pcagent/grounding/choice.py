@@ -1,6 +1,6 @@
 """Picks, among the elements on a screen, the one that a description means."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from rapidfuzz import fuzz, process, utils
@@ -8,11 +8,11 @@ from rapidfuzz import fuzz, process, utils
 from pcagent.core.geometry import Size
 from pcagent.core.screen import Element
 from pcagent.grounding.describe import describe
-from pcagent.grounding.description import Description, Reading
+from pcagent.grounding.description import Description, Reading, plain
 from pcagent.grounding.names import Fit, fit, is_of_kind
 from pcagent.grounding.places import furthest, in_reading_order, narrow
 from pcagent.grounding.results import NotFound
-from pcagent.grounding.vocabulary import DIALOGS, MENU_ITEMS, ORDINALS, PASSIVE
+from pcagent.grounding.vocabulary import ALIASES, DIALOGS, MENU_ITEMS, ORDINALS, PASSIVE
 
 _LISTED = 5
 
@@ -23,7 +23,7 @@ def choose(
     """`like` is the element that a demonstration had."""
     pool = [element for element in elements if like is None or element.role == like.role]
     groups: dict[tuple[Fit, Reading], list[Element]] = {}
-    for reading in _with_numbers(description.readings):
+    for reading in _with_numbers(description.readings, elements):
         for element in pool:
             if how := fit(reading, element):
                 groups.setdefault((how, reading), []).append(element)
@@ -47,18 +47,17 @@ def choose(
     )
 
 
-def _with_numbers(readings: list[Reading]) -> list[Reading]:
+def _with_numbers(readings: list[Reading], elements: Sequence[Element]) -> Iterator[Reading]:
     """The third slide may be named "Slide 3"."""
-    counted = [reading for reading in readings if reading.ordinal is not None and reading.ordinal >= 0]
-    return readings + [
-        replace(
-            reading,
-            name=(*(("slide",) if reading.name == tuple("幻灯片") else reading.name), str((reading.ordinal or 0) + 1)),
-            ordinal=None,
-        )
-        for reading in counted
-        if reading.name
-    ]
+    yield from readings
+    captions = [plain(element.name) for element in elements if element.name[-1:].isdigit()]
+    for reading in readings:
+        if reading.ordinal is not None:
+            for name in {reading.name, *ALIASES.get(reading.name, ())}:
+                numbers = sorted(int(own[-1]) for own in captions if own[:-1] == name and own[-1].isdecimal())
+                if name and numbers:
+                    number = numbers[-1] if reading.ordinal < 0 else reading.ordinal + 1
+                    yield replace(reading, name=(*name, str(number)), ordinal=None)
 
 
 def _pick(
@@ -73,14 +72,18 @@ def _pick(
     if not exposed:
         return NotFound("unusable", f"{_capital(fitting[0])} is behind another window or a dialog.")
     exposed = _prefer(exposed, lambda element: is_of_kind(reading, element))
-    exposed = _innermost(_prefer(exposed, lambda element: element.role not in PASSIVE))
-    narrowed = narrow(exposed, reading.tail, everything)
+    if how is not Fit.KIND_ONLY:
+        exposed = _prefer(exposed, lambda element: element.role not in PASSIVE)
+    exposed = _innermost(exposed)
+    narrowed = narrow(exposed, reading.tail, everything, strict=how is Fit.KIND_ONLY)
     if not (best := narrowed.elements):
         return NotFound("absent", f"{_capital(exposed[0])} is there, but “{narrowed.objection}” does not fit it.")
     if like:
         kinship = max(len(set(element.ancestors) & set(like.ancestors)) for element in best)
         best = [element for element in best if len(set(element.ancestors) & set(like.ancestors)) == kinship]
     if reading.ordinal is not None:
+        if how is Fit.KIND_ONLY and len({element.ancestors for element in best}) > 1 and not narrowed.anchored:
+            return _ambiguity(in_reading_order(best))  # They are not one series, so there is no counting them.
         if reading.ordinal >= len(best):
             return NotFound("absent", f"Only {len(best)} of those can be seen.")
         best = [in_reading_order(best)[reading.ordinal]]

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from pcagent.core.words import words
+from pcagent.core.screen import cell_address
+from pcagent.core.words import WORD, words
 from pcagent.grounding.chinese import rewordings
 from pcagent.grounding.vocabulary import (
     ARTICLES,
@@ -29,13 +30,31 @@ MAX_WORDS = 200
 
 _QUOTED = re.compile(r""""([^"]+)"|“([^”]+)”|「([^」]+)」|(?<![A-Za-z0-9])['‘](.+?)['’](?![A-Za-z0-9])""")
 _ASIDE = re.compile(r"\s[(（]([^()（）\"“”]*)[)）]")
-_CELL = re.compile(r"([a-z]{1,3})([1-9]\d{0,6})")
+_PATH = re.compile(r"^(?:.+ (?:>|→) )?([^>→\"]+) (?:>|→) ([^>→\"]+)$")
+_CONTENTS = re.compile(r'\b(text box|paragraph|line|cell)\b[^"]* (?:(?:start|begin)\w* with|contain\w*) ("[^"]+")')
+_ADDRESS = r"""["“]?([A-Za-z]{1,3}[1-9]\d{0,6})\b["”]?"""
+_CELL = re.compile(
+    rf"^(?:the )?(?:\w+ )?(?:cell|单元格) ?{_ADDRESS}|^(?:the )?{_ADDRESS}(?: ?(?:cell|单元格)|$)", re.I | re.A
+)
+_HEADER = (
+    r"(?i:the )?(?i:header (?:of|for) (?:the )?)?(?i:{0})(?: header| heading| letter| number)? "
+    r'"?{1}"?(?: header| heading)?(?: (?:at|on|in|of) the .*)?'
+)
+_COLUMN = re.compile(_HEADER.format("column", "(?P<letter>[A-Z]{1,2})"))
+_ROW = re.compile(_HEADER.format("row", r"(?P<number>\d+)"))
 _LONGEST_KIND = max(map(len, KINDS))
+_MAY_STACK = words("toolbar icon dropdown menu text input layout tool toggle arrow box tab filter header bar spinner")
+_AFTER_A_NAME = PREPOSITIONS | NAMING | ARTICLES | CLAUSES | PLACES.keys() | ORDINALS.keys() | {"between"}
+_MAY_LEAD = ("toolbar", "menu")
 _LEAD = ARTICLES | LOOKS | PLACES.keys() | ORDINALS.keys()
 
 
 class Quote(str):
     """Words that stood in quotes, as one token."""
+
+
+class Capitalised(str):
+    """A word, in lower case, that was written with a capital."""
 
 
 Tokens = tuple[str, ...]
@@ -46,9 +65,9 @@ class Reading:
     name: Words  # Empty when only a kind is given, as in "the field next to Width".
     quoted: bool
     kind: Kind | None
-    kind_words: Words
     ordinal: int | None
     tail: Tokens  # Where it is: everything after the kind, and any place that led the name.
+    capitals: tuple[bool, ...] = ()  # Which words of an unquoted name began with a capital, as labels do.
 
 
 class Description:
@@ -57,9 +76,17 @@ class Description:
 
     @cached_property
     def readings(self) -> list[Reading]:
-        texts = (self.text, *rewordings(self.text))
-        # A remark in brackets may be part of the name, or may only add to it.
-        texts += tuple(f"{_ASIDE.sub('', text)} which {aside[1]}" for text in texts if (aside := _ASIDE.search(text)))
+        text = _PATH.sub(r'"\2" in the "\1" menu', self.text)
+        texts = rewordings(text) or [text]
+        # A remark in brackets may be part of the name, may be the name, or may only add to it.
+        for text in list(texts):
+            if aside := _ASIDE.search(text):
+                texts += [
+                    f"{_ASIDE.sub('', text)} which {aside[1]}",
+                    *([f'"{aside[1]}"'] if not aside[1].isascii() else []),
+                ]
+            if contents := _CONTENTS.search(text):
+                texts.append(f"the {contents[2]} {contents[1]}")
         return list(dict.fromkeys(reading for text in texts for reading in _read(tokens_of(text)[:MAX_WORDS])))
 
     @cached_property
@@ -70,13 +97,18 @@ class Description:
     @cached_property
     def cell(self) -> tuple[int, int] | None:
         """The row and column, from 0, of a spreadsheet cell such as `cell B7`."""
-        for reading in self.readings:
-            found = _CELL.fullmatch(reading.name[0]) if len(reading.name) == 1 else None
-            if found and (reading.kind is KINDS["cell",] or len(words(self.text)) == 1):
-                letters = reversed(found[1])
-                column = sum((ord(letter) - ord("a") + 1) * 26**place for place, letter in enumerate(letters))
-                return int(found[2]) - 1, column - 1
-        return None
+        found = _CELL.search(self.text.strip())
+        return cell_address(next(filter(None, found.groups()))) if found else None
+
+    @cached_property
+    def header(self) -> tuple[str | None, str | None]:
+        """The column's letter or the row's number, if it means the header of one in a spreadsheet."""
+        column, row = _COLUMN.fullmatch(self.text), _ROW.fullmatch(self.text)
+        return column and column["letter"], row and row["number"]
+
+    @cached_property
+    def speaks_of_cells(self) -> bool:
+        return any(self.header) or any(reading.kind is KINDS["cell",] for reading in self.readings)
 
 
 def plain(text: str) -> Words:
@@ -107,58 +139,58 @@ def kind_at(tokens: Tokens, start: int) -> tuple[Kind | None, int]:
 
 
 def _unquoted(text: str) -> Words:
-    return plain(text) if words(text) else ()
+    written = WORD.findall(text.replace("&", " and "))
+    return tuple(Capitalised(word) if raw[0].isupper() else word for raw in written for word in plain(raw))
 
 
 def _read(tokens: Tokens) -> Iterator[Reading]:
-    first_quote = next((index for index, token in enumerate(tokens) if isinstance(token, Quote)), len(tokens))
-    lead_kind, kind_words = None, tuple[str, ...]()
+    """Walks over the words that may lead a name, and tries a name at each."""
+    quote = next((index for index, token in enumerate(tokens) if isinstance(token, Quote)), len(tokens))
+    lead: Words = ()  # The last kind passed, as in "the button labelled OK".
     start = 0
-    while start < len(tokens):
-        # Whatever leads a quoted name describes it, unless it leads on to something else.
-        if start < first_quote < len(tokens) and not set(tokens[start:first_quote]) & (PREPOSITIONS | {"next"}):
-            led_by_name = not set(tokens[start:first_quote]) & NAMING or lead_kind is not None
-        else:
-            led_by_name = False
-        ends = [start + 1] if start == first_quote else range(start, min(first_quote, len(tokens)) + 1)
-        for end in ends:
-            yield from _reading(tokens, start, end, lead_kind, kind_words)
-        kind, length = kind_at(tokens, start)
-        if kind:
-            lead_kind, kind_words = kind, tokens[start : start + length]
-        elif start == first_quote or not (
-            tokens[start] in _LEAD or (lead_kind and tokens[start] in NAMING) or led_by_name
+    while start <= min(quote, len(tokens) - 1):
+        for end in [start + 1] if start == quote else range(start, quote + 1):
+            yield from _reading(tokens, start, end, lead)
+        length = kind_at(tokens, start)[1]
+        if length:
+            lead = tokens[start : start + length]
+        elif not (
+            tokens[start] in _LEAD or (lead and tokens[start] in NAMING) or _leads_a_name(tokens[start : quote + 1])
         ):
             return
         start += length or 1
 
 
-def _reading(tokens: Tokens, start: int, end: int, lead_kind: Kind | None, lead_words: Words) -> Iterator[Reading]:
-    quoted = end > start and isinstance(tokens[start], Quote)
-    after = end
-    if quoted:  # In `"Title Slide" layout preview`, unknown words may come before the kind.
-        while after < len(tokens) and not kind_at(tokens, after)[0] and not _begins_tail(tokens[after:], closed=True):
-            after += 1
-    kind, kind_words = None, tuple[str, ...]()
-    while (found := kind_at(tokens, after))[0]:  # Of "menu button" or "title text box", the last counts.
-        kind, kind_words, after = found[0], tokens[after : after + found[1]], after + found[1]
-        if not quoted and end > start and kind_at(tokens, after)[0] and kind_words[-1] not in _MAY_STACK:
+def _leads_a_name(tokens: Tokens) -> bool:
+    """Any words may describe a name that quotes or its script set apart, unless they lead to something else."""
+    apart = next((i for i, token in enumerate(tokens) if isinstance(token, Quote) or not token.isascii()), 0)
+    return apart > 0 and not set(tokens[:apart]) & (PREPOSITIONS | NAMING | {"next", "between"})
+
+
+def _reading(tokens: Tokens, start: int, end: int, lead: Words) -> Iterator[Reading]:
+    quoted, after = end > start and isinstance(tokens[start], Quote), end
+    # In `"Title Slide" preview thumbnail`, unknown words may come before the kind.
+    while quoted and after < len(tokens) and not kind_at(tokens, after)[0] and not _begins_tail(tokens[after:], True):
+        after += 1
+    said: Words = ()
+    while length := kind_at(tokens, after)[1]:  # Of "toolbar button" or "title text box", the last counts.
+        if said and not quoted and end > start and said[-1] not in _MAY_STACK:
             return  # "Insert Image button" does not name "Insert".
+        said, after = tokens[after : after + length], after + length
     name, tail = words_of(tokens[start:end]), tokens[after:]
-    if tail and not _begins_tail(tail, closed=quoted or kind is not None):
+    if tail and not _begins_tail(tail, closed=quoted or bool(said)):
         return
-    if lead_kind and not quoted and kind and name and lead_words[-1] not in _MAY_LEAD:
-        return  # Nor does "Table Properties button" name "Properties".
-    if not name and (kind is None or lead_kind or (tail and tail[0] in NAMING)):
+    if not quoted and name and said and (name + said in KINDS or (lead and lead[-1] not in _MAY_LEAD)):
+        return  # Nor does "menu entry" name "Menu", or "Table Properties button" name "Properties".
+    if not name and (not said or lead):
         return
-    lead = tokens[:start]
-    ordinal = next((ORDINALS[token] for token in lead if token in ORDINALS), None)
-    places = tuple(token for token in lead if token in PLACES)
-    yield Reading(name, quoted, kind or lead_kind, kind_words or lead_words, ordinal, (*places, *tail))
+    ordinal = next((ORDINALS[token] for token in tokens[:start] if token in ORDINALS), None)
+    places = tuple(token for token in tokens[:start] if token in PLACES)
+    yield Reading(name, quoted, KINDS.get(said or lead), ordinal, (*places, *tail), _is_capitalised(tokens[start:end]))
 
 
-_MAY_STACK = ("toolbar", "icon", "dropdown", "menu", "text", "input", "layout", "tool", "toggle", "arrow", "box", "tab")
-_MAY_LEAD = ("toolbar", "menu")
+def _is_capitalised(name: Tokens) -> tuple[bool, ...]:
+    return tuple(isinstance(token, Capitalised) for token in name)
 
 
 def _begins_tail(tail: Tokens, closed: bool) -> bool:
@@ -167,7 +199,7 @@ def _begins_tail(tail: Tokens, closed: bool) -> bool:
     if isinstance(first, Quote):
         return closed
     if closed:
-        return first in PREPOSITIONS | NAMING | ARTICLES | CLAUSES | PLACES.keys() or first.endswith(("ing", "ed"))
+        return first in _AFTER_A_NAME or first.endswith(("ing", "ed"))
     if first in ("next", "left", "right"):
         return second in ("to", "of")
     if first in ("under", "below", "beneath", "above", "beside", "near") and second:

@@ -5,11 +5,26 @@ import re
 from enum import IntEnum
 
 from pcagent.core.screen import Element
-from pcagent.grounding.description import Reading, plain
-from pcagent.grounding.vocabulary import ALIASES, AREA, DROPDOWN, FIELD, PASSIVE, SEEN_TEXT, Words
+from pcagent.core.words import words
+from pcagent.grounding.description import Reading, plain, words_of
+from pcagent.grounding.vocabulary import (
+    ALIASES,
+    AREA,
+    ARTICLES,
+    DROPDOWN,
+    FIELD,
+    KINDS,
+    PASSIVE,
+    PREPOSITIONS,
+    SEEN_TEXT,
+    Words,
+)
 
 # An icon's name is not shown, so whoever guesses it may add or leave out words like these.
-_FILLER = {"insert", "the", "a", "as", "to", "and", "directly", "toggle", "show", "display", "check", "this", "format"}
+_FILLER = frozenset(words("insert directly toggl show display check format"))
+_GLUE = frozenset(words("the a an as to and of this for in on"))
+_NEGATIONS = frozenset(words("not no don't never without"))
+_PURPOSE = words("to for that which")
 _ICONS = ("button", "toggle button")
 # Wider than this, a button shows its name, and is expected to be called by it.
 _ICON_ASPECT = 1.8
@@ -19,25 +34,32 @@ _OPENING_WORDS = 3
 
 class Fit(IntEnum):
     KIND_ONLY = 1
-    PART = 2
-    ALIAS = 3
-    EXACT = 4
+    PARAPHRASE = 2
+    PART = 3
+    ALIAS = 4
+    EXACT = 5
 
 
 def fit(reading: Reading, element: Element) -> Fit | None:
-    kind = reading.kind
     if element.role == SEEN_TEXT:
-        return Fit.EXACT if "".join(reading.name) == "".join(plain(element.name)) else None
-    if kind and element.role not in kind.roles | kind.tolerated and not (kind is FIELD and _takes_text(element)):
+        return Fit.EXACT if reading.name and "".join(reading.name) == "".join(plain(element.name)) else None
+    if not _may_be(reading, element):
         return None
+    tip = element.tip if _is_icon(element) or not element.caption else ""
+    names = _names(element.name, element.label, element.text, tip)
     if not reading.name:
+        if _is_paraphrase(_stems(words_of(reading.tail)), names) and reading.tail[0] in _PURPOSE:
+            return Fit.PARAPHRASE
         return Fit.KIND_ONLY if is_of_kind(reading, element) else None
-    names = _names(element.name, element.label, element.text, element.tip if _is_icon(element) else "")
     if reading.name in names:
         return Fit.EXACT
+    if reading.name[0] in ARTICLES:
+        return None
     if _is_alias(reading, element, names):
         return Fit.ALIAS
-    return Fit.PART if _is_part(reading, element, names) else None
+    if _is_part(reading, element, names):
+        return Fit.PART
+    return Fit.PARAPHRASE if _is_shortened(reading, element, names) else None
 
 
 def is_of_kind(reading: Reading, element: Element) -> bool:
@@ -48,10 +70,31 @@ def is_of_kind(reading: Reading, element: Element) -> bool:
     return reading.kind is not None and element.role in reading.kind.roles and not bare_toggle
 
 
+def _is_paraphrase(said: frozenset[str], names: frozenset[Words]) -> bool:
+    """Whether a purpose, such as "that makes negative numbers red", uses all the words of a name of several."""
+    return any(
+        len(stems := _stems(name) - PREPOSITIONS) > 1 and stems <= said and said & _NEGATIONS <= stems for name in names
+    )
+
+
+def _may_be(reading: Reading, element: Element) -> bool:
+    kind = reading.kind
+    if kind is None or element.role in kind.roles | kind.tolerated:
+        return True
+    # Outside a menu bar, a menu is opened by a button: on a web page, or by one that shows only dots.
+    opens_menu = element.role in _ICONS and (reading.name in ALIASES or any("web" in a.role for a in element.ancestors))
+    wrapped_field = element.role == "text" and element.label in (above.name for above in element.ancestors[:1])
+    return (
+        (kind is DROPDOWN and wrapped_field)
+        or (kind is FIELD and _takes_text(element))
+        or (kind is KINDS["menu",] and opens_menu)
+    )
+
+
 @functools.lru_cache(4096)
 def _names(*captions: str) -> frozenset[Words]:
     """Each caption whole, and without a shortcut or a remark after it."""
-    bare = (re.sub(r"\s+(\(.*\)|(Ctrl|Alt|Shift)\+\S+|F\d+)$", "", caption) for caption in captions)
+    bare = (re.sub(r"\s+(\(.*\)|(Ctrl|Alt|Shift)\+.+|F\d+)$", "", caption) for caption in captions)
     return frozenset(plain(caption) for caption in (*captions, *bare) if caption)
 
 
@@ -60,38 +103,61 @@ def _takes_text(element: Element) -> bool:
 
 
 def _is_icon(element: Element) -> bool:
-    return element.role in _ICONS and element.box.width <= _ICON_ASPECT * element.box.height
+    return element.role in (*_ICONS, "link") and element.box.width <= _ICON_ASPECT * element.box.height
+
+
+def _meanings(name: Words) -> set[Words]:
+    return {name, *ALIASES.get(name, ())}
 
 
 def _is_alias(reading: Reading, element: Element, names: frozenset[Words]) -> bool:
-    shows_no_name = _is_icon(element) or _takes_text(element) or element.role == "combo box"
-    translated = not reading.name[0].isascii()
-    if (shows_no_name or translated) and ALIASES.get(reading.name, set()) & names:
+    name = tuple(word for word in reading.name if word != "shaped")
+    meant = {meaning for own in names for meaning in (_meanings(own) if not own[0].isascii() else {own})}
+    shows_no_name = _is_icon(element) or _takes_text(element) or element.role in ("combo box", "check box")
+    if name and (shows_no_name or not name[0].isascii()) and _meanings(name) & meant:
         return True
-    # "The bold B icon" says it twice.
-    if _is_icon(element) and not reading.quoted:
-        for cut in range(1, len(reading.name)):
-            halves = reading.name[:cut], reading.name[cut:]
-            if all(half in names or ALIASES.get(half, set()) & names for half in halves):
-                return True
-    essence = _essence(reading.name)
-    return _is_icon(element) and bool(essence) and any(essence == _essence(name) for name in names)
+    if not _is_icon(element):
+        return False
+    # "The magnifying glass search button" says it twice.
+    if not reading.quoted and any(
+        all(_meanings(half) & meant for half in (name[:n], name[n:])) for n in range(1, len(name))
+    ):
+        return True
+    return bool(essence := _stems(name) - _FILLER) and any(essence == _stems(own) - _FILLER for own in names)
 
 
-def _essence(name: Words) -> frozenset[str]:
-    return frozenset(word.removesuffix("s") for word in name if word not in _FILLER)
+@functools.lru_cache(4096)
+def _stems(name: Words) -> frozenset[str]:
+    """A small word at the end tells names apart, as in "Save As"."""
+    return frozenset(
+        re.sub(r"(?<=\w{3})(ing|es|s|e)$", "", word) for word in (*(w for w in name[:-1] if w not in _GLUE), *name[-1:])
+    )
 
 
 def _is_part(reading: Reading, element: Element, names: frozenset[Words]) -> bool:
     opens = any(name[: len(reading.name)] == reading.name for name in names)
-    if element.role in (*PASSIVE, "text box", "image", "page tab") and opens:
+    if element.role in (*PASSIVE, "text box", "text", "image", "page tab") and opens:
         # Chromium adds to the names of tabs and images.
-        appended = re.split(r" - |\. ", element.name)[0]
-        return len(reading.name) >= _OPENING_WORDS or (
-            element.role in ("image", "page tab") and plain(appended) == reading.name
-        )
+        without_addition = plain(re.split(r" - |\. ", element.name)[0]) == reading.name
+        if len(reading.name) >= _OPENING_WORDS or (element.role in ("image", "page tab") and without_addition):
+            return True
     # "The search box" is enough for a field named "Address and search bar". A quote is a claim about the label.
     if reading.quoted or reading.kind is None or not (_takes_text(element) or reading.kind is AREA):
         return False
     own = {*plain(element.label), *plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", element.name))}
-    return set(reading.name) <= own or any(set(alias) <= own for alias in ALIASES.get(reading.name, ()))
+    return any(set(meaning) <= own for meaning in _meanings(reading.name))
+
+
+def _is_shortened(reading: Reading, element: Element, names: frozenset[Words]) -> bool:
+    """People shorten a long label, as in "the gift wrap checkbox". But commands differ by a word, so not theirs."""
+    said = _stems(reading.name)
+    if len(said) < 2 or reading.kind is None or all(reading.capitals[1:] or [False]):
+        return False
+    if element.role in ("check box", "radio button", "combo box"):
+        return any(
+            said < _stems(name)
+            and not _stems(name) & _NEGATIONS
+            and not (reading.quoted and name[:2] == reading.name[:2])
+            for name in names
+        )
+    return False

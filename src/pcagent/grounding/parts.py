@@ -13,10 +13,23 @@ _END = re.compile(r"(?:the |just )?(start of|beginning of|end of|before|after) (
 _TEXT = re.compile(
     r"""(?:the )?(?:(word|words|phrase|text|sentence|line) )?["“'‘](.+)["”'’](?: in (?:the )?[\w ]+)?""", re.I
 )
+# Split buttons and combo boxes are reported whole, with their arrow at the right.
+_ARROW = re.compile(
+    r"(?:the )?(?:small )?(?:drop-?down|down) arrow (?:of|on|next to|beside|at the right end of) (.+)", re.I
+)
+_ARROW_ACROSS = 0.93
 _CHINESE = {
-    "左上角": "top left corner", "右上角": "top right corner", "左下角": "bottom left corner",
-    "右下角": "bottom right corner", "左边缘": "left edge", "右边缘": "right edge", "上边缘": "top edge",
-    "下边缘": "bottom edge", "开头": "start", "末尾": "end", "结尾": "end",
+    "左上角": "top left corner",
+    "右上角": "top right corner",
+    "左下角": "bottom left corner",
+    "右下角": "bottom right corner",
+    "左边缘": "left edge",
+    "右边缘": "right edge",
+    "上边缘": "top edge",
+    "下边缘": "bottom edge",
+    "开头": "start",
+    "末尾": "end",
+    "结尾": "end",
 }
 
 
@@ -49,9 +62,15 @@ def part_of(description: str) -> Part | None:
         return Part(
             edge[2], across, 0 if re.search("top|upper", sides) else 1 if re.search("bottom|lower", sides) else 0.5
         )
+    if arrow := _ARROW.fullmatch(description):
+        return Part(arrow[1], _ARROW_ACROSS)
     if end := _END.fullmatch(description):
         text = _TEXT.fullmatch(end[2])
         across = 1 if end[1].lower() in ("end of", "after") else 0
-        return Part(end[2], across, text=text[2] if text else None) if text or "of" in end[1] else None
+        return (
+            Part(end[2], across, text=text[2] if text else None)
+            if text or end[1] in ("start of", "beginning of", "end of")
+            else None
+        )
     text = _TEXT.fullmatch(description)
     return Part(description, text=text[2]) if text and (text[1] or "").lower() in ("word", "words", "phrase") else None

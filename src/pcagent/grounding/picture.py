@@ -33,8 +33,8 @@ class Picture:
     def element_at(self, point: Point) -> Element | None:
         return None
 
-    def elements(self) -> list[Element]:
+    def elements(self, blocked: bool = False) -> list[Element]:
         return []
 
-    def cell(self, row: int, column: int) -> Element | None:
-        return None
+    def cells(self, only: tuple[int, int] | None = None) -> list[Element]:
+        return []

@@ -1,7 +1,7 @@
 """Narrows candidates by where a description says that its target is."""
 
 from collections.abc import Callable, Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pcagent.core.geometry import Box, Size
 from pcagent.core.screen import Element
@@ -29,6 +29,7 @@ _ROLE_WORDS = {"toolbar": {"tool bar"}, "dialog": DIALOGS, "menu": {"menu"}, "st
 _ROLE_WORDS |= {"page": {"document web"}, "form": {"document web"}, "tab": {"page tab", "page tab list"}}
 _VAGUE = ARTICLES | LOOKS | PLACES.keys() | {"open", "opened", "context", "dropdown", "popup", "confirmation", "box"}
 _VAGUE |= {"dialog", "window", "menu", "submenu", "section", "group", "card", "panel", "pane", "area", "row", "click"}
+_VAGUE |= {"list", "corner", "screen", "side", "far", "start", "end", "middle", "center"}
 
 
 @dataclass(frozen=True)
@@ -52,20 +53,34 @@ class Narrowed:
     objection: str = ""
 
 
-def narrow(candidates: list[Element], tail: Tokens, everything: Sequence[Element]) -> Narrowed:
+def narrow(candidates: list[Element], tail: Tokens, everything: Sequence[Element], strict: bool) -> Narrowed:
+    """With no name to go by, be `strict`: whatever the tail names must be on the screen and bear the candidate out."""
     anchored = False
     for clause in _clauses(tail):
-        if clause.relation == "in" and not (clause.tokens[-1:] == ("row",) and clause.name):
+        if clause.relation == "aside":
+            kept = [] if strict else candidates
+        elif clause.relation == "in" and not (clause.tokens[-1:] == ("row",) and clause.name):
             kept = _inside(candidates, clause, everything)
-        elif clause.relation == "aside":
-            continue
+            if strict and clause.name and not set(clause.name) & _ROLE_WORDS.keys():
+                kept, anchored = (
+                    _held_by(kept, clause) or _related(kept, replace(clause, relation="row"), everything) or [],
+                    True,
+                )
         else:
             related = _related(candidates, clause, everything)
-            kept, anchored = candidates if related is None else related, anchored or bool(related)
+            kept, anchored = related if related is not None else [] if strict else candidates, anchored or bool(related)
         if not kept:
             return Narrowed([], objection=" ".join(words_of(clause.tokens)))
         candidates = kept
     return Narrowed(candidates, anchored)
+
+
+def _names_it(clause: _Clause, name: str) -> bool:
+    return bool(clause.name) and set(clause.name) <= set(plain(name))
+
+
+def _held_by(candidates: list[Element], clause: _Clause) -> list[Element]:
+    return [e for e in candidates if any(_names_it(clause, above.name) for above in e.ancestors[:-1])]
 
 
 def furthest(candidates: list[Element], tail: Tokens, screen: Size) -> list[Element]:
@@ -114,6 +129,8 @@ def _inside(candidates: list[Element], clause: _Clause, everything: Sequence[Ele
             menus = list(filter(None, holders(element, {"menu"})))
             if element.role not in MENU_ITEMS:
                 return any(above.role == "document web" for above in element.ancestors)
+            if element.ancestors and element.ancestors[0].role == "menu bar" and len(candidates) > 1:
+                return False
             return not name or not menus or any(name & set(plain(menu)) for menu in menus)
         return not ("toolbar" in said and element.role in MENU_ITEMS - {"menu"})
 
@@ -127,7 +144,7 @@ def _inside(candidates: list[Element], clause: _Clause, everything: Sequence[Ele
         return -(len(name & named) + by_role) * 2 * MARGIN
 
     kept = _least(list(filter(fits, candidates)), kinship)
-    if len(kept) > 1:  # A section is often only a heading above its contents.
+    if len(kept) > 1 and name:  # A section is often only a heading above its contents.
         return _related(kept, _Clause("for", clause.tokens), everything) or kept
     return kept
 
@@ -137,6 +154,8 @@ def _related(candidates: list[Element], clause: _Clause, everything: Sequence[El
     relation = "row" if clause.relation == "in" else clause.relation
     if relation == "row" and (nth := next((ORDINALS[t] for t in clause.tokens if t in ORDINALS), None)) is not None:
         return in_reading_order(candidates)[nth:][:1] if len(candidates) > 1 else None
+    if relation in ("below", "for") and (grouped := _held_by(candidates, clause)):
+        return grouped
     anchors = _anchors(clause, everything)
     if not anchors:
         claimed = relation == "row" or (len(candidates) > 1 and bool(clause.name))
@@ -157,8 +176,10 @@ def _anchors(clause: _Clause, everything: Sequence[Element]) -> list[Element]:
     tokens = tuple(token for token in clause.tokens if isinstance(token, Quote) or token not in ARTICLES)
     kindless = next((tokens[:end] for end in range(1, len(tokens)) if kind_at(tokens, end)[0]), tokens)
     names = [name for name in (clause.name, words_of(tokens), words_of(kindless)) if name]
+    names += [name[1:] for name in names if len(name) > 2]  # Without "shipment" in "shipment SH-2042".
     names += [(*name[:-1], name[-1].removesuffix("'s")) for name in names]
-    visible = [(element, plain(element.name or element.text)) for element in everything if not element.covered]
+    captions = ((e, caption) for e in everything if not e.covered for caption in (e.name, e.text) if caption)
+    visible = [(element, plain(caption)) for element, caption in captions]
     return [element for element, caption in visible if caption in names] or [
         element
         for element, caption in visible

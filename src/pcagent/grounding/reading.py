@@ -53,7 +53,7 @@ def _wants_field(search: Search) -> bool:
 
 def _unreported(search: Search) -> Image.Image | None:
     """The frame with all that programs do report painted out; None if that leaves nothing."""
-    elements, window = search.scene.elements() if search.description.cell else search.elements, search.seen.window
+    elements, window = search.elements, search.seen.window
     frame = search.seen.frame
     if not elements:
         return frame

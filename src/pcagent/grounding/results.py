@@ -37,8 +37,9 @@ class Search:
 
     @cached_property
     def elements(self) -> list[Element]:
-        cell = self.description.cell and self.scene.cell(*self.description.cell)
-        return [cell] if cell else self.scene.elements()
+        if (address := self.description.cell) and (cell := self.scene.cells(address)):
+            return cell
+        return self.scene.elements() + (self.scene.cells() if self.description.speaks_of_cells else [])
 
     @cached_property
     def size(self) -> Size:

@@ -13,7 +13,7 @@ from pcagent.prompts.render import render
 from pcagent.vision.likeness import changed_share
 from pcagent.vision.marks import close_up, marked
 
-SURROUNDINGS = 40
+SURROUNDINGS = 20
 SURROUNDINGS_CHANGED = 0.05
 
 # A click inside one of these may land on anything that it holds.

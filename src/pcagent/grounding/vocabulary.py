@@ -51,23 +51,23 @@ _KINDS = {
     "icon, icon button, toolbar icon, tool, arrow, symbol": _kind(_BUTTONS, "link, image, icon, list item, page tab"),
     "field, text field, input, input field, input box, text input, text box, textbox, text area, textarea, "
     "entry field, placeholder, password text, edit box": FIELD,
-    "box, bar": _kind(f"{_ENTRIES}, text box, combo box", "check box"),
+    "box, bar": _kind(f"{_ENTRIES}, text box, combo box, check box, check menu item"),
     "spin button, spin box, spinbox, spinner, stepper, number field, spin field": _kind("spin button", _ENTRIES),
     "checkbox, check box, tick box": _kind("check box, check menu item"),
     "radio button, radio option, radio": _kind("radio button, radio menu item"),
     "dropdown, drop down, drop down list, dropdown list, dropdown menu, drop down menu, combo box, combobox, "
-    "selector, select box, picker": DROPDOWN,
-    "menu, submenu, sub menu": _kind("menu", _BUTTONS),
+    "selector, select box, picker, filter": DROPDOWN,
+    "menu, submenu, sub menu": _kind("menu", "menu item"),
     "menu item, menu entry, menu option, check menu item, radio menu item, command": _kind(_MENU_ITEMS),
     "item, option, entry, choice": _kind(
         f"{_MENU_ITEMS}, {_LIST_ITEMS}, radio button, check box", f"link, page tab, {_BUTTONS}"
     ),
     "list item, tree item, thumbnail, layout, folder, file, row, category": _kind(
-        f"{_LIST_ITEMS}, panel, shape, table row", "image, link"
+        f"{_LIST_ITEMS}, table row", "image, link"
     ),
     "link, hyperlink, breadcrumb": _kind("link"),
     "tab, page tab": _kind("page tab", "link, toggle button"),
-    "cell, table cell": _kind("table cell", "column header, row header"),
+    "cell, table cell, header cell": _kind("table cell", "column header, row header"),
     "header, heading, title, headline, column header, row header, table column header": _kind(
         "heading, column header, row header, table column header", f"toggle button, table cell, {_TEXTS}"
     ),
@@ -76,6 +76,7 @@ _KINDS = {
     "slider": _kind("slider"),
     "scroll bar, scrollbar": _kind("scroll bar"),
     "list, list box, table, grid": _kind("list, list box, table, tree table, tree", "combo box"),
+    "pagination button, page button, page link": _kind(_BUTTONS, "link"),
     "page, web page, document, area, text area, editing area, canvas, pane, panel, shape, section": AREA,
     "toolbar, tool bar": _kind("tool bar"),
 }
@@ -101,9 +102,9 @@ _ALIASES = {
     "plus, 添加, 加号": "add, new tab, increase, +",
     "minus, 减号": "decrease, -",
     "house, 主页": "home",
-    "bell, 通知, 铃铛": "notifications",
+    "bell, notification, 通知, 铃铛": "notifications",
     "star, bookmark, bookmark star, 书签, 星形": "bookmark this tab, bookmark, favorite, favourite",
-    "heart": "like, favorite, favourite, wishlist",
+    "heart, 收藏, 心形": "like, favorite, favourite, wishlist",
     "cart, shopping cart, basket, 购物车": "cart, basket, shopping cart",
     "three dots, three dot, three dot menu, kebab, kebab menu, ellipsis, customize and control chromium": (
         "chromium, chrome, more, more options"
@@ -126,6 +127,12 @@ _ALIASES = {
     "u, 下划线": "underline",
     "text color, 字体颜色": "font color",
     "font, font family, 字体": "font name",
+    "smiley, smiley face": "symbol shapes",
+    "compass": "navigator",
+    "paint bucket, bucket": "background color, fill color",
+    "bar chart, column chart, graph": "chart",
+    "download arrow, 下载": "download",
+    "regex, regexp": "regular expression, regular expressions",
     "circle, oval, 椭圆": "ellipse",
     "撤销": "undo",
     "重做, 恢复": "redo",
@@ -165,9 +172,15 @@ ARTICLES = frozenset(words("the a an this its"))
 LOOKS = frozenset(
     words(
         "red green blue yellow orange purple pink black white gray dark light small little tiny large big wide round "
-        "main empty checked unchecked ticked unticked selected highlighted active current browser browser's"
+        "main empty checked unchecked ticked unticked "
+        "selected highlighted active current browser browser's chromium's currently"
     )
 )
-NAMING = frozenset(words("labelled labeled named called titled reading reads saying says that with showing shows"))
+NAMING = frozenset(
+    words(
+        "labelled labeled named called titled reading reads saying says that with showing shows "
+        "containing starting beginning currently"
+    )
+)
 PREPOSITIONS = frozenset(words("in on at of inside within under below beneath above beside near from for to by after"))
 CLAUSES = frozenset(words("which that next located just directly immediately"))

@@ -19,7 +19,7 @@ from pcagent.vision.marks import marked
 PAGE_FILE = "README.md"
 PICTURES_FOLDER = "pictures"
 # Short enough not to hold up the end of a recording.
-PREVIEW_SECONDS = 0.5
+PREVIEW_SECONDS = 0.35
 _WIDTH, _PREVIEW_WIDTH = 1280, 640
 
 

@@ -48,12 +48,12 @@ class EpisodeWriter:
             self._encoding.popleft().result()
         return len(self._encoding)
 
-    def add_frame(self, render: Callable[[], Image.Image]) -> int:
+    def add_frame(self, render: Callable[[], Image.Image], hurry: bool = False) -> int:
         self.backlog()
         self._frame_count = number = self._frame_count + 1
 
         def encode() -> None:
-            self._frames.write(number, render(), hurry=self._frame_count > number)
+            self._frames.write(number, render(), hurry or self._frame_count > number)
 
         self._encoding.append(self._encoder.submit(encode))
         return number

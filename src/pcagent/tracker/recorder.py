@@ -29,6 +29,7 @@ from pcagent.tracker.waits import Waits
 Ending = Literal["finish", "fail", "discard", "stop"]
 
 PAUSED_POLL_SECONDS = 0.25
+LAST_EFFECT_SECONDS = 0.3
 DRAINED_SECONDS, MAX_DRAIN_SECONDS = 0.05, 10
 
 
@@ -73,10 +74,11 @@ class Recorder:
     def _drain(self) -> None:
         """Input sent just before a stop is still on its way, and so is word of its effects."""
         stopped = time.monotonic()
-        deadline = stopped + HOLD_SECONDS
+        deadline = max([stopped + LAST_EFFECT_SECONDS, *(held.input.time + HOLD_SECONDS for held in self._held)])
         while heard := self._listener.next(max(deadline - time.monotonic(), DRAINED_SECONDS)):
             if isinstance(heard, Notice) or (not self._ending and heard.time <= stopped):
                 self._hear(heard)
+                deadline = deadline if isinstance(heard, Notice) else max(deadline, heard.time + HOLD_SECONDS)
             # Notices are timed when they arrive, so only a late input shows that nothing earlier is left.
             if heard.time > deadline + (MAX_DRAIN_SECONDS if isinstance(heard, Notice) else 0):
                 return

@@ -63,7 +63,7 @@ class Scribe:
         chapter, self._chapter = self._chapter, None
         if chapter:
             chapter.add(chapter.merger.flush())
-            self.episodes.append(chapter.writer.close(End(outcome, chapter.view(shot, now, must=True), reason)))
+            self.episodes.append(chapter.writer.close(End(outcome, chapter.view(shot, now, last=True), reason)))
 
 
 class _Chapter:
@@ -95,18 +95,18 @@ class _Chapter:
         """The step that is still being merged counts."""
         return self._steps + 1 >= rollover.steps or self.writer.frame_bytes >= rollover.bytes
 
-    def view(self, shot: Shot | None, time: float, must: bool = False) -> View | None:
+    def view(self, shot: Shot | None, time: float, last: bool = False) -> View | None:
         if shot is None:
             return None
-        return View(self._frame(shot, must), self.writer.elapsed(time), shot.pixels.size, shot.window)
+        return View(self._frame(shot, last), self.writer.elapsed(time), shot.pixels.size, shot.window)
 
-    def _frame(self, shot: Shot, must: bool) -> int | None:
+    def _frame(self, shot: Shot, last: bool) -> int | None:
         before, number = self._latest or (None, None)
         if before and before.pixels is shot.pixels and before.hidden == shot.hidden:
             return number
         waiting = self.writer.backlog()
-        if waiting and not must and sum(list(self._costs)[-waiting:]) >= BACKLOG_BYTES:
+        if waiting and not last and sum(list(self._costs)[-waiting:]) >= BACKLOG_BYTES:
             return None
         self._costs.append(max(FRAME_BYTES, shot.pixels.bytes_unshared(before.pixels) if before else 0))
-        self._latest = shot, self.writer.add_frame(lambda: paint_out(shot.pixels.image(), shot.hidden))
+        self._latest = shot, self.writer.add_frame(lambda: paint_out(shot.pixels.image(), shot.hidden), hurry=last)
         return self._latest[1]

@@ -11,8 +11,9 @@ SCALES = (1, 1.25, 0.8, 1.5, 2 / 3, 2, 0.5, 4 / 3, 0.75, 1.1, 0.9)
 LIKENESS = 0.9
 # A rival that comes this close to the best makes it a guess.
 CLEAR_LEAD = 0.04
-# Half the width and height of a patch. The larger ones are for a spot that is blank, or that has a twin.
-_REACHES = ((32, 16), (80, 32), (160, 80))
+# Half the width and height of a patch. The larger ones are for a spot that is blank, or that has a twin;
+# the last is for one whose neighbours have changed.
+_REACHES = ((32, 16), (80, 32), (160, 80), (28, 8))
 _BLANK = 6
 
 
@@ -40,6 +41,4 @@ def find_spot(shown: Image.Image, point: Point, screen: Image.Image) -> tuple[Po
             if scores.max() > best - CLEAR_LEAD:
                 break
             return Box.at(x, y, *needle.shape[::-1]).point_at(*box.fractions(point)), best
-        else:
-            return None
     return None

@@ -3,9 +3,10 @@
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from itertools import islice, product
 
 from pcagent.core.geometry import Box, Point
-from pcagent.core.screen import Element
+from pcagent.core.screen import Element, cell_address
 from pcagent.desktop.x11.atspi import BUS_DAEMON, NULL_PATH, REGISTRY, Bus, Call, Ref, attribute, method
 from pcagent.desktop.x11.naming import CONTROLS, elements_of, is_shape, visible_box
 from pcagent.desktop.x11.tree import MAX_DEPTH, SELECTED, Node, expand, locate_text, read_nodes, read_texts
@@ -15,6 +16,7 @@ from pcagent.desktop.x11.windows import Surface, surface_at
 WEB_HIT_SECONDS = 0.03
 # A pop-up's accessible window and its X window differ by at most its shadow.
 POPUP_MARGIN = 40
+MAX_CELLS = 2_500
 
 _EVERYWHERE = Box(0, 0, 1 << 16, 1 << 16)
 _SAMPLES = ((0.5, 0.5), (0.1, 0.5), (0.9, 0.5), (0.5, 0.1), (0.5, 0.9))
@@ -28,14 +30,14 @@ class Accessibility:
         self._nudge = nudge
         self._pids: dict[str, int | None] = {}
 
-    def elements(self, stack: list[Surface], screen: Box) -> list[Element]:
+    def elements(self, stack: list[Surface], screen: Box, blocked: bool) -> list[Element]:
         found = []
         for surface in _showing(stack):
-            if root := self._read(surface, lambda node: True):
+            if _blocked(surface, stack) == blocked and (root := self._read(surface, _may_hold_more, stack)):
                 for node, element in elements_of(root, screen):
                     points = (element.box.point_at(*sample) for sample in _SAMPLES)
                     exposed = any(_reaches(point, node, surface, stack) for point in points)
-                    found.append(replace(element, covered=not exposed or _blocked(surface, stack)))
+                    found.append(replace(element, covered=blocked or not exposed))
         return found
 
     def element_at(self, point: Point, stack: list[Surface]) -> Element | None:
@@ -46,7 +48,7 @@ class Accessibility:
         owners = [surface for surface in stack if top.popup and not surface.popup and surface.pid == top.pid]
         for surface in (top, *owners[:1]):
             probe = _Probe(self.bus, point)
-            if root := self._read(surface, probe.leads_there if surface is top else _may_hold_menus):
+            if root := self._read(surface, probe.leads_there if surface is top else _may_hold_menus, stack):
                 hits = [
                     (node, element)
                     for node, element in elements_of(root, _EVERYWHERE)
@@ -59,22 +61,22 @@ class Accessibility:
                     return replace(element, covered=_blocked(surface, stack))
         return None
 
-    def cell(self, row: int, column: int, stack: list[Surface], screen: Box) -> Element | None:
-        for surface in stack:
-            root = self._read(surface, lambda node: node.role not in ("tool bar", "menu bar"))
+    def cells(self, stack: list[Surface], screen: Box, only: tuple[int, int] | None) -> list[Element]:
+        for surface in _showing(stack):
+            root = self._read(surface, lambda node: node.role not in ("tool bar", "menu bar"), stack)
             for grid in root.walk() if root else ():
                 if self.bus and grid.huge and grid.role == "table":
-                    ref = self.bus.ask_one(method(grid.ref, "Table.GetAccessibleAt", "ii", row, column))
-                    for node in read_nodes(self.bus, [(Ref(*ref), grid)] if ref else []):
-                        read_texts(self.bus, node)
-                        return next((found for at, found in elements_of(grid, screen) if at is node), None)
-                    return None
-        return None
+                    places = [only] if only else _places_in_view(self.bus, grid)
+                    refs = self.bus.ask([method(grid.ref, "Table.GetAccessibleAt", "ii", *place) for place in places])
+                    read_nodes(self.bus, [(Ref(*ref), grid) for ref in refs if ref])
+                    read_texts(self.bus, grid)
+                    return [replace(cell, covered=_blocked(surface, stack)) for _, cell in elements_of(grid, screen)]
+        return []
 
     def find_text(self, text: str, stack: list[Surface]) -> list[tuple[Box, Box]]:
         found = []
         for surface in _showing(stack):
-            if self.bus and not _blocked(surface, stack) and (root := self._read(surface, lambda node: True)):
+            if self.bus and not _blocked(surface, stack) and (root := self._read(surface, lambda node: True, stack)):
                 for node, first, last in locate_text(self.bus, root, text):
                     if visible_box(node, _EVERYWHERE).contains(first.centre) and _reaches(
                         first.centre, node, surface, stack
@@ -113,7 +115,9 @@ class Accessibility:
         self._pids.update(zip(new, bus.ask(calls), strict=True))
         return programs
 
-    def _read(self, surface: Surface, enter: Callable[[Node], bool], nudged: bool = False) -> Node | None:
+    def _read(
+        self, surface: Surface, enter: Callable[[Node], bool], stack: list[Surface], nudged: bool = False
+    ) -> Node | None:
         root = self.window_of(surface)
         if self.bus is None or root is None:
             return None
@@ -122,9 +126,10 @@ class Accessibility:
             self.bus.ask([method(root.ref, f"Accessible.{call}") for call in ("GetAttributes", "GetRelationSet")])
         expand(self.bus, root, lambda node: not _is_closed(node) and enter(node))
         misplaced = next(filter(_is_misplaced, root.walk()), None)
-        if misplaced and self._nudge and not nudged:
+        menu_open = any(other.popup and other.pid == surface.pid for other in stack)  # It holds the pointer.
+        if misplaced and self._nudge and not (nudged or menu_open or _blocked(surface, stack)):
             self._nudge(misplaced.box.centre)
-            return self._read(surface, enter, nudged=True)
+            return self._read(surface, enter, stack, nudged=True)
         read_texts(self.bus, root)
         return root
 
@@ -142,7 +147,7 @@ class _Probe:
 
     def leads_there(self, node: Node) -> bool:
         inside = node.box.contains(self._point)
-        if self._bus and inside and node.huge and (ref := self._hit(self._bus, node.ref)):
+        if self._bus and inside and node.huge and (ref := _hit(self._bus, node.ref, self._point)):
             self._web_path.add(ref)
             read_nodes(self._bus, [(ref, node)])
         if _in_page(node):
@@ -157,11 +162,11 @@ class _Probe:
         return not _in_page(node) or node.ref in self._web_path
 
     def _trace(self, bus: Bus, page: Ref) -> None:
-        self._hit(bus, page)
+        _hit(bus, page, self._point)
         time.sleep(WEB_HIT_SECONDS)
         ref: Ref | None = page
         for _ in range(MAX_DEPTH):
-            if ref is None or (deeper := self._hit(bus, ref)) in (None, ref):
+            if ref is None or (deeper := _hit(bus, ref, self._point)) in (None, ref):
                 break
             ref = deeper
         while ref and ref != page and ref not in self._web_path:
@@ -169,9 +174,26 @@ class _Probe:
             parent = bus.ask_one(attribute(ref, "Accessible.Parent"))
             ref = Ref(*parent) if parent else None
 
-    def _hit(self, bus: Bus, ref: Ref) -> Ref | None:
-        found = bus.ask_one(method(ref, "Component.GetAccessibleAtPoint", "iiu", *self._point, 0))
-        return Ref(*found) if found and found[1] != NULL_PATH else None
+
+def _places_in_view(bus: Bus, grid: Node) -> list[tuple[int, int]]:
+    """The rows and columns between the cells at the grid's corners, whose names are their addresses."""
+    corners = [_hit(bus, grid.ref, grid.box.grown(-2).point_at(share, share)) for share in (0, 1)]
+    names = bus.ask([attribute(ref, "Accessible.Name") for ref in corners if ref])
+    addresses = [address for name in names if (address := cell_address(name or ""))]
+    if len(addresses) < 2:
+        return []
+    (top, left), (bottom, right) = addresses
+    return list(islice(product(range(top, bottom + 1), range(left, right + 1)), MAX_CELLS))
+
+
+def _hit(bus: Bus, ref: Ref, point: Point) -> Ref | None:
+    found = bus.ask_one(method(ref, "Component.GetAccessibleAtPoint", "iiu", *point, 0))
+    return Ref(*found) if found and found[1] != NULL_PATH else None
+
+
+def _may_hold_more(node: Node) -> bool:
+    """What is inside a named button or link only repeats its name."""
+    return not (node.name and node.role in ("button", "link", "check box", "radio button", "menu item"))
 
 
 def _showing(stack: list[Surface]) -> Iterator[Surface]:

@@ -14,8 +14,8 @@ from dbus_fast.errors import DBusFastError
 PATIENCE_SECONDS = 0.75
 # The first call starts the bus and its registry.
 STARTUP_SECONDS = 5.0
-# Far below the accessibility bus's limit of 50,000 pending replies, and few enough to waste on a hung program.
-IN_FLIGHT = 500
+# dbus-fast drops the connection if the socket is ever full, which takes about 270 unread calls.
+IN_FLIGHT = 128
 
 
 class Ref(NamedTuple):

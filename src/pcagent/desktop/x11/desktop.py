@@ -73,11 +73,11 @@ class X11Desktop:
     def element_at(self, point: Point) -> Element | None:
         return self._do(lambda: self._accessibility.element_at(point, self._windows.stack()))
 
-    def elements(self) -> list[Element]:
-        return self._do(lambda: self._accessibility.elements(self._windows.stack(), self._screen.box()))
+    def elements(self, blocked: bool = False) -> list[Element]:
+        return self._do(lambda: self._accessibility.elements(self._windows.stack(), self._screen.box(), blocked))
 
-    def cell(self, row: int, column: int) -> Element | None:
-        return self._do(lambda: self._accessibility.cell(row, column, self._windows.stack(), self._screen.box()))
+    def cells(self, only: tuple[int, int] | None = None) -> list[Element]:
+        return self._do(lambda: self._accessibility.cells(self._windows.stack(), self._screen.box(), only))
 
     def find_text(self, text: str) -> list[tuple[Box, Box]]:
         return self._do(lambda: self._accessibility.find_text(text, self._windows.stack()))

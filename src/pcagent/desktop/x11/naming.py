@@ -42,7 +42,7 @@ def _element(node: Node, box: Box) -> Element:
     lender = _lender(node)
     places = [Ancestor(above.role, above.name) for above in node.ancestors() if _tells_place(above)]
     return Element(
-        role="text box" if holds_text else node.role,
+        role="text box" if holds_text else "list item" if _is_thumbnail(node) else node.role,
         name=node.name or (lender.name if lender else ""),
         box=box,
         label=_label(node) if node.role in _FIELDS else "",
@@ -53,6 +53,10 @@ def _element(node: Node, box: Box) -> Element:
         enabled=bool(node.states & (ENABLED | SENSITIVE)) or node.role not in CONTROLS | _FIELDS | {"menu"},
         editable=bool(node.states & EDITABLE) or holds_text,
     )
+
+
+def _is_thumbnail(node: Node) -> bool:
+    return is_shape(node) and node.parent is not None and node.parent.role == "document frame"
 
 
 def _is_scaffolding(node: Node) -> bool:
@@ -73,7 +77,11 @@ def _is_part(node: Node) -> bool:
         return True
     if node.role in _CONTENT:
         owner = next((above for above in node.ancestors() if above.role not in _SCAFFOLDING), None)
-        return owner is not None and owner.role in CONTROLS and (node.role != "label" or not node.children)
+        # A tab's page is its child too, but lies outside it.
+        within = (
+            owner is not None and owner.role in CONTROLS and owner.box.grown(_LABEL_ABOVE).contains(node.box.centre)
+        )
+        return within and (node.role != "label" or not node.children)
     return any(_lender(inner) is node for inner in islice(node.walk(), 1, 4)) if node.child_count == 1 else False
 
 
@@ -93,9 +101,9 @@ def _label(field: Node) -> str:
     if field.name and field.role in ("toggle button", "check box", "entry", "password text"):
         return ""
     middle = field.box.centre.y
-    for above in islice(field.ancestors(), 5):
+    for above in islice(field.ancestors(), 7):
         gaps, taken = [], {other.name for other in above.children if other.role in _FIELDS}
-        for other in above.children:
+        for other in (near for child in above.children for near in (child, *child.children)):
             box, words = other.box, other.name or other.text
             if other.role not in ("label", "static") or not words:
                 continue
@@ -109,6 +117,8 @@ def _label(field: Node) -> str:
                 gaps.append((_LABEL_LEFT + field.box.top - box.bottom, words))
         if gaps:
             return min(gaps)[1]
+        if above.name and not field.name and above.box.height <= 1.5 * field.box.height:
+            return above.name  # A toolbar's font box has its name on a wrapper.
     return ""
 
 

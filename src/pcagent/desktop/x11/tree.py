@@ -62,7 +62,7 @@ def read_nodes(bus: Bus, wanted: Sequence[tuple[Ref, Node | None]]) -> list[Node
     showing = [(*pair, bits[0]) for pair, bits in zip(wanted, states, strict=True) if bits and bits[0] & SHOWING]
     answers = iter(bus.ask([call for ref, _, _ in showing for call in _questions(ref)]))
     nodes = []
-    for (ref, parent, bits), role, properties, extents in zip(showing, *[answers] * 3, strict=True):
+    for (ref, parent, bits), role, properties, extents in zip(showing, answers, answers, answers, strict=True):
         if role is not None and properties and extents is not None:
             name, tip, count = (properties[key].value for key in ("Name", "Description", "ChildCount"))
             role = _ROLE_SPELLINGS.get(role, role)

@@ -19,6 +19,7 @@ from pcagent.vision.bands import Bands
 LOOK_INTERVAL = 0.04
 # While a video plays, looking takes at most about a fifth of the time.
 REST_FACTOR = 4
+LONGEST_REST = 0.12
 REMEMBER_SECONDS = 3
 REMEMBER_BYTES = 32 << 20
 
@@ -54,9 +55,9 @@ class Watcher:
                 while True:
                     if not self._display.pending_events() and not self._windows.changed_since(self._changes):
                         select.select([self._wake, self._display, self._windows], [], [])
-                    began = time.monotonic()
+                    began = time.thread_time()
                     self._look()
-                    rest = max(LOOK_INTERVAL, REST_FACTOR * (time.monotonic() - began))
+                    rest = min(max(LOOK_INTERVAL, REST_FACTOR * (time.thread_time() - began)), LONGEST_REST)
                     if select.select([self._wake], [], [], rest)[0]:
                         return
         except Exception as error:

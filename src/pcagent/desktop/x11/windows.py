@@ -134,7 +134,8 @@ class Windows:
                     self._pong = list(event.data[1][:2])
             elif event.type != X.MappingNotify and (event.type != X.PropertyNotify or event.atom in self._watched):
                 self._changes += 1
-                if event.type == X.PropertyNotify and event.atom == self._display.get_atom("_NET_CLIENT_LIST"):
+                listed = event.type == X.PropertyNotify and event.atom == self._display.get_atom("_NET_CLIENT_LIST")
+                if listed or event.type == X.ReparentNotify:
                     self._clients = None
                 stale = (id for id, known in self._surfaces.items() if event.window.id in (id, known and known.id))
                 for id in list(stale):
