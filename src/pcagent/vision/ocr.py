@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops
 
 from pcagent.core.geometry import Box
 from pcagent.vision.tiles import changed_boxes
@@ -65,6 +65,12 @@ def _read(picture: Image.Image, region: Box) -> list[Line]:
         (left, top), (right, bottom) = np.min(corners, axis=0), np.max(corners, axis=0)
         return Box(int(left), int(top), int(right) + 1, int(bottom) + 1).moved(region.left, region.top)
 
+    # The detector overlooks a lone word in a large blank, and blank costs as much time as text.
+    crop = picture.crop(region)
+    content = ImageChops.difference(crop, Image.new(crop.mode, crop.size, crop.getpixel((0, 0)))).getbbox()
+    if content is None:
+        return []
+    region = Box(*content).moved(region.left, region.top).grown(_MARGIN).intersection(region)
     result = _engine()(picture.crop(region), return_word_box=True)
     if not getattr(result, "txts", None):
         return []
