@@ -44,9 +44,18 @@ def bench(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def shared_bench(tmp_path_factory):
+def _browser(tmp_path_factory, site):
     with closing(Bench(tmp_path_factory.mktemp("files"))) as started:
+        started.open_page(f"{site}/form.html")
         yield started
+
+
+@pytest.fixture
+def page(_browser):
+    """The test form, freshly loaded in Chromium."""
+    _browser.do("press key: f5")
+    _browser.await_title("Form")
+    return _browser
 
 
 @pytest.fixture(scope="module")

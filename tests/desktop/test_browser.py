@@ -6,19 +6,6 @@ from pcagent.core.geometry import Point
 from pcagent.grounding.results import NotFound
 
 
-@pytest.fixture(scope="module")
-def browser(shared_bench, site):
-    shared_bench.open_page(f"{site}/form.html")
-    return shared_bench
-
-
-@pytest.fixture
-def page(browser):
-    browser.do("press key: f5")
-    browser.await_title("Form")
-    return browser
-
-
 def test_typing_any_script_into_a_field(page):
     page.do("click element: the Name field", "type text: Grüße 你好 раз 🙂", "click element: Save")
     page.await_title("saved Grüße 你好 раз 🙂 -")

@@ -23,18 +23,6 @@ def assert_no_trace(session, *more):
     assert not keys & set(MARKER)
 
 
-@pytest.fixture(scope="module")
-def browser(shared_bench, site):
-    shared_bench.open_page(f"{site}/form.html")
-    return shared_bench
-
-
-@pytest.fixture
-def page(browser):
-    browser.do("press key: f5")
-    return browser
-
-
 @pytest.mark.parametrize("delay", [0, 60])
 def test_a_password_reached_by_tab_is_masked_and_its_neighbours_are_not(page, delay):
     with recording(page, "--task", "Sign in") as session:

@@ -60,12 +60,13 @@ class Follower:
     def _hints(self, step: Step) -> tuple[Hint, ...]:
         frame = self._demonstration.frame(step.view) if points_of(step.action) else None
         hints = []
-        for point, element, target in zip(points_of(step.action), _elements(step), _targets(step), strict=True):
+        for point, element in zip(points_of(step.action), _elements(step), strict=True):
             if element:
                 renamed = (above._replace(name=self.slots.fill(above.name)) for above in element.ancestors)
                 element = replace(element, ancestors=tuple(renamed))
-            # A target with a slot in it no longer looks as it did.
-            hints.append(Hint(point, element, frame if self.slots.fill(target) == target else None))
+            # Among named twins, the picture would pick the one beside the demonstration's value, not the new one.
+            misleading = element and element.caption and any(old != new for old, new in self.slots.values.items())
+            hints.append(Hint(point, element, None if misleading else frame))
         return tuple(hints)
 
     def _disagreement(self, view: View | None, actual: Window | None) -> str | None:

@@ -28,9 +28,7 @@ def choose(
             if how := fit(reading, element):
                 groups.setdefault((how, reading), []).append(element)
     refusals: list[NotFound] = []
-    ranked = sorted(
-        groups, key=lambda key: (key[0] > Fit.PART, len(key[1].name), key[0], key[1].kind is not None), reverse=True
-    )
+    ranked = sorted(groups, key=_merit, reverse=True)
     for how, reading in ranked:
         if refusals and (len(reading.name) < len(ranked[0][1].name) or how is Fit.KIND_ONLY):
             break  # The description names something that is there. A shorter reading of it would be a near miss.
@@ -38,13 +36,16 @@ def choose(
         if isinstance(result, Element) or result.verdict == "ambiguous":
             return result
         refusals.append(result)
-    nothing = NotFound("absent", "Nothing on the screen fits that description.")
-    refusal = refusals[0] if refusals else nothing
-    return (
-        replace(refusal, reason=refusal.reason + _nearest(description, elements))
-        if refusal.verdict == "absent"
-        else refusal
-    )
+    refusal = refusals[0] if refusals else NotFound("absent", "Nothing on the screen fits that description.")
+    if refusal.verdict == "absent":
+        return replace(refusal, reason=refusal.reason + _nearest(description, elements))
+    return refusal
+
+
+def _merit(group: tuple[Fit, Reading]) -> tuple[int, ...]:
+    """A whole name before a part of one, and then the reading that takes most of the description for the name."""
+    how, reading = group
+    return how > Fit.PART, len(reading.name), how, reading.kind is not None
 
 
 def _with_numbers(readings: list[Reading], elements: Sequence[Element]) -> Iterator[Reading]:

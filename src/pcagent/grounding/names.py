@@ -25,6 +25,7 @@ _FILLER = frozenset(words("insert directly toggl show display check format"))
 _GLUE = frozenset(words("the a an as to and of this for in on"))
 _NEGATIONS = frozenset(words("not no don't never without"))
 _PURPOSE = words("to for that which")
+_SENTENCE_LABELLED = ("check box", "radio button", "combo box")
 _ICONS = ("button", "toggle button")
 # Wider than this, a button shows its name, and is expected to be called by it.
 _ICON_ASPECT = 1.8
@@ -129,9 +130,8 @@ def _is_alias(reading: Reading, element: Element, names: frozenset[Words]) -> bo
 @functools.lru_cache(4096)
 def _stems(name: Words) -> frozenset[str]:
     """A small word at the end tells names apart, as in "Save As"."""
-    return frozenset(
-        re.sub(r"(?<=\w{3})(ing|es|s|e)$", "", word) for word in (*(w for w in name[:-1] if w not in _GLUE), *name[-1:])
-    )
+    kept = (*(word for word in name[:-1] if word not in _GLUE), *name[-1:])
+    return frozenset(re.sub(r"(?<=\w{3})(ing|es|s|e)$", "", word) for word in kept)
 
 
 def _is_part(reading: Reading, element: Element, names: frozenset[Words]) -> bool:
@@ -150,14 +150,10 @@ def _is_part(reading: Reading, element: Element, names: frozenset[Words]) -> boo
 
 def _is_shortened(reading: Reading, element: Element, names: frozenset[Words]) -> bool:
     """People shorten a long label, as in "the gift wrap checkbox". But commands differ by a word, so not theirs."""
-    said = _stems(reading.name)
-    if len(said) < 2 or reading.kind is None or all(reading.capitals[1:] or [False]):
+    said, claims_label = _stems(reading.name), all(reading.capitals[1:] or [False])
+    if len(said) < 2 or reading.kind is None or claims_label or element.role not in _SENTENCE_LABELLED:
         return False
-    if element.role in ("check box", "radio button", "combo box"):
-        return any(
-            said < _stems(name)
-            and not _stems(name) & _NEGATIONS
-            and not (reading.quoted and name[:2] == reading.name[:2])
-            for name in names
-        )
-    return False
+    return any(
+        said < _stems(name) and not _stems(name) & _NEGATIONS and not (reading.quoted and name[:2] == reading.name[:2])
+        for name in names
+    )

@@ -55,24 +55,29 @@ class Narrowed:
 
 def narrow(candidates: list[Element], tail: Tokens, everything: Sequence[Element], strict: bool) -> Narrowed:
     """With no name to go by, be `strict`: whatever the tail names must be on the screen and bear the candidate out."""
-    anchored = False
+    narrowed = Narrowed(candidates)
     for clause in _clauses(tail):
-        if clause.relation == "aside":
-            kept = [] if strict else candidates
-        elif clause.relation == "in" and not (clause.tokens[-1:] == ("row",) and clause.name):
-            kept = _inside(candidates, clause, everything)
-            if strict and clause.name and not set(clause.name) & _ROLE_WORDS.keys():
-                kept, anchored = (
-                    _held_by(kept, clause) or _related(kept, replace(clause, relation="row"), everything) or [],
-                    True,
-                )
-        else:
-            related = _related(candidates, clause, everything)
-            kept, anchored = related if related is not None else [] if strict else candidates, anchored or bool(related)
+        kept, anchors = _apply(clause, narrowed.elements, everything, strict)
         if not kept:
             return Narrowed([], objection=" ".join(words_of(clause.tokens)))
-        candidates = kept
-    return Narrowed(candidates, anchored)
+        narrowed = Narrowed(kept, narrowed.anchored or anchors)
+    return narrowed
+
+
+def _apply(
+    clause: _Clause, candidates: list[Element], everything: Sequence[Element], strict: bool
+) -> tuple[list[Element], bool]:
+    """The candidates that one clause leaves, and whether it tied them to another element."""
+    names_a_row = clause.tokens[-1:] == ("row",) and bool(clause.name)
+    if clause.relation == "in" and not names_a_row:
+        inside = _inside(candidates, clause, everything)
+        if not strict or not clause.name or set(clause.name) & _ROLE_WORDS.keys():
+            return inside, False
+        return _held_by(inside, clause) or _related(inside, replace(clause, relation="row"), everything) or [], True
+    related = None if clause.relation == "aside" else _related(candidates, clause, everything)
+    if related is None:
+        return ([] if strict else candidates), False
+    return related, True
 
 
 def _names_it(clause: _Clause, name: str) -> bool:
@@ -109,44 +114,51 @@ def _clauses(tail: Tokens) -> Iterator[_Clause]:
 
 
 def _inside(candidates: list[Element], clause: _Clause, everything: Sequence[Element]) -> list[Element]:
-    """A dialog or a menu that is named must be there. Other containers go by too many names to insist on."""
-    name, said = set(clause.name), set(clause.tokens)
-
-    def holders(element: Element, roles: Set[str]) -> list[str]:
-        return [above.name for above in element.ancestors if above.role in roles]
-
-    def fits(element: Element) -> bool:
-        if element.role == SEEN_TEXT:
-            return True
-        if "dialog" in said:
-            titles = holders(element, DIALOGS)
-            return bool(titles) and (not name or not any(titles) or bool(name & set(plain(" ".join(titles)))))
-        if (
-            said & {"menu", "submenu"}
-            and "bar" not in said
-            and element.role in (*MENU_ITEMS, "button", "toggle button")
-        ):
-            menus = list(filter(None, holders(element, {"menu"})))
-            if element.role not in MENU_ITEMS:
-                return any(above.role == "document web" for above in element.ancestors)
-            if element.ancestors and element.ancestors[0].role == "menu bar" and len(candidates) > 1:
-                return False
-            return not name or not menus or any(name & set(plain(menu)) for menu in menus)
-        return not ("toolbar" in said and element.role in MENU_ITEMS - {"menu"})
-
-    def kinship(element: Element) -> float:
-        named = {word for above in element.ancestors[:-1] for word in plain(above.name)}
-        by_role = sum(bool(holders(element, roles)) for word, roles in _ROLE_WORDS.items() if word in said)
-        by_role += "bar" in said and "menu" in said and bool(holders(element, {"menu bar"}))
-        by_role += (
-            "sidebar" in said and not holders(element, {"tool bar", "menu bar", "menu"})[1:] and "properties" in named
-        )
-        return -(len(name & named) + by_role) * 2 * MARGIN
-
-    kept = _least(list(filter(fits, candidates)), kinship)
-    if len(kept) > 1 and name:  # A section is often only a heading above its contents.
-        return _related(kept, _Clause("for", clause.tokens), everything) or kept
+    if len(candidates) > 1 and _says_open_menu(clause):
+        candidates = [e for e in candidates if not e.ancestors or e.ancestors[0].role != "menu bar"]
+    possible = [element for element in candidates if _may_be_in(element, clause)]
+    kept = _least(possible, lambda element: -2 * MARGIN * _kinship(element, clause))
+    if len(kept) > 1 and clause.name:  # A section is often only a heading above its contents.
+        return _related(kept, replace(clause, relation="for"), everything) or kept
     return kept
+
+
+def _may_be_in(element: Element, clause: _Clause) -> bool:
+    """A dialog or a menu that is named must be there. Other containers go by too many names to insist on."""
+
+    def bear_the_name(titles: list[str]) -> bool:
+        return not clause.name or not any(titles) or bool(set(clause.name) & set(plain(" ".join(titles))))
+
+    if element.role == SEEN_TEXT:
+        return True
+    if "dialog" in clause.tokens:
+        titles = _holders(element, DIALOGS)
+        return bool(titles) and bear_the_name(titles)
+    if _says_open_menu(clause) and element.role in MENU_ITEMS:
+        return bear_the_name(_holders(element, {"menu"}))
+    if _says_open_menu(clause) and element.role in ("button", "toggle button"):
+        return bool(_holders(element, {"document web"}))  # Only web pages make menus of buttons.
+    return not ("toolbar" in clause.tokens and element.role in MENU_ITEMS - {"menu"})
+
+
+def _kinship(element: Element, clause: _Clause) -> int:
+    """How many of the clause's words fit something that holds the element."""
+    names = {word for above in element.ancestors[:-1] for word in plain(above.name)}
+    said = set(clause.tokens)
+    return (
+        len(set(clause.name) & names)
+        + sum(bool(_holders(element, roles)) for word, roles in _ROLE_WORDS.items() if word in said)
+        + ({"menu", "bar"} <= said and bool(_holders(element, {"menu bar"})))
+        + ("sidebar" in said and "properties" in names)  # LibreOffice names its sidebar after its first deck.
+    )
+
+
+def _holders(element: Element, roles: Set[str]) -> list[str]:
+    return [above.name for above in element.ancestors if above.role in roles]
+
+
+def _says_open_menu(clause: _Clause) -> bool:
+    return bool({"menu", "submenu"} & set(clause.tokens)) and "bar" not in clause.tokens
 
 
 def _related(candidates: list[Element], clause: _Clause, everything: Sequence[Element]) -> list[Element] | None:
