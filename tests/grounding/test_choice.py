@@ -35,6 +35,7 @@ SCREEN = {
     "delete nice": element("button", "Delete", (400, 630)),
     "orders": element("link", "我的订单", (500, 10)),
     "wrap": element("check box", "Gift wrap this order", (500, 500)),
+    "sharp": element("link", "C#", (700, 540)),
     "plus": element("button", "+", (300, 540)),
 }
 
@@ -74,6 +75,8 @@ def chosen(text):
         ("第二张幻灯片的缩略图", "slide 2"),
         ("Width旁边的输入框", "width"),
         ("我的订单链接", "orders"),
+        ('the "C++" link', "absent"),
+        ("the C link", "absent"),
         ("the Delete button", "ambiguous"),
         ("the fourth slide thumbnail", "absent"),
         ("Delete in the row of Paris", "absent"),

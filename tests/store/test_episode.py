@@ -2,15 +2,19 @@ import json
 import random
 import shutil
 import stat
+from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 from PIL import Image, ImageDraw
 
+from pcagent.core.action_text import format_action
 from pcagent.core.actions import Click, Type
 from pcagent.core.errors import StoreError
 from pcagent.core.events import Event, KeyDown
 from pcagent.core.geometry import Point
+from pcagent.core.merge import merge
+from pcagent.core.steps import MASK
 from pcagent.store.episode import Episode
 from pcagent.store.frames import WHOLE_EVERY, Frames, FrameWriter
 from pcagent.store.markdown import write_page
@@ -73,6 +77,24 @@ def test_damage_in_the_middle_is_named(library):
     log.write_bytes(log.read_bytes().replace(b'"id":2', b'"id":"two"'))
     with pytest.raises(StoreError, match=r"Line 2 of .*steps\.jsonl"):
         _ = Episode(episode.folder).steps
+
+
+def test_text_that_is_not_unicode_is_refused(library):
+    with pytest.raises(StoreError, match="not valid Unicode"):
+        library.create("human", "caf\udce9")
+    assert list(library.folder.iterdir()) == []
+
+
+def test_an_episode_stored_in_format_1_opens_whole():
+    episode = Episode(Path(__file__).with_name("format-1"))
+    assert (episode.task, episode.difficulty, episode.end.outcome) == ("Greet 世界", "easy", "finished")
+    assert [format_action(step.described) for step in episode.steps] == [
+        'click element: the "OK" button',
+        "type text: hi",
+        f"type text: {MASK}",
+    ]
+    assert [episode.frame(step.view).getpixel((5, 5)) for step in episode.steps] == [(1, 0, 0), (2, 0, 0), (3, 0, 0)]
+    assert merge(episode.events()) == episode.recorded_steps
 
 
 def test_a_newer_format_is_refused_with_advice(library):

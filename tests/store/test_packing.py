@@ -80,6 +80,11 @@ def test_a_cut_off_file_is_refused(episode, tmp_path):
         unpack(path, Library(tmp_path / "other"))
 
 
+def test_rm_leaves_a_folder_that_only_looks_like_an_episode(tmp_path):
+    (tmp_path / "episode.json").write_text('{"title": "A podcast"}')
+    assert (pcagent("rm", tmp_path).returncode, (tmp_path / "episode.json").exists()) == (2, True)
+
+
 def test_rm_removes_only_the_episode_named_even_a_damaged_one(episode, library):
     other = episode_of(library, "Other")
     (episode.folder / "episode.json").write_text("{")

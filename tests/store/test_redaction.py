@@ -88,6 +88,25 @@ def test_text_that_was_split_over_steps_or_erased_goes_too(episode):
     assert letters(after) == {"enter"}
 
 
+@pytest.mark.parametrize(
+    ("text", "inputs"),
+    [
+        ("4111 1111", keys("41111111")),
+        ("41111111", [*keys("4111"), KeyDown(0, "tab"), *keys("1111")]),
+        ("qzv", [*keys("qx"), KeyDown(0, "backspace"), *keys("zv"), *[KeyDown(0, "backspace")] * 3]),
+    ],
+)
+def test_text_goes_however_it_was_spaced_or_corrected(library, text, inputs):
+    writer = library.create("human", "Task")
+    events = [Event(number, input) for number, input in enumerate(inputs, 1)]
+    for event in events:
+        writer.add_event(event)
+    writer.add_steps(merge(events))
+    after = redacted(writer.close(End("finished")), "--text", text)
+    assert letters(after) <= {"tab", "backspace"}
+    assert {step.action.text for step in after.steps if step.action.kind == "type"} <= {MASK}
+
+
 def test_a_word_of_the_format_itself_can_be_redacted(episode):
     assert [step.action.kind for step in redacted(episode, "--text", "type").steps] == ["click", "type", "keys", "type"]
 

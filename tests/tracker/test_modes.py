@@ -1,4 +1,5 @@
 import json
+import signal
 
 from tests.support.bench import eventually
 from tests.support.recording import recording
@@ -70,6 +71,17 @@ def test_given_tasks_are_offered_in_turn_and_progress_survives_a_restart(editor,
     assert "2 finished, 1 failed, 1 bad, 1 open" in session.output
     assert summary(library) == [("Two, corrected", "easy", "failed"), ("Three", "easy", "finished")]
     assert library.find(library.folders()[0].name).header.task == "Two"
+
+
+def test_a_signal_at_the_last_question_still_saves(editor, library, tmp_path):
+    (tmp_path / "tasks.txt").write_text("One\nTwo\n")
+    with recording(editor, "--tasks", tmp_path / "tasks.txt", until="Task 1") as session:
+        session.tell("")
+        eventually(lambda: "Recording" in session.output)
+        session.process.send_signal(signal.SIGINT)
+        eventually(lambda: "How did it go?" in session.output)
+        assert session.stop(signal.SIGTERM) == 0
+    assert summary(library) == [("One", None, "finished")]
 
 
 def test_with_no_task_it_rolls_over_after_a_pause_and_at_the_size_limit(editor, library):

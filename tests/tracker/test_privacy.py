@@ -6,11 +6,17 @@ import time
 
 import pytest
 
-from pcagent.core.events import KeyDown, KeyUp
+from pcagent.core.events import ButtonUp, KeyDown, KeyUp
+from pcagent.core.geometry import Box, Point
+from pcagent.core.screen import Window
 from pcagent.core.steps import MASK
+from pcagent.desktop.protocols import Glimpse
+from pcagent.tracker.exclusions import PASSWORD_MANAGERS, Exclusions
+from pcagent.tracker.privacy import Privacy
 from pcagent.tracker.timeline import Timeline
 from tests.support.bench import eventually
 from tests.support.recording import recording
+from tests.support.samples import element
 
 MARKER = "qzjxv"  # None of these letters is in anything else that is typed.
 
@@ -90,6 +96,23 @@ def test_an_excluded_window_leaves_no_keys_title_or_pixels(bench, title, flags):
     )
     assert episode.frame(episode.steps[-1].view).getpixel((400, 400)) == (255, 255, 255)
     assert_no_trace(session, "Vault7")
+
+
+def test_only_an_excluded_program_s_own_dialogs_and_elements_go_with_it():
+    vault = Window("Keys", "Seahorse", Box(0, 0, 100, 100), pid=1)
+    own, other = (Window("Save", "", Box(200, 0, 300, 100), dialog=True, pid=pid) for pid in (1, 2))
+    exclusions, windows = Exclusions(PASSWORD_MANAGERS), (own, other, vault)
+    assert [exclusions.covers(window, windows) for window in windows] == [True, False, True]
+    drop, screen = ButtonUp(0, Point(50, 50)), Glimpse(0, None, other, windows)
+    assert Privacy(exclusions, None).element(element("list item", "bank login"), drop, screen) is None
+
+
+def test_with_no_accessibility_bus_it_warns_that_nothing_is_masked(editor):
+    with recording(
+        editor, "--task", "Write", until="NOT masked", env={"DBUS_SESSION_BUS_ADDRESS": "unix:path=/none"}
+    ) as session:
+        editor.xdotool("key a")
+    assert session.actions == ["type text: a"]
 
 
 def test_the_terminal_that_runs_the_recorder_gives_no_steps(bench, library):

@@ -22,8 +22,10 @@ def correct(episode: Episode, task: str | None = None, difficulty: str | None = 
 
 
 def remove(reference: str) -> Path:
-    """Works on a damaged episode too."""
+    """Works on a damaged episode too, if it is in the library."""
     folder = library().locate(reference)
+    if folder.parent != library().folder:
+        Episode(folder)  # Elsewhere a file named episode.json is not proof enough.
     custody.remove(folder)
     return folder
 

@@ -57,6 +57,8 @@ def record(
         scribe = Scribe(begin, lambda step: say(narrate(step)), limits if brief.endless else None)
         recorder = Recorder(desktop, listener, scribe, excluded)
         listening()
+        if not listener.knows_fields:
+            say("Warning: this session has no accessibility bus, so passwords are NOT masked. See `pcagent doctor`.")
         ending, last_screen = recorder.record(stop)
     stopped, earlier = time.monotonic(), len(scribe.episodes)
     ending = verdict() if ending == "stop" else ending

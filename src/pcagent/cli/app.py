@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -40,7 +41,8 @@ View = Annotated[bool, typer.Option("--view", help="Show the sandbox in a window
 
 def say(text: str) -> None:
     """Progress and errors."""
-    print(_harmless(text), file=sys.stderr, flush=True)
+    with suppress(OSError):  # A closed terminal must not keep an episode from being saved.
+        print(_harmless(text), file=sys.stderr, flush=True)
 
 
 def answer(text: object) -> None:

@@ -60,6 +60,7 @@ class _Person:
     def __init__(self, settings: "Settings") -> None:
         self._settings = settings
         self._gone = False
+        self._refused = False  # With Ctrl+C or Ctrl+D, rather than by having no input at all.
 
     def record(self, brief: "Brief", ask_verdict: bool = False) -> "Recorded":
         from pcagent.api import recording
@@ -111,6 +112,8 @@ class _Person:
         while (task := queue.current) and not self._gone:
             say(f"\n{queue.heading()}\n{task.text}" + (f"\nFiles: {task.files}" if task.files else ""))
             match self._choose("", {name: name for name in ("start", "next", "previous", "bad task", "quit")}):
+                case _ if self._refused:
+                    break
                 case "start":
                     recorded = self.record(Brief(task.text, task.id, task.level), ask_verdict=True)
                     for episode in recorded.episodes:
@@ -130,7 +133,12 @@ class _Person:
         if self._gone:
             return ""
         say(question)
-        line = sys.stdin.readline()
+        try:
+            with on_signals(lambda number: signal.default_int_handler(number, None)):
+                line = sys.stdin.readline()
+            self._refused = not line and sys.stdin.isatty()
+        except (KeyboardInterrupt, OSError):
+            line, self._refused = "", True
         self._gone = not line
         return line.strip()
 

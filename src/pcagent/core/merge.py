@@ -133,7 +133,7 @@ def types_text(key: KeyDown) -> bool:
 
 def _typed_on(draft: _Draft, text: str, key: KeyDown) -> _Draft:
     if key.converted:
-        text = text[: draft.converted] + key.converted
+        text = text[: max(draft.converted, text.rfind(" ") + 1)] + key.converted
         return replace(draft, action=Type(text), converted=len(text), flags=("uncertain",))
     return replace(draft, action=Type(text + key.text), flags=draft.flags if key.converted is None else ("uncertain",))
 

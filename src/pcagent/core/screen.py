@@ -16,7 +16,8 @@ class Window:
     application: str
     box: Box
     dialog: bool = False  # It belongs to another window, as a dialog or a menu does.
-    id: int = 0  # The system's handle, which means nothing on another desktop.
+    id: int = 0  # The system's handle and the owner's process id mean nothing on another desktop.
+    pid: int | None = None
 
 
 class Ancestor(NamedTuple):

@@ -85,6 +85,10 @@ class Listener(Protocol):
     def terminal(self) -> int | None:
         """The id of the window from which this program was started."""
 
+    @property
+    def knows_fields(self) -> bool:
+        """Whether programs can tell it about their fields at all."""
+
     def has_input_method(self) -> bool:
         """Whether something such as a Pinyin engine may stand between the keys and the programs."""
 

@@ -112,8 +112,8 @@ class Description:
 
 
 def plain(text: str) -> Words:
-    """The words by which names are compared. A name with no letters, such as +, is its own word."""
-    found = tuple(SPELLINGS.get(word, word) for word in words(text.replace("&", " and ")))
+    """The words by which names are compared. A name with no letters, such as an arrow, is its own word."""
+    found = tuple(SPELLINGS.get(word, word) for word in words(_spelt_out(text)))
     return found or tuple(text.split()[:1])
 
 
@@ -138,8 +138,14 @@ def kind_at(tokens: Tokens, start: int) -> tuple[Kind | None, int]:
     return None, 0
 
 
+def _spelt_out(text: str) -> str:
+    """Symbols that tell names apart, as in C++ and C#, or +10% and -10%."""
+    text = re.sub(r"(?<!\w)-(?=\d|\s*$)", " minus ", text)
+    return re.sub(r"(?<=\w)#", " sharp ", text).replace("+", " plus ").replace("&", " and ")
+
+
 def _unquoted(text: str) -> Words:
-    written = WORD.findall(text.replace("&", " and "))
+    written = WORD.findall(_spelt_out(text))
     return tuple(Capitalised(word) if raw[0].isupper() else word for raw in written for word in plain(raw))
 
 

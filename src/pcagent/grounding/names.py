@@ -94,8 +94,8 @@ def _may_be(reading: Reading, element: Element) -> bool:
 
 @functools.lru_cache(4096)
 def _names(*captions: str) -> frozenset[Words]:
-    """Each caption whole, and without a shortcut or a remark after it."""
-    bare = (re.sub(r"\s+(\(.*\)|(Ctrl|Alt|Shift)\+.+|F\d+)$", "", caption) for caption in captions)
+    """Each caption whole, and without a plus before it, or a shortcut or a remark after it."""
+    bare = (re.sub(r"^\+ |\s+(\(.*\)|(Ctrl|Alt|Shift)\+.+|F\d+)$", "", caption) for caption in captions)
     return frozenset(plain(caption) for caption in (*captions, *bare) if caption)
 
 

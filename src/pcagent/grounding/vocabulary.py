@@ -99,8 +99,8 @@ _ALIASES = {
     "trash, trash can, bin, garbage, 删除, 垃圾桶": "delete, remove",
     "pencil, pen, 编辑, 铅笔": "edit",
     "x, cross, 关闭": "close, dismiss",
-    "plus, 添加, 加号": "add, new tab, increase, +",
-    "minus, 减号": "decrease, -",
+    "plus, 添加, 加号": "add, new tab, increase, plus",
+    "minus, 减号": "decrease, minus",
     "house, 主页": "home",
     "bell, notification, 通知, 铃铛": "notifications",
     "star, bookmark, bookmark star, 书签, 星形": "bookmark this tab, bookmark, favorite, favourite",
@@ -151,7 +151,7 @@ _ALIASES = {
     "字号": "font size",
 }
 ALIASES = {
-    words(phrase): {words(name) or (name,) for name in names.split(", ")}
+    words(phrase): {words(name) for name in names.split(", ")}
     for phrases, names in _ALIASES.items()
     for phrase in phrases.split(", ")
 }

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import PydanticSerializationError
 
 from pcagent.core.errors import StoreError
 
@@ -51,7 +52,14 @@ def write_whole(path: Path, data: bytes) -> None:
 
 
 def encode_rows(adapter: TypeAdapter[T], rows: Iterable[T]) -> bytes:
-    return b"".join(adapter.dump_json(row) + b"\n" for row in rows)
+    return b"".join(encode(adapter, row) for row in rows)
+
+
+def encode(adapter: TypeAdapter[T], row: T, indent: int | None = None) -> bytes:
+    try:
+        return adapter.dump_json(row, indent=indent) + b"\n"
+    except PydanticSerializationError as error:
+        raise StoreError("Some of the text is not valid Unicode.", "Give it in UTF-8.") from error
 
 
 def append_rows(path: Path, adapter: TypeAdapter[T], rows: Iterable[T]) -> None:

@@ -20,7 +20,7 @@ from pcagent.core.steps import MASK, Attempt, End, Step, View
 from pcagent.store import schema
 from pcagent.store.custody import custody, replacement
 from pcagent.store.episode import Episode
-from pcagent.store.files import encode_rows, read_rows, write_whole
+from pcagent.store.files import encode, encode_rows, read_rows, write_whole
 from pcagent.store.frames import FrameWriter
 from pcagent.vision.ocr import Reader
 
@@ -28,6 +28,7 @@ T = TypeVar("T")
 
 # OCR misreads a character here and there.
 OCR_LIKENESS = 80
+_LONGEST_ERASED = 500
 # The fields that hold the format's own words, and nobody's text.
 _OURS = {"kind", "button", "modifiers", "keys", "key", "flags", "outcome", "origin", "id", "created", "maker", "role"}
 
@@ -63,7 +64,9 @@ def redact(folder: Path, what: Redaction, progress: Callable[[int, int], None]) 
 class _Redactor:
     def __init__(self, episode: Episode, what: Redaction) -> None:
         self._episode, self._what = episode, what
-        spellings = (r"\s+".join(map(re.escape, text.split())) for text in sorted(what.texts, key=len, reverse=True))
+        # People space a number in many ways, or tab through its parts.
+        pieces = (re.findall(r"\d|[^\s\d]+", text) for text in sorted(what.texts, key=len, reverse=True))
+        spellings = (r"\s*".join(map(re.escape, parts)) for parts in pieces)
         self._pattern = re.compile("|".join(spellings) or "(?!)", re.IGNORECASE)
         self.found = Redacted(steps=len(what.steps))
 
@@ -72,7 +75,9 @@ class _Redactor:
         episode, end = self._episode, self._episode.end
         steps, events = self._steps_and_events()
         rows: list[Step | End] = [*steps, *([end] if end.outcome != "interrupted" else [])]
-        write_whole(new / schema.HEADER_FILE, schema.HEADER.dump_json(self._scrub(schema.HEADER, episode.header)))
+        write_whole(
+            new / schema.HEADER_FILE, encode(schema.HEADER, self._scrub(schema.HEADER, episode.header), indent=2)
+        )
         self._write(new / schema.STEPS_FILE, schema.STEP_OR_END, rows)
         self._write(new / schema.EVENTS_FILE, schema.EVENT, events)
         self._write(new / schema.EDITS_FILE, schema.EDIT, episode.edits)
@@ -114,6 +119,9 @@ class _Redactor:
                     dropped |= own
                 if step.id not in self._what.steps:
                     steps.append(self._cleared(step, bool(typed), spelt_here=bool(own & spelling)))
+        # Typing that was erased again after the last step goes with that step.
+        if any(step.id in self._what.steps for step in self._episode.recorded_steps[-1:]):
+            dropped |= {event.number for event in events if event.number > after}
         # A key's release names it too, and may come after its step has ended.
         kept, down = [], set[str]()
         for event in events:
@@ -127,9 +135,19 @@ class _Redactor:
     def _events_that_spell_it(self, events: list[Event]) -> set[int]:
         """Keys hold a letter each, so the text may be there although it was erased again or split over steps."""
         keys = [(event.number, event.input) for event in events if isinstance(event.input, KeyDown)]
-        letters = [(number, letter) for number, key in keys for letter in key.converted or key.text]
-        matches = self._pattern.finditer("".join(letter for _, letter in letters))
-        return {number for match in matches for number, _ in letters[match.start() : match.end()]}
+        struck = [(number, letter) for number, key in keys for letter in key.converted or key.text]
+        corrected: list[tuple[int, str]] = []
+        streams = [struck]
+        for number, key in keys:
+            if key.key == "backspace":
+                streams.append(corrected[-_LONGEST_ERASED:])
+                del corrected[-1:]
+            corrected += [(number, letter) for letter in key.converted or key.text]
+        found = set()
+        for letters in [*streams, corrected]:
+            for match in self._pattern.finditer("".join(letter for _, letter in letters)):
+                found |= set(range(letters[match.start()][0], letters[match.end() - 1][0] + 1))
+        return found & {number for number, key in keys if key.text}
 
     def _cleared(self, step: Step, typed_whole: bool, spelt_here: bool) -> Step:
         if isinstance(step.action, Type) and (typed_whole or spelt_here):

@@ -15,7 +15,7 @@ from pcagent.core.steps import End, Step, View
 from pcagent.store import schema
 from pcagent.store.custody import custody
 from pcagent.store.episode import Episode
-from pcagent.store.files import append_rows, write_whole
+from pcagent.store.files import append_rows, encode, write_whole
 from pcagent.store.frames import FrameWriter
 
 
@@ -23,9 +23,10 @@ class EpisodeWriter:
     """Rows reach the disk at once. Frames are encoded on a thread of their own, so that no caller waits."""
 
     def __init__(self, folder: Path, header: schema.Header) -> None:
+        data = encode(schema.HEADER, header, indent=2)
         self._custody = ExitStack()
         self._custody.enter_context(custody(folder))
-        write_whole(folder / schema.HEADER_FILE, schema.HEADER.dump_json(header, indent=2) + b"\n")
+        write_whole(folder / schema.HEADER_FILE, data)
         self.folder = folder
         self._started = time.monotonic()
         self._frames = FrameWriter(folder / schema.FRAMES_FOLDER)
@@ -52,10 +53,10 @@ class EpisodeWriter:
         self.backlog()
         self._frame_count = number = self._frame_count + 1
 
-        def encode() -> None:
+        def write() -> None:
             self._frames.write(number, render(), hurry or self._frame_count > number)
 
-        self._encoding.append(self._encoder.submit(encode))
+        self._encoding.append(self._encoder.submit(write))
         return number
 
     def add_observation(self, seen: Observation) -> View:

@@ -1,5 +1,6 @@
 """Notices when an input method turned the keys into other text."""
 
+import unicodedata
 from collections import deque
 from dataclasses import replace
 
@@ -26,7 +27,8 @@ class Conversions:
             self._keys.append(heard)
         elif isinstance(heard, FieldNotice) and heard.inserted:
             self._insertions.append(heard)
-            foreign = {letter for letter in heard.inserted if letter.isalpha() and not letter.isascii()}
+            # Letters with no case, as in Chinese, Japanese and Korean. Accents come from autocorrection too.
+            foreign = {letter for letter in heard.inserted if unicodedata.category(letter) == "Lo"}
             if not foreign:
                 return
             recent = [key for key in self._keys if key.time > heard.time - HOLD_SECONDS]

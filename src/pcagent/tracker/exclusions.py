@@ -36,7 +36,7 @@ class Exclusions:
         if self._names(window.title, window.application):
             return True
         excluded = [other for other in windows if self._names(other.title, other.application)]
-        return window.dialog and any(_same_program(window, other) for other in excluded)
+        return window.dialog and any(window.pid == other.pid for other in excluded)
 
     def mentioned_by(self, element: Element) -> bool:
         """As a taskbar's button or a browser's tab does."""
@@ -74,8 +74,3 @@ def paint_out(frame: Image.Image, layouts: Iterable[Layout]) -> Image.Image:
             mask.paste(int(excluded), box)
         frame.paste(0, mask=mask)
     return frame
-
-
-def _same_program(dialog: Window, owner: Window) -> bool:
-    """LibreOffice's dialogs give another application's name than their windows, and Chromium's menus give none."""
-    return dialog.application.casefold() in ("", "soffice", owner.application.casefold())

@@ -77,9 +77,15 @@ class Privacy:
             screen.pixels, hidden, None if self._is_off_limits(screen.active, screen.windows) else screen.active
         )
 
-    def element(self, element: Element | None) -> Element | None:
+    def element(self, element: Element | None, input: Input, screen: Glimpse | None) -> Element | None:
         """Without what a field holds, which may have been typed while nothing was recorded."""
         if element is None or self._exclusions.mentioned_by(element):
+            return None
+        if (
+            isinstance(input, ButtonUp)
+            and screen
+            and self._is_off_limits(screen.window_at(input.point), screen.windows)
+        ):
             return None
         return replace(element, text="") if element.editable else element
 

@@ -152,13 +152,10 @@ class Recorder:
             input = self._privacy.admit(self._conversions.checked(held.input), held.screen)
             if input is None:
                 continue
-            answer = held.element if input is held.input else None
-            found = (
-                answer.result() if answer and answer.done() and not (answer.cancelled() or answer.exception()) else None
-            )
-            waited_on = held.waited and self._privacy.shot(held.waited[1], held.waited[0])
+            element = self._privacy.element(_answer(held.element) if input is held.input else None, input, held.screen)
+            waited_on = self._privacy.shot(held.waited[1], held.waited[0]) if held.waited else None
             waited = (Waited(held.waited[0]), waited_on) if held.waited and waited_on else None
-            self._scribe.write(input, self._privacy.shot(held.screen, input.time), self._privacy.element(found), waited)
+            self._scribe.write(input, self._privacy.shot(held.screen, input.time), element, waited)
 
     def _screen_now(self) -> Shot | None:
         now = time.monotonic()
@@ -167,3 +164,10 @@ class Recorder:
     def _show_sign(self) -> None:
         sign = hotkeys.CONFIRM_DISCARD if self._discard_until else hotkeys.PAUSED if self._paused else hotkeys.RECORDING
         self._listener.show_sign(*sign)
+
+
+def _answer(lookup: Future[Element | None] | None) -> Element | None:
+    """A look-up that is late, or that failed, has found nothing."""
+    if lookup is None or not lookup.done() or lookup.cancelled() or lookup.exception():
+        return None
+    return lookup.result()

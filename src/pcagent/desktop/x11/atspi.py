@@ -10,6 +10,8 @@ from dbus_fast import Message, MessageType, Variant
 from dbus_fast.aio import MessageBus
 from dbus_fast.errors import DBusFastError
 
+from pcagent.core.errors import DesktopError
+
 # A program that has not answered anything for this long is taken as hung.
 PATIENCE_SECONDS = 0.75
 # The first call starts the bus and its registry.
@@ -97,13 +99,22 @@ class Bus:
     def signals(self, stop: int) -> Iterator[Message]:
         """Blocks for each signal that was subscribed to, until the descriptor `stop` becomes readable."""
         stopped = self._loop.create_future()
+        closed = self._loop.create_task(self._connection.wait_for_disconnect())  # type: ignore[no-untyped-call]
         self._loop.add_reader(stop, lambda: None if stopped.done() else stopped.set_result(None))
-        while not stopped.done():
+        while not stopped.done() and not closed.done():
             self._signalled = self._loop.create_future()
+            # What a program said before it hung is passed over, so that it holds up the others only once.
             while self._signals:
-                yield self._signals.popleft()
-            self._loop.run_until_complete(asyncio.wait([stopped, self._signalled], return_when=asyncio.FIRST_COMPLETED))
+                if (signal := self._signals.popleft()).sender not in self.hung:
+                    yield signal
+            self.hung.clear()
+            awaited = [stopped, closed, self._signalled]
+            self._loop.run_until_complete(asyncio.wait(awaited, return_when=asyncio.FIRST_COMPLETED))
         self._loop.remove_reader(stop)
+        if closed.done():
+            raise DesktopError(
+                "The accessibility bus has closed, so passwords can no longer be masked.", "Start the desktop again."
+            ) from closed.exception()
 
     def close(self) -> None:
         self._connection.disconnect()

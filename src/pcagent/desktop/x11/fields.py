@@ -8,8 +8,12 @@ from contextlib import closing
 
 from pcagent.desktop.protocols import FieldNotice
 from pcagent.desktop.x11.atspi import BUS_DAEMON, OBJECT_EVENTS, REGISTRY, Bus, Call, Ref, method
-from pcagent.desktop.x11.tree import EDITABLE
+from pcagent.desktop.x11.tree import EDITABLE, FOCUSED
 
+# One slow program must not delay word of another's password field past the recorder's hold.
+PATIENCE_SECONDS = 0.35
+
+_TAKES_KEYS = EDITABLE | FOCUSED
 _REGISTRY = Ref(REGISTRY.bus, "/org/a11y/atspi/registry")
 # Programs send only the events that someone has registered for; the bus passes on only those that match.
 _EVENTS = {
@@ -21,6 +25,7 @@ _EVENTS = {
 class Fields:
     def __init__(self, environ: Mapping[str, str], deliver: Callable[[FieldNotice | Exception], None]) -> None:
         self._deliver = deliver
+        self.listening = False
         self._stop, self._stopper = os.pipe()
         self._subscribed = threading.Event()
         self._thread = threading.Thread(target=self._run, args=(environ,), name="fields", daemon=True)
@@ -48,6 +53,7 @@ class Fields:
             rule = f"type='signal',interface='{OBJECT_EVENTS}',{match}"
             bus.ask_one(Call(BUS_DAEMON, BUS_DAEMON.bus, "AddMatch", "s", (rule,)))
             bus.ask_one(method(_REGISTRY, "Registry.RegisterEvent", "sass", event, [], ""))
+        self.listening = True
         self._subscribed.set()
 
     def _listen(self, bus: Bus) -> None:
@@ -64,13 +70,12 @@ class Fields:
             if not focus and not detail.startswith("insert"):
                 continue
             if focus or source != known[0]:
-                bus.hung.clear()
                 role, states = bus.ask(
-                    [method(source, "Accessible.GetRoleName"), method(source, "Accessible.GetState")]
+                    [method(source, "Accessible.GetRoleName"), method(source, "Accessible.GetState")], PATIENCE_SECONDS
                 )
                 if role is None or states is None:
                     continue
-                known = source, role == "password text", bool(states[0] & EDITABLE)
+                known = source, role == "password text", states[0] & _TAKES_KEYS == _TAKES_KEYS
             _, password, editable = known
             if password:
                 password_field = source

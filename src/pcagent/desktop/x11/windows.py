@@ -24,13 +24,16 @@ class Surface:
 
     window: Window
     content: Box
-    pid: int | None
     popup: bool
     modal_for: int | None  # The window that takes no input while this one is open.
 
     @property
     def id(self) -> int:
         return self.window.id
+
+    @property
+    def pid(self) -> int | None:
+        return self.window.pid
 
 
 def surface_at(stack: list[Surface], point: Point) -> Surface | None:
@@ -174,11 +177,11 @@ class Windows:
             box=Box(outer.left + left, outer.top + top, outer.right - right, outer.bottom - bottom),
             dialog=atom("_NET_WM_WINDOW_TYPE_DIALOG") in kinds or bool(owner) or popup,
             id=client.id,
+            pid=next(iter(self._numbers(client, "_NET_WM_PID")), None),
         )
         return Surface(
             window,
             content,
-            pid=next(iter(self._numbers(client, "_NET_WM_PID")), None),
             popup=popup,
             modal_for=owner if atom("_NET_WM_STATE_MODAL") in self._numbers(client, "_NET_WM_STATE") else None,
         )
