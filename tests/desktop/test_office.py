@@ -31,6 +31,17 @@ def test_menus_dialogs_and_the_sidebar_in_impress(bench):
     bench.do(f"click {item}")
     assert bench.title == "Slide Properties"
     assert bench.desktop.element_at(bench.point("the Portrait radio button")).name == "Portrait"
+
+    def width():
+        return next(
+            element.text for element in bench.desktop.elements() if element.caption == "Width:" and element.text
+        )
+
+    before = width()
+    bench.do("click element: the Width field")
+    assert width() == before
+    bench.do("click element: the plus button of Width")
+    assert float(width().rstrip('″" cm')) > float(before.rstrip('″" cm'))
     assert "behind" in bench.grounder.locate("the Save button").reason
 
 

@@ -36,6 +36,7 @@ SCREEN = {
     "orders": element("link", "我的订单", (500, 10)),
     "wrap": element("check box", "Gift wrap this order", (500, 500)),
     "sharp": element("link", "C#", (700, 540)),
+    "menu": element("toggle button", "Menu", (960, 90), size=(24, 24)),
     "plus": element("button", "+", (300, 540)),
 }
 
@@ -77,6 +78,7 @@ def chosen(text):
         ("我的订单链接", "orders"),
         ('the "C++" link', "absent"),
         ("the C link", "absent"),
+        ("the last item of the Format menu", "copy address"),
         ("the Delete button", "ambiguous"),
         ("the fourth slide thumbnail", "absent"),
         ("Delete in the row of Paris", "absent"),

@@ -1,17 +1,26 @@
 """Candidates from the names and roles that programs report."""
 
+import re
 from collections.abc import Iterator
 from string import ascii_uppercase
 
 from pcagent.core.geometry import Point
-from pcagent.core.screen import cell_address
+from pcagent.core.screen import Element, cell_address
 from pcagent.grounding.choice import choose
+from pcagent.grounding.description import Description
 from pcagent.grounding.parts import Part
 from pcagent.grounding.results import Candidate, NotFound, Search
 
-# The centre first; the others are for an element whose centre is under something else.
-_SPOTS: tuple[tuple[float, float], ...] = ((0.5, 0.5), (0.15, 0.5), (0.85, 0.5), (0.5, 0.15), (0.5, 0.85))
+# For an element of which some part is under something else.
+_SPOTS = ((0.5, 0.5), (0.15, 0.5), (0.85, 0.5), (0.5, 0.15), (0.5, 0.85))
 _HEADER_REACH = 9
+_TALLEST_LINE = 34
+_GRIPPED_AT_LEFT = ("check box", "radio button", "toggle button", "spin button")
+_STEPPER = re.compile(
+    r"""(?:the )?["“]?(?:(?P<more>plus|increase|increment|\+)|minus|decrease|decrement|[-−])["”]?(?: \(.\))? button """
+    r"(?:of|for|in|next to|beside) (?P<owner>.+?)(?: row)?",
+    re.IGNORECASE,
+)
 
 
 class AccessibilitySource:
@@ -26,14 +35,44 @@ class AccessibilitySource:
             return
         chosen = choose(search.description, search.elements, search.size, hint.element if hint else None)
         if isinstance(chosen, NotFound):
-            yield _header(search) or _behind_dialog(search, chosen)
+            yield _header(search) or _stepper(search) or _behind_dialog(search, chosen)
+        elif part and part.arrow and chosen.editable:
+            yield _arrow_beside(chosen, search)
         elif part:
             yield Candidate(part.of(chosen.box), chosen)
         else:
-            spots = _SPOTS[1:] if chosen.role == "spin button" else _SPOTS  # Its centre may be its minus button.
-            if hint and hint.element:
-                spots = (hint.element.box.fractions(hint.point), *spots)
-            yield from (Candidate(chosen.box.point_at(*spot), chosen) for spot in spots)
+            shown = [hint.element.box.fractions(hint.point)] if hint and hint.element else []
+            yield from (Candidate(chosen.box.point_at(*spot), chosen) for spot in (*shown, _grip(chosen), *_SPOTS))
+
+
+def _grip(element: Element) -> tuple[float, float]:
+    """Where a click is surest. A check box's row runs on past its label, and an expander's box holds its contents."""
+    box = element.box
+    if element.role in _GRIPPED_AT_LEFT and box.width > 3 * box.height:
+        reach = min(box.height, _TALLEST_LINE) / 2
+        return reach / box.width, reach / box.height
+    return 0.5, 0.5
+
+
+def _arrow_beside(field: Element, search: Search) -> Candidate | NotFound:
+    """The arrow of a combo box that can be typed in lies just past its field."""
+    point = Point(field.box.right + field.box.height // 2, field.box.centre.y)
+    for element in search.elements:
+        if element.role in ("toggle button", "combo box") and element.box.contains(point):
+            return Candidate(point, element)
+    return NotFound("absent", f"No arrow is reported beside {field}.")
+
+
+def _stepper(search: Search) -> Candidate | None:
+    """GTK reports a spin button whole. Its last two squares are its minus and plus buttons."""
+    if found := _STEPPER.fullmatch(search.text):
+        owner = choose(
+            Description(found["owner"]), [e for e in search.elements if e.role == "spin button"], search.size
+        )
+        if isinstance(owner, Element):
+            squares = 0.5 if found["more"] else 1.5
+            return Candidate(Point(owner.box.right - round(squares * owner.box.height), owner.box.centre.y), owner)
+    return None
 
 
 def _behind_dialog(search: Search, refusal: NotFound) -> NotFound:

@@ -40,6 +40,7 @@ _CONTAINERS = {
     "工具栏": "toolbar",
     "菜单栏": "menu bar",
     "右键菜单": "context menu",
+    "子菜单": "submenu",
     "菜单": "menu",
     "侧边栏": "sidebar",
     "侧栏": "sidebar",
@@ -87,7 +88,7 @@ def rewordings(text: str) -> list[str]:
     outside_quotes = re.sub('“[^”]*”|「[^」]*」|"[^"]*"', "", text)
     if not re.search(f"[{UNSPACED}]", outside_quotes) or re.match("the ", text, re.IGNORECASE):
         return []
-    text, clauses = re.sub(r"^(?:单击|点击)|。$", "", text.strip()), list[str]()
+    text, clauses = re.sub(r"^(?:单击|点击|勾选|选择)|。$", "", text.strip()), list[str]()
     results = [] if re.search('[”」"].*的', text) else [_head(text)]
     while (found := _QUALIFIER.match(text)) and found.end() < len(text):
         text = text[found.end() :]
@@ -104,9 +105,9 @@ def _head(text: str) -> str:
         number = found[1] and (int(found[1]) if found[1].isdigit() else "一二三四五六七八九十".index(found[1]) + 1)
         ordinal = f"{number}{({1: 'st', 2: 'nd', 3: 'rd'}).get(number or 0, 'th')}" if number else "last"
         text = text[found.end() :]
-    name, kind = (
-        _without_suffix(text, _KINDS) if not text.startswith("单元格") else (text.removeprefix("单元格"), "cell")
-    )
+    name, kind = _without_suffix(text, _KINDS)
+    if not kind and (led := re.fullmatch(f'({"|".join(_KINDS)}) ?([“「"A-Za-z].*)', text)):  # As in 单元格 B7.
+        name, kind = led[2], _KINDS[led[1]]
     return f"the {ordinal} {name} {kind}"
 
 

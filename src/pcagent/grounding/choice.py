@@ -43,9 +43,9 @@ def choose(
 
 
 def _merit(group: tuple[Fit, Reading]) -> tuple[int, ...]:
-    """A whole name before a part of one, and then the reading that takes most of the description for the name."""
+    """A name before an alias, and that before a part; then the reading that takes most words for the name."""
     how, reading = group
-    return how > Fit.PART, len(reading.name), how, reading.kind is not None
+    return how is Fit.EXACT, how > Fit.PART, len(reading.name), how, reading.kind is not None
 
 
 def _with_numbers(readings: list[Reading], elements: Sequence[Element]) -> Iterator[Reading]:

@@ -14,6 +14,7 @@ from pcagent.grounding.vocabulary import (
     DROPDOWN,
     FIELD,
     KINDS,
+    MENU_ITEMS,
     PASSIVE,
     PREPOSITIONS,
     SEEN_TEXT,
@@ -21,7 +22,7 @@ from pcagent.grounding.vocabulary import (
 )
 
 # An icon's name is not shown, so whoever guesses it may add or leave out words like these.
-_FILLER = frozenset(words("insert directly toggl show display check format"))
+_FILLER = frozenset(words("insert directly toggl show display check format align alignment"))
 _GLUE = frozenset(words("the a an as to and of this for in on"))
 _NEGATIONS = frozenset(words("not no don't never without"))
 _PURPOSE = words("to for that which")
@@ -54,7 +55,7 @@ def fit(reading: Reading, element: Element) -> Fit | None:
         return Fit.KIND_ONLY if is_of_kind(reading, element) else None
     if reading.name in names:
         return Fit.EXACT
-    if reading.name[0] in ARTICLES:
+    if reading.name[0] in ARTICLES | PREPOSITIONS:
         return None
     if _is_alias(reading, element, names):
         return Fit.ALIAS
@@ -84,12 +85,12 @@ def _may_be(reading: Reading, element: Element) -> bool:
         return True
     # Outside a menu bar, a menu is opened by a button: on a web page, or by one that shows only dots.
     opens_menu = element.role in _ICONS and (reading.name in ALIASES or any("web" in a.role for a in element.ancestors))
-    wrapped_field = element.role == "text" and element.label in (above.name for above in element.ancestors[:1])
-    return (
-        (kind is DROPDOWN and wrapped_field)
-        or (kind is FIELD and _takes_text(element))
-        or (kind is KINDS["menu",] and opens_menu)
+    # GTK reports a combo box that can be typed in as a field, and some menus' check boxes as plain items.
+    typed_in = kind is DROPDOWN and element.role == "text" and bool(element.label)
+    ticked = (
+        element.role == "menu item" and bool(kind.roles & MENU_ITEMS) and bool({"menu", "submenu"} & set(reading.tail))
     )
+    return typed_in or ticked or (kind is FIELD and _takes_text(element)) or (kind is KINDS["menu",] and opens_menu)
 
 
 @functools.lru_cache(4096)
@@ -145,7 +146,10 @@ def _is_part(reading: Reading, element: Element, names: frozenset[Words]) -> boo
     if reading.quoted or reading.kind is None or not (_takes_text(element) or reading.kind is AREA):
         return False
     own = {*plain(element.label), *plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", element.name))}
-    return any(set(meaning) <= own for meaning in _meanings(reading.name))
+    # "The left margin field" is the one labelled Left in the group Margins.
+    label, group = _stems(plain(element.label)), _stems(plain(" ".join(above.name for above in element.ancestors[:-1])))
+    in_group = bool(label) and label <= _stems(reading.name) <= label | group
+    return in_group or any(set(meaning) <= own for meaning in _meanings(reading.name))
 
 
 def _is_shortened(reading: Reading, element: Element, names: frozenset[Words]) -> bool:

@@ -41,6 +41,7 @@ class Part:
     across: float = 0.5
     down: float = 0.5
     text: str | None = None
+    arrow: bool = False
 
     def of(self, first: Box, last: Box | None = None) -> Point:
         """Text may wrap, so it has a box for its first character and one for its last."""
@@ -63,7 +64,7 @@ def part_of(description: str) -> Part | None:
             edge[2], across, 0 if re.search("top|upper", sides) else 1 if re.search("bottom|lower", sides) else 0.5
         )
     if arrow := _ARROW.fullmatch(description):
-        return Part(arrow[1], _ARROW_ACROSS)
+        return Part(arrow[1], _ARROW_ACROSS, arrow=True)
     if end := _END.fullmatch(description):
         text = _TEXT.fullmatch(end[2])
         across = 1 if end[1].lower() in ("end of", "after") else 0

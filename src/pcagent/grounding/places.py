@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from pcagent.core.geometry import Box, Size
 from pcagent.core.screen import Element
-from pcagent.grounding.description import Quote, Tokens, kind_at, plain, words_of
+from pcagent.grounding.description import Capitalised, Quote, Tokens, kind_at, plain, words_of
 from pcagent.grounding.vocabulary import ARTICLES, DIALOGS, LOOKS, MENU_ITEMS, ORDINALS, PLACES, SEEN_TEXT, Words
 
 # Of two candidates, one must be this many pixels nearer, or further that way, to be the one that is meant.
@@ -26,10 +26,11 @@ _OPENERS = {
     **dict.fromkeys([("that",), ("which",), ("to",), ("with",), ("showing",), ("between",), ("used",)], "aside"),
 }
 _ROLE_WORDS = {"toolbar": {"tool bar"}, "dialog": DIALOGS, "menu": {"menu"}, "status": {"statusbar"}}
+_ROLE_WORDS |= {"submenu": {"menu"}}
 _ROLE_WORDS |= {"page": {"document web"}, "form": {"document web"}, "tab": {"page tab", "page tab list"}}
 _VAGUE = ARTICLES | LOOKS | PLACES.keys() | {"open", "opened", "context", "dropdown", "popup", "confirmation", "box"}
 _VAGUE |= {"dialog", "window", "menu", "submenu", "section", "group", "card", "panel", "pane", "area", "row", "click"}
-_VAGUE |= {"list", "corner", "screen", "side", "far", "start", "end", "middle", "center"}
+_VAGUE |= {"list", "corner", "screen", "side", "far", "start", "end", "middle", "center", "just", "directly", "bar"}
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,11 @@ class Narrowed:
 def narrow(candidates: list[Element], tail: Tokens, everything: Sequence[Element], strict: bool) -> Narrowed:
     """With no name to go by, be `strict`: whatever the tail names must be on the screen and bear the candidate out."""
     narrowed = Narrowed(candidates)
-    for clause in _clauses(tail):
-        kept, anchors = _apply(clause, narrowed.elements, everything, strict)
+    # Remarks come last: once a relation has picked the element, they only add to it.
+    for clause in sorted(_clauses(tail), key=lambda clause: clause.relation == "aside"):
+        kept, anchors = _apply(
+            clause, narrowed.elements, everything, strict and not (narrowed.anchored and clause.relation == "aside")
+        )
         if not kept:
             return Narrowed([], objection=" ".join(words_of(clause.tokens)))
         narrowed = Narrowed(kept, narrowed.anchored or anchors)
@@ -71,7 +75,7 @@ def _apply(
     names_a_row = clause.tokens[-1:] == ("row",) and bool(clause.name)
     if clause.relation == "in" and not names_a_row:
         inside = _inside(candidates, clause, everything)
-        if not strict or not clause.name or set(clause.name) & _ROLE_WORDS.keys():
+        if not strict or not clause.name or set(clause.tokens) & _ROLE_WORDS.keys():
             return inside, False
         return _held_by(inside, clause) or _related(inside, replace(clause, relation="row"), everything) or [], True
     related = None if clause.relation == "aside" else _related(candidates, clause, everything)
@@ -105,7 +109,7 @@ def _clauses(tail: Tokens) -> Iterator[_Clause]:
     relation, start, index = "in", 0, 0
     while index < len(tail):
         opener = next((words for words in _OPENERS if tail[index : index + len(words)] == words), None)
-        if opener is None or isinstance(tail[index], Quote):
+        if opener is None or isinstance(tail[index], Quote | Capitalised):
             index += 1
             continue
         yield _Clause(relation, tail[start:index])
@@ -148,6 +152,7 @@ def _kinship(element: Element, clause: _Clause) -> int:
     return (
         len(set(clause.name) & names)
         + sum(bool(_holders(element, roles)) for word, roles in _ROLE_WORDS.items() if word in said)
+        + ("submenu" in said and len(_holders(element, {"menu"})) > 1)
         + ({"menu", "bar"} <= said and bool(_holders(element, {"menu bar"})))
         + ("sidebar" in said and "properties" in names)  # LibreOffice names its sidebar after its first deck.
     )

@@ -45,7 +45,7 @@ AREA = _kind(
 )
 
 _KINDS = {
-    "button, toggle button, push button, toolbar button, toggle, switch, arrow button": _kind(
+    "button, toggle button, push button, toolbar button, toggle, switch, expander, arrow button": _kind(
         _BUTTONS, "link, combo box, radio button, check box, static, list item"
     ),
     "icon, icon button, toolbar icon, tool, arrow, symbol": _kind(_BUTTONS, "link, image, icon, list item, page tab"),
@@ -58,7 +58,9 @@ _KINDS = {
     "dropdown, drop down, drop down list, dropdown list, dropdown menu, drop down menu, combo box, combobox, "
     "selector, select box, picker, filter": DROPDOWN,
     "menu, submenu, sub menu": _kind("menu", "menu item"),
-    "menu item, menu entry, menu option, check menu item, radio menu item, command": _kind(_MENU_ITEMS),
+    "menu item, menu entry, submenu item, submenu entry, menu option, check menu item, radio menu item, command": _kind(
+        _MENU_ITEMS
+    ),
     "item, option, entry, choice": _kind(
         f"{_MENU_ITEMS}, {_LIST_ITEMS}, radio button, check box", f"link, page tab, {_BUTTONS}"
     ),
@@ -133,6 +135,12 @@ _ALIASES = {
     "bar chart, column chart, graph": "chart",
     "download arrow, 下载": "download",
     "regex, regexp": "regular expression, regular expressions",
+    "find next, next match, down arrow": "down, next",
+    "find previous, previous match, up arrow": "up, previous",
+    "bullets, bulleted list, bullet list, 项目符号": "unordered list",
+    "numbering, numbered list, 编号": "ordered list",
+    "justify": "justified",
+    "删除线": "strikethrough",
     "circle, oval, 椭圆": "ellipse",
     "撤销": "undo",
     "重做, 恢复": "redo",
