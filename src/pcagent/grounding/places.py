@@ -140,8 +140,8 @@ def _may_be_in(element: Element, clause: _Clause) -> bool:
         return bool(titles) and bear_the_name(titles)
     if _says_open_menu(clause) and element.role in MENU_ITEMS:
         return bear_the_name(_holders(element, {"menu"}))
-    if _says_open_menu(clause) and element.role in ("button", "toggle button"):
-        return bool(_holders(element, {"document web"}))  # Only web pages make menus of buttons.
+    if _says_open_menu(clause) and "dropdown" not in clause.tokens:
+        return bool(_holders(element, {"document web"}))  # Only web pages make menus of other things.
     return not ("toolbar" in clause.tokens and element.role in MENU_ITEMS - {"menu"})
 
 
