@@ -122,7 +122,8 @@ def _inside(candidates: list[Element], clause: _Clause, everything: Sequence[Ele
         candidates = [e for e in candidates if not e.ancestors or e.ancestors[0].role != "menu bar"]
     possible = [element for element in candidates if _may_be_in(element, clause)]
     kept = _least(possible, lambda element: -2 * MARGIN * _kinship(element, clause))
-    if len(kept) > 1 and clause.name:  # A section is often only a heading above its contents.
+    # A section is often only a heading above its contents.
+    if len(kept) > 1 and clause.name and not _ROLE_WORDS.keys() & set(clause.tokens):
         return _related(kept, replace(clause, relation="for"), everything) or kept
     return kept
 

@@ -14,9 +14,9 @@ from pcagent.tracker.exclusions import paint_out
 from pcagent.tracker.privacy import Shot
 
 # If the encoder falls this far behind, steps go without a picture rather than fill the memory.
-BACKLOG_BYTES = 64 << 20
+BACKLOG_BYTES = 32 << 20
 # Counted for each waiting frame however little it changed, which bounds the time that a stop takes.
-FRAME_BYTES = 3 << 20
+FRAME_BYTES = 2 << 20
 
 
 @dataclass(frozen=True)

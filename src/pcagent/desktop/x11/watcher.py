@@ -1,11 +1,13 @@
 """Keeps the last moments of the screen, looking only where and when it was drawn on."""
 
+import ctypes
 import os
 import select
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from pcagent.core.errors import DesktopError
@@ -21,11 +23,12 @@ LOOK_INTERVAL = 0.04
 REST_FACTOR = 4
 LONGEST_REST = 0.12
 REMEMBER_SECONDS = 3
-REMEMBER_BYTES = 32 << 20
+REMEMBER_BYTES = 24 << 20
 
 
 class Watcher:
     def __init__(self, name: str, deliver: Callable[[WindowsNotice | Exception], None]) -> None:
+        _return_freed_frames()
         self._name, self._deliver = name, deliver
         self._display = connect(name, "DAMAGE")
         self._screen, self._windows = Screen(self._display), Windows(name)
@@ -97,3 +100,10 @@ class Watcher:
                 or sum(cost for _, cost in history) > REMEMBER_BYTES
             ):
                 history.popleft()
+
+
+def _return_freed_frames() -> None:
+    """Left to itself, glibc keeps freed frames in each thread's heap: 60 MB in a busy recording."""
+    mmap_threshold = -3
+    with suppress(AttributeError):  # Other C libraries have neither the habit nor the call.
+        ctypes.CDLL(None).mallopt(mmap_threshold, 1 << 20)
