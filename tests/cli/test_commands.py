@@ -24,7 +24,7 @@ def test_the_demo_leaves_three_right_posters_and_a_report(tmp_path):
     }
     assert all(name in result.stdout for name in [*posters, "report.md"])
     report = (tmp_path / "demo/report.md").read_text(encoding="utf-8")
-    assert report.count("](pictures/") == len(list(tmp_path.glob("demo/pictures/*"))) == 16
+    assert report.count("](pictures/") == len(list(tmp_path.glob("demo/pictures/*"))) >= 16  # More if it had to wait.
 
 
 def test_help_loads_nothing_heavy():

@@ -33,7 +33,7 @@ def assert_no_trace(session, *more):
 def test_a_password_reached_by_tab_is_masked_and_its_neighbours_are_not(page, delay):
     with recording(page, "--task", "Sign in") as session:
         page.do("click element: the Name field")
-        page.xdotool(f"key --delay {delay} a d a Tab", [*MARKER], "BackSpace shift+q Tab sleep 0.7 key 4 2")
+        page.xdotool(f"sleep 0.6 key --delay {delay} a d a Tab", [*MARKER], "BackSpace shift+q Tab sleep 0.7 key 4 2")
     assert session.actions[1:] == [
         "type text: ada",
         "press key: tab",
@@ -138,6 +138,8 @@ def test_the_terminal_that_runs_the_recorder_gives_no_steps(bench, library):
         ([(10.3, True)], [], True),  # The field took the keyboard by itself, and said so late.
         ([(10.3, True)], [9.9], True),
         ([(10.3, True)], [9.9, 10.1], True),  # Tab, the password and Tab again, all before the first word.
+        ([(9.95, False), (10.3, True)], [9.9, 10.1], True),  # Late word from the user name field.
+        ([(9.8, True), (9.9, False), (10.3, True)], [10.1], True),
         ([(10.3, True)], [10.1], False),  # The end of a user name.
         ([(10.9, True)], [], False),
     ],

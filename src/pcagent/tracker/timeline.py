@@ -1,6 +1,7 @@
 """Decides whether a key went somewhere private, although word of where the keys go always comes late."""
 
 from collections import deque
+from itertools import takewhile
 
 # How late that word may be. Input is held back for this long before it is written.
 HOLD_SECONDS = 0.6
@@ -27,15 +28,13 @@ class Timeline:
             self._switches.popleft()
 
     def is_private(self, time: float) -> bool:
-        next_private, (last_word, private) = None, self._reports[0]
-        for report in reversed(self._reports):
-            if report[0] <= time:
-                last_word, private = report
-                break
-            if report[1] and report[0] <= time + HOLD_SECONDS:
-                next_private = report[0]
-        if private or next_private is None:
-            return private
-        # Somewhere private was reached soon after. The key is clear only if the way there began after it.
-        unreported = any(max(last_word, time - HOLD_SECONDS) < switch <= time for switch in self._switches)
-        return unreported or not any(time < switch <= next_private for switch in self._switches)
+        since, until = time - HOLD_SECONDS, time + HOLD_SECONDS
+        before = next((private for at, private in reversed(self._reports) if at <= time), False)
+        recent = takewhile(lambda report: report[0] > since, reversed(self._reports))
+        nearby = [at for at, private in recent if private and at <= until]
+        if before or not any(at > time for at in nearby):
+            return before
+        # Somewhere private was reached soon after. The key is clear only if the way there began after it. Word that
+        # came just before it proves nothing: it may be about the field that the person had already left.
+        on_the_way = min(nearby) <= time or any(since < switch <= time for switch in self._switches)
+        return on_the_way or not any(time < switch <= min(nearby) for switch in self._switches)

@@ -16,6 +16,7 @@ from pcagent.desktop.x11.windows import Surface, surface_at
 WEB_HIT_SECONDS = 0.03
 # A pop-up's accessible window and its X window differ by at most its shadow.
 POPUP_MARGIN = 40
+MAX_NUDGES = 4
 MAX_CELLS = 2_500
 
 _EVERYWHERE = Box(0, 0, 1 << 16, 1 << 16)
@@ -116,7 +117,7 @@ class Accessibility:
         return programs
 
     def _read(
-        self, surface: Surface, enter: Callable[[Node], bool], stack: list[Surface], nudged: bool = False
+        self, surface: Surface, enter: Callable[[Node], bool], stack: list[Surface], nudges: int = 0
     ) -> Node | None:
         root = self.window_of(surface)
         if self.bus is None or root is None:
@@ -127,9 +128,9 @@ class Accessibility:
         expand(self.bus, root, lambda node: not _is_closed(node) and enter(node))
         misplaced = next(filter(_is_misplaced, root.walk()), None)
         menu_open = any(other.popup and other.pid == surface.pid for other in stack)  # It holds the pointer.
-        if misplaced and self._nudge and not (nudged or menu_open or _blocked(surface, stack)):
+        if misplaced and self._nudge and not (nudges == MAX_NUDGES or menu_open or _blocked(surface, stack)):
             self._nudge(misplaced.box.centre)
-            return self._read(surface, enter, stack, nudged=True)
+            return self._read(surface, enter, stack, nudges + 1)
         read_texts(self.bus, root)
         return root
 

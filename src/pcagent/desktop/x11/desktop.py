@@ -95,7 +95,7 @@ class X11Desktop:
         # The first move only enters the window; the second is the motion that it hears.
         path = point, Point(point.x + 1, point.y), back
         self._injector.send(Fake(X.MotionNotify, 0, HOVER_MS // 2, stop) for stop in path)
-        self._windows.catch_up(SETTLE_SECONDS)
+        self._screen.settle(SETTLE_SECONDS, self._windows.catch_up)
 
     def _perform(self, action: Action, interrupted: threading.Event) -> None:
         match action:
