@@ -19,7 +19,8 @@ from pcagent.desktop.x11.windows import Windows
 class X11Listener:
     def __init__(self, environ: Mapping[str, str]) -> None:
         self._name = name = display_name(environ)
-        self._heard: queue.SimpleQueue[Input | Notice | Exception] = queue.SimpleQueue()
+        # Not a SimpleQueue: its timed wait is in C, where a signal near the deadline may leave it waiting for ever.
+        self._heard: queue.Queue[Input | Notice | Exception] = queue.Queue()
         with closing(Windows(name)) as windows:
             self.terminal = _terminal(windows, environ)
             self._input_method = windows.has_input_method_server()
