@@ -122,7 +122,9 @@ def test_the_terminal_that_runs_the_recorder_gives_no_steps(bench, library):
         eventually(library.folders)
         time.sleep(0.5)
         bench.do("click element: the Editor button in the dock")
-        bench.xdotool("sleep 0.3 key h i sleep 0.7 search --name Shell windowactivate --sync")
+        bench.xdotool("sleep 0.3 key h i sleep 0.7 search --name Shell windowactivate")
+        bench.await_title("Shell")
+        bench.desktop.settle()  # A person sees the window before clicking in it.
         bench.xdotool("mousemove 300 300 click 1 key ctrl+c")
         terminal.wait(30)
     episode = eventually(lambda: (found := library.find("latest")).end.outcome == "finished" and found)

@@ -8,10 +8,14 @@ from collections.abc import Callable
 from pcagent.core.actions import Action, Click, Keys, Type
 from pcagent.core.errors import DesktopError
 from pcagent.core.screen import Element
+from pcagent.core.waiting import wait_for
 from pcagent.desktop.protocols import Desktop
 from pcagent.vision.likeness import changed_share
 
 Check = Callable[[Desktop], None]
+
+# On a busy machine a program may draw a menu before it reports it.
+PATIENCE_SECONDS = 10
 
 
 def shows_the_screen(desktop: Desktop) -> None:
@@ -39,10 +43,14 @@ def clicks_what_it_reports(desktop: Desktop) -> None:
     _expect(menu is not None and desktop.element_at(menu.box.centre) == menu, "A menu is not where it is listed.")
     assert menu
     _do(desktop, Click(menu.box.centre))
-    items = [element for element in desktop.elements() if element.role == "menu item"]
-    reported = items and desktop.element_at(items[0].box.centre)
+
+    def first_item_is_where_it_is_listed() -> bool:
+        item = next((element for element in desktop.elements() if element.role == "menu item"), None)
+        return item is not None and desktop.element_at(item.box.centre) == item
+
+    shown = wait_for(first_item_is_where_it_is_listed, PATIENCE_SECONDS)
     _do(desktop, Keys(("esc",)))
-    _expect(bool(items) and reported == items[0], "A click on a menu does not show its items.")
+    _expect(bool(shown), "A click on a menu does not show its items.")
 
 
 CHECKS: tuple[Check, ...] = (shows_the_screen, types_any_script, presses_chords, clicks_what_it_reports)
