@@ -13,6 +13,7 @@ from pcagent.core.words import words
 from pcagent.grounding.describe import describe
 from pcagent.grounding.results import Hint
 from pcagent.store.episode import Episode
+from pcagent.store.layers import FOLLOWING
 
 # How long a window or a target may take to appear.
 PATIENCE_SECONDS = 10
@@ -21,7 +22,7 @@ BY_PICTURE = "the place that looks as it did in the demonstration"
 
 class Follower:
     def __init__(self, demonstration: Episode, task: str) -> None:
-        self.name = f"demonstration {demonstration.id}"
+        self.name = FOLLOWING + demonstration.id
         self._steps = [step for step in demonstration.steps if not isinstance(step.action, Finish | Fail)]
         self._demonstration = demonstration
         _check_followable(demonstration, self._steps)

@@ -23,7 +23,7 @@ def ls(as_json: Json = False) -> None:
     for folder in library().folders():
         try:
             episode = Episode(folder)
-            rows.append(_summary(episode) | {"steps": len(episode.recorded_steps)})
+            rows.append(_summary(episode) | {"steps": episode.step_count})
         except StoreError as error:
             say(f"Skipped: {error}")
     if as_json:

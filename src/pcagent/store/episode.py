@@ -1,19 +1,23 @@
 """Reads an episode folder, and adds layers and edits to it."""
 
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PIL import Image
-
+from pcagent.core.actions import Fail, Finish
 from pcagent.core.errors import StoreError
 from pcagent.core.events import Event
 from pcagent.core.merge import merge
 from pcagent.core.steps import End, Step, View
 from pcagent.store import schema
-from pcagent.store.files import append_rows, decode, read_rows
-from pcagent.store.frames import Frames
+from pcagent.store.files import append_rows, decode, read_rows, whole_lines
+from pcagent.store.layers import Annotated, laid_over
 from pcagent.store.schema import Annotation, Edit
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from pcagent.store.frames import Frames
 
 
 class Episode:
@@ -41,7 +45,14 @@ class Episode:
 
     @property
     def task(self) -> str | None:
-        return next((edit.task for edit in reversed(self.edits) if edit.task), self.header.task)
+        given = next((edit.task for edit in reversed(self.edits) if edit.task), self.header.task)
+        return given or (self.hindsight.task if self.hindsight else None)
+
+    @cached_property
+    def hindsight(self) -> Annotation | None:
+        """The row that gives a task to an episode that was recorded with none."""
+        rows = read_rows(self._layer(schema.TASK_LAYER), schema.ANNOTATION)
+        return max(reversed(rows), key=lambda row: row.maker.rank, default=None)
 
     @property
     def difficulty(self) -> str | None:
@@ -51,34 +62,42 @@ class Episode:
     def edits(self) -> list[Edit]:
         return read_rows(self.folder / schema.EDITS_FILE, schema.EDIT)
 
-    @property
+    @cached_property
     def end(self) -> End:
-        return next((row for row in reversed(self._rows) if isinstance(row, End)), End("interrupted"))
+        where = f"The last line of {self.folder / schema.STEPS_FILE}"
+        last = decode(self._lines[-1], schema.STEP_OR_END, where) if self._lines else None
+        return last if isinstance(last, End) else End("interrupted")
+
+    @property
+    def step_count(self) -> int:
+        """Without decoding the steps, where that can be done."""
+        return len(self.recorded_steps) if self.end.outcome == "interrupted" else len(self._lines) - 1
 
     @cached_property
     def recorded_steps(self) -> list[Step]:
         """The steps as they happened, with nothing laid over them."""
-        steps = [row for row in self._rows if isinstance(row, Step)]
+        steps = [row for row in read_rows(self.folder / schema.STEPS_FILE, schema.STEP_OR_END) if isinstance(row, Step)]
         if self.end.outcome != "interrupted":
             return steps
         merged, last_id = (steps[-1].last_event or 0, steps[-1].id) if steps else (0, 0)
         return steps + merge((event for event in self.events() if event.number > merged), last_id + 1)
 
-    @cached_property
+    @property
     def steps(self) -> list[Step]:
-        steps = {step.id: step for step in self.recorded_steps}
-        for path in sorted((self.folder / schema.LAYERS_FOLDER).glob("*.jsonl")):
-            for row in read_rows(path, schema.ANNOTATION):
-                if step := steps.get(row.step):
-                    targets, thought = row.targets or step.targets, row.thought or step.thought
-                    steps[row.step] = replace(step, targets=targets, thought=thought)
-        return list(steps.values())
+        return [entry.step for entry in self.annotated[: len(self.recorded_steps)]]
+
+    @property
+    def annotated(self) -> list[Annotated]:
+        """A person stops where a planner says `finish` or `fail`, so here a recording ends with that step too."""
+        return list(self._annotated.values())
 
     @cached_property
-    def frames(self) -> Frames:
+    def frames(self) -> "Frames":
+        from pcagent.store.frames import Frames  # Listing episodes need not wait for Pillow and NumPy to load.
+
         return Frames(self.folder / schema.FRAMES_FOLDER)
 
-    def frame(self, view: View | None) -> Image.Image | None:
+    def frame(self, view: View | None) -> "Image | None":
         """None where no picture was taken, or a crash came before it was encoded."""
         if view is None or view.frame is None or view.frame not in self.frames:
             return None
@@ -88,13 +107,26 @@ class Episode:
         return read_rows(self.folder / schema.EVENTS_FILE, schema.EVENT)
 
     def annotate(self, layer: str, annotation: Annotation) -> None:
-        append_rows(self.folder / schema.LAYERS_FOLDER / f"{layer}.jsonl", schema.ANNOTATION, [annotation])
-        self.__dict__.pop("steps", None)
+        annotated = self._annotated[annotation.step]
+        append_rows(self._layer(layer), schema.ANNOTATION, [annotation])
+        annotated.take(annotation)
+        self.__dict__.pop("hindsight", None)
 
     def edit(self, edit: Edit) -> None:
         append_rows(self.folder / schema.EDITS_FILE, schema.EDIT, [edit])
         self.__dict__.pop("edits", None)
 
     @cached_property
-    def _rows(self) -> list[Step | End]:
-        return read_rows(self.folder / schema.STEPS_FILE, schema.STEP_OR_END)
+    def _lines(self) -> list[bytes]:
+        return [line for line in whole_lines(self.folder / schema.STEPS_FILE) if line.strip()]
+
+    @cached_property
+    def _annotated(self) -> dict[int, Annotated]:
+        steps, end = self.recorded_steps, self.end
+        if steps and end.outcome in ("finished", "failed") and not isinstance(steps[-1].action, Finish | Fail):
+            steps = [*steps, Step(steps[-1].id + 1, end.view, Finish() if end.outcome == "finished" else Fail())]
+        layers = sorted((self.folder / schema.LAYERS_FOLDER).glob("*.jsonl"))
+        return laid_over(self.header, steps, (row for path in layers for row in read_rows(path, schema.ANNOTATION)))
+
+    def _layer(self, name: str) -> Path:
+        return self.folder / schema.LAYERS_FOLDER / f"{name}.jsonl"

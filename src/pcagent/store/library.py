@@ -2,30 +2,49 @@
 
 import secrets
 import sys
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pcagent.core.errors import StoreError
-from pcagent.core.steps import Origin
+from pcagent.core.steps import End, Origin, Step
 from pcagent.store import schema
-from pcagent.store.custody import recover
+from pcagent.store.custody import custody, recover, replacement
 from pcagent.store.episode import Episode
-from pcagent.store.files import cannot_write
-from pcagent.store.writer import EpisodeWriter
+from pcagent.store.files import cannot_write, encode, encode_rows, write_whole
+
+if TYPE_CHECKING:
+    from pcagent.store.writer import EpisodeWriter
+
+
+def new_id(now: datetime, suffix: str) -> str:
+    """With milliseconds, ids sort in the order in which the episodes began."""
+    return f"{now:%Y%m%d-%H%M%S}{now.microsecond // 1000:03}-{suffix}"
 
 
 class Library:
     def __init__(self, home: Path) -> None:
         self.folder = home / "episodes"
 
-    def create(self, origin: Origin, task: str | None, **details: str | None) -> EpisodeWriter:
+    def create(self, origin: Origin, task: str | None, **details: str | None) -> "EpisodeWriter":
         """`details` are the header's optional fields."""
+        from pcagent.store.writer import EpisodeWriter  # Listing episodes need not wait for Pillow and NumPy to load.
+
         now = datetime.now(UTC)
-        # With milliseconds, ids sort in the order in which the episodes began.
-        id = f"{now:%Y%m%d-%H%M%S}{now.microsecond // 1000:03}-{secrets.token_hex(3)}"
+        id = new_id(now, secrets.token_hex(3))
         header = schema.Header(schema.FORMAT, id, now, origin, task, sys.platform, **details)
         self.prepare()
         return EpisodeWriter(self.folder / id, header)
+
+    def add(self, header: schema.Header, fill: Callable[[Path], list[Step | End]]) -> Episode:
+        """An episode that appears whole or not at all. `fill` writes frames to the given folder, and gives the rows."""
+        self.prepare()
+        folder = self.folder / header.id
+        with custody(folder), replacement(folder) as new:
+            write_whole(new / schema.STEPS_FILE, encode_rows(schema.STEP_OR_END, fill(new / schema.FRAMES_FOLDER)))
+            write_whole(new / schema.HEADER_FILE, encode(schema.HEADER, header, indent=2))
+        return Episode(folder)
 
     def prepare(self) -> None:
         try:
@@ -50,7 +69,7 @@ class Library:
                 raise StoreError(f"There are no episodes in {self.folder}.", "Make one with `pcagent record`.")
             return folders[-1]
         matches = [folder for folder in folders if reference and folder.name.startswith(reference)]
-        if len(matches) > 1:
+        if len(matches) > 1 and matches[0].name != reference:  # A recording's id begins those of its stretches.
             raise StoreError(f"{len(matches)} episodes start with {reference!r}.", "Give more of the id.")
         if matches:
             return matches[0]

@@ -31,6 +31,7 @@ OCR_LIKENESS = 80
 _LONGEST_ERASED = 500
 # The fields that hold the format's own words, and nobody's text.
 _OURS = {"kind", "button", "modifiers", "keys", "key", "flags", "outcome", "origin", "id", "created", "maker", "role"}
+_OURS |= {"parent", "round_trip", "mark"}
 
 
 @dataclass(frozen=True)
@@ -81,14 +82,14 @@ class _Redactor:
         self._write(new / schema.STEPS_FILE, schema.STEP_OR_END, rows)
         self._write(new / schema.EVENTS_FILE, schema.EVENT, events)
         self._write(new / schema.EDITS_FILE, schema.EDIT, episode.edits)
-        # Thoughts are written in order, each from the steps before it, so those after a removed step go too.
-        first_removed = min(self._what.steps, default=float("inf"))
+        # A thought is written from the steps before it and the next few, so those that knew a removed step go too.
+        first_informed = min(self._what.steps, default=float("inf")) - schema.LOOK_AHEAD
         blinded = {step.id for step in episode.recorded_steps if self._aims_into_region(step)}
         for layer in (episode.folder / schema.LAYERS_FOLDER).glob("*.jsonl"):
             kept = [
-                replace(row, thought=None) if row.step > first_removed else row
+                replace(row, thought=None, branch=None) if row.step >= first_informed else row
                 for row in read_rows(layer, schema.ANNOTATION)
-                if row.step not in self._what.steps | blinded
+                if row.step not in self._what.steps | blinded and not (row.task and self._what.steps | blinded)
             ]
             self._write(new / schema.LAYERS_FOLDER / layer.name, schema.ANNOTATION, kept)
         views: list[View | None] = [row.view for row in rows] + [event.view for event in events]

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Discriminator, TypeAdapter
 
+from pcagent.core.actions import Action
 from pcagent.core.events import Event
 from pcagent.core.steps import End, Origin, Step
 
@@ -17,6 +18,10 @@ STEPS_FILE = "steps.jsonl"
 EDITS_FILE = "edits.jsonl"
 FRAMES_FOLDER = "frames"
 LAYERS_FOLDER = "layers"
+TASK_LAYER = "task"
+
+# How many step ids ahead the writer of a thought may see.
+LOOK_AHEAD = 3
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,8 @@ class Header(Versioned):
     task_id: str | None = None  # Where the task came from a list.
     difficulty: str | None = None
     collector: str | None = None  # A pseudonym for the person.
+    source: str | None = None  # Imports only: the format and the name that it had.
+    parent: str | None = None  # The recording from which it was cut.
 
 
 @dataclass(frozen=True)
@@ -49,19 +56,47 @@ class Edit:
 
 @dataclass(frozen=True)
 class Maker:
-    by: Literal["rules", "model", "person"]
+    """`source` is whoever made an imported episode."""
+
+    by: Literal["rules", "model", "source", "person"]
     model: str | None = None
     prompt_hash: str | None = None
+
+    @property
+    def rank(self) -> int:
+        return {"rules": 0, "person": 2}.get(self.by, 1)
+
+    def __str__(self) -> str:
+        details = ", ".join(filter(None, [self.model, self.prompt_hash and f"prompt {self.prompt_hash}"]))
+        return f"{self.by} ({details})" if details else self.by
+
+
+RULES = Maker("rules")
+
+# Where the grounder went, given only the description and the frame: back to the target, elsewhere, or nowhere.
+RoundTrip = Literal["confirmed", "astray", "unchecked"]
+
+
+@dataclass(frozen=True)
+class Branch:
+    """What else could sensibly have been done at a step. It never happened, and enters no history."""
+
+    thought: str
+    action: Action
 
 
 @dataclass(frozen=True)
 class Annotation:
-    """A row of a layer: what was derived for one step. Of two rows for a step, the later wins."""
+    """A row of a layer: what was derived for one step."""
 
     step: int
     maker: Maker
     targets: tuple[str, ...] | None = None
     thought: str | None = None
+    round_trip: RoundTrip | None = None
+    mark: str | None = None  # Why the step should not be learnt.
+    branch: Branch | None = None
+    task: str | None = None  # What the steps from this one on achieved, in hindsight.
 
 
 VERSIONED = TypeAdapter(Versioned)

@@ -1,0 +1,1 @@
+"""Private. Other tools' formats: episodes in, and training sets out."""
