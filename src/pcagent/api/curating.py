@@ -54,10 +54,6 @@ def pack(reference: str, out: Path | None) -> Path:
     return path
 
 
-def unpack(path: Path) -> tuple[Episode, bool]:
-    return packing.unpack(path, library())
-
-
 def _step_ids(text: str) -> range:
     found = re.fullmatch(r"\s*(\d{1,9})(?:\s*-\s*(\d{1,9}))?\s*", text)
     ids = range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)

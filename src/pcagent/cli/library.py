@@ -136,17 +136,6 @@ def pack(
     answer(curating.pack(reference, out))
 
 
-@app.command("import")
-def import_(path: Annotated[Path, typer.Argument(metavar="PATH", help="A file made by `pcagent pack`.")]) -> None:
-    """Add a packed episode to the library."""
-    from pcagent.api import curating
-
-    episode, new = curating.unpack(path)
-    if not new:
-        say("The library has this episode already, and it was left as it is.")
-    answer(episode.id)
-
-
 def episode_json(episode: "Episode") -> dict[str, object]:
     from pcagent.core.action_text import format_action
 
