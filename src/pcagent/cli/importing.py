@@ -9,11 +9,18 @@ from pcagent.cli.app import answer, app, say
 
 
 @app.command("import")
-def import_(path: Annotated[Path, typer.Argument(metavar="PATH", help="A file made by `pcagent pack`.")]) -> None:
-    """Add a packed episode to the library."""
-    from pcagent.api import importing
+def import_(path: Annotated[Path, typer.Argument(metavar="PATH", help="A file, or a folder to search.")]) -> None:
+    """Add packs, and PC Tracker and AgentNet recordings, to the library."""
+    from pcagent.api.importing import import_path
 
-    episode, new = importing.unpack(path)
-    if not new:
-        say("The library has this episode already, and it was left as it is.")
-    answer(episode.id)
+    new = known = problems = 0
+    for result in import_path(path):
+        for problem in result.problems:
+            say(str(problem))
+        problems += len(result.problems)
+        if result.id:
+            say(f"Imported {result.source}" if result.new else f"The library has {result.source} already.")
+            answer(result.id)
+            new, known = new + result.new, known + (not result.new)
+    say(f"New episodes: {new}. Already there: {known}. Problems: {problems}.")
+    raise typer.Exit(1 if problems else 0)
