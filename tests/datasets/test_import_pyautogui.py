@@ -83,7 +83,9 @@ def test_four_decimals_give_back_the_pixel(data, width, height):
 
 
 NAMES = st.sampled_from(["click", "moveTo", "dragTo", "scroll", "write", "press", "hotkey", "terminate"])
-VALUES = st.none() | st.integers(-2, 4) | st.floats() | st.text(max_size=2) | st.lists(st.text("ab", max_size=1))
+VALUES = (
+    st.none() | st.integers(-2, 4) | st.floats() | st.text("a,\n\0é", max_size=2) | st.lists(st.text("ab", max_size=1))
+)
 
 
 @given(st.lists(st.tuples(NAMES, st.lists(VALUES, max_size=3)), max_size=2))

@@ -12,6 +12,7 @@ from pcagent.core.action_text import format_action
 from pcagent.core.actions import Type
 from pcagent.core.geometry import Box, Size
 from pcagent.datasets.importing import records
+from pcagent.datasets.importing.finding import find
 from pcagent.store.packing import pack
 from tests.support.bench import pcagent
 from tests.support.samples import episode_of
@@ -243,11 +244,12 @@ def test_the_exit_status_tells_and_the_source_is_untouched(source, library):
 
 
 @pytest.mark.skipif(not SAMPLES.exists(), reason="the makers' samples are not here")
-def test_the_makers_own_samples(imported):
-    (settings, slide), problems = imported(SAMPLES)
-    assert (len(settings.steps), settings.end.outcome, problems) == (15, "finished", "")
-    assert texts(settings)[3:6:2] == ["drag from (580, 193) to (524, 199)", "scroll (0, -3) at (505, 563)"]
-    assert (len(slide.steps), slide.difficulty, slide.steps[-1].view.time) == (8, "easy", 21)
-    assert slide.steps[3].element.box == Box(0, 184, 1920, 1002)
-    with Image.open(min((SAMPLES / "pc-tracker/screenshot").iterdir())) as unmarked:
-        assert slide.frames[1].tobytes() == unmarked.tobytes()
+def test_the_makers_own_samples_are_read():
+    """Without storing them: encoding their frames takes seconds."""
+    settings, slide = find(SAMPLES)
+    assert (len(settings.drafts), settings.outcome, settings.problems + slide.problems) == (15, "finished", [])
+    drag, scroll = (format_action(draft.action) for draft in settings.drafts[3:6:2])
+    assert (drag, scroll) == ("drag from (580, 193) to (524, 199)", "scroll (0, -3) at (505, 563)")
+    assert (len(slide.drafts), slide.difficulty, slide.drafts[-1].time - slide.drafts[0].time) == (8, "easy", 21)
+    assert slide.task.endswith('"Hello, world" on desktop.')
+    assert not any("marked" in draft.picture.path.name for draft in slide.drafts)
