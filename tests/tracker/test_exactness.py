@@ -60,7 +60,8 @@ def test_recorded_text_is_what_the_editor_got_whatever_the_layout(editor):
         editor.xdotool(f"key {Y} Caps_Lock 38 shift+38 Caps_Lock")
         editor.run("setxkbmap", "de")
         editor.xdotool(f"sleep 0.3 key {Y} keydown {ALTGR} key {Q} keyup {ALTGR} key 54 38 41 {ACUTE} {E}")
-        editor.xdotool("type --delay 80", ["你好😀"])
+        # xdotool binds a keycode for each, and unbinds it after the delay whether or not the editor has read it.
+        editor.xdotool("type --delay 600", ["你好😀"])
         editor.run("setxkbmap", "ru,us")
         editor.xdotool("sleep 0.3 key 38 keydown 37 key 54 keyup 37")
     assert session.actions == ["type text: yAaz@café你好😀ф", "hotkey (ctrl, c)"]
