@@ -1,10 +1,13 @@
 """`pcagent run` with a scripted stand-in for the model, on real applications."""
 
+import base64
+import io
 import json
 import signal
 import subprocess
 import threading
 
+from PIL import Image
 from pptx import Presentation
 
 from tests.support.bench import PCAGENT, eventually, pcagent
@@ -47,6 +50,22 @@ def test_an_unusable_reply_is_asked_again_with_the_error(editor, model):
     assert editor.pcagent("run", "Write", *model.flags).returncode == 0
     assert "'click (here)' is not an action" in model.said(1)
     assert editor.saved_text() == "whole"
+
+
+def test_an_exported_step_has_the_very_messages_that_the_live_planner_got(editor, model, tmp_path):
+    absent = "click element: Export to PDF"
+    model.plan(
+        "type text: <image>", "click (900, 500)", "click element: the File menu", absent, "press key: esc", "finish"
+    )
+    assert editor.pcagent("run", "Write\non two lines", *model.flags, "--screenshot", "1000x1000").returncode == 0
+    assert pcagent("export", "--format", "trl", "--screenshot", "1000x1000", "--out", tmp_path / "set").returncode == 0
+    rows = map(json.loads, (tmp_path / "set/train/metadata.jsonl").read_text().splitlines())
+    row = next(row for row in rows if row["step"] == 4)
+    (system, user), (live_system, live_user) = row["prompt"], model.requests[4]["messages"]
+    assert (system["content"][0]["text"], user["content"][1]) == (live_system["content"], live_user["content"][1])
+    assert "Did: click (900, 500)" in model.said(4)
+    sent = base64.b64decode(live_user["content"][0]["image_url"]["url"].partition(",")[2])
+    assert Image.open(io.BytesIO(sent)).tobytes() == Image.open(tmp_path / "set/train" / row["file_names"][0]).tobytes()
 
 
 def test_asking_again_is_bounded(editor, model, library):

@@ -1,9 +1,11 @@
 """Small made-up values."""
 
 import time
+from dataclasses import replace
 
-from PIL import Image
+from PIL import Image, ImageDraw
 
+from pcagent.core.action_text import parse_action
 from pcagent.core.actions import points_of
 from pcagent.core.geometry import Box
 from pcagent.core.screen import Ancestor, Element, Observation, Window
@@ -19,6 +21,27 @@ def element(role, name="", at=(10, 10), inside=(), size=(60, 20), **fields):
 
 def observation(colour="white", window=WINDOW):
     return Observation(Image.new("RGB", (320, 200), colour), time.monotonic(), window)
+
+
+def screen(*labels, colour="white", size=(320, 200)):
+    """A frame with each (text, x, y) written on it."""
+    frame = Image.new("RGB", size, colour)
+    for text, *place in labels:
+        ImageDraw.Draw(frame).text(place, text, "black", font_size=20)
+    return frame
+
+
+def recorded(library, task, *steps, outcome="finished", **details):
+    """Each step is an action's text, or that and a dict of `frame`, `window`, `after` (seconds) and Step's fields."""
+    writer, now = library.create("human", task, **details), time.monotonic()
+    for number, step in enumerate([*steps, "wait"], 1):
+        text, fields = (step, {}) if isinstance(step, str) else (step[0], dict(step[1]))
+        now += fields.pop("after", 2)
+        seen = observation((255, 255 - number % 200, 255), fields.pop("window", WINDOW))
+        view = writer.add_observation(replace(seen, time=now, frame=fields.pop("frame", seen.frame)))
+        if number <= len(steps):
+            writer.add_steps([Step(number, view, parse_action(text), **fields)])
+    return writer.close(End(outcome, view))
 
 
 def episode_of(library, task, *actions, outcome="finished", clicked=None):

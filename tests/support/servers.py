@@ -15,12 +15,16 @@ def _started(handler):
 
 
 class StandInModel:
-    """Gives `replies` in turn. Each is text, a function of the request that gives text, or (status, body)."""
+    """Gives `replies` in turn. Each is text, a function of the request that gives text, or (status, body).
+
+    A third item may give headers. Once the replies have run out, `otherwise` answers.
+    """
 
     name = "stand-in"
 
     def __init__(self):
         self.replies, self.requests, self.keys = [], [], []
+        self.otherwise = None
         outer = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -32,15 +36,19 @@ class StandInModel:
                 request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
                 outer.requests.append(request)
                 outer.keys.append(self.headers["Authorization"])
-                reply = outer.replies.pop(0) if self.path == "/v1/chat/completions" else (404, {})
+                if self.path != "/v1/chat/completions":
+                    return self._send(404, {})
+                reply = outer.replies.pop(0) if outer.replies else outer.otherwise
                 reply = reply(request) if callable(reply) else reply
-                self._send(*(reply if isinstance(reply, tuple) else (200, completion(reply))))
+                return self._send(*(reply if isinstance(reply, tuple) else (200, completion(reply))))
 
-            def _send(self, status, value):
+            def _send(self, status, value, headers=()):
                 body = json.dumps(value).encode()
                 self.send_response(status)
                 self.send_header("Content-Type", "application/json")
                 self.send_header("Content-Length", str(len(body)))
+                for header in headers:
+                    self.send_header(*header)
                 self.end_headers()
                 self.wfile.write(body)
 
@@ -59,11 +67,15 @@ class StandInModel:
 
     def said(self, index):
         """The text of a request's last message."""
-        return "\n".join(part.get("text", "") for part in self.requests[index]["messages"][-1]["content"])
+        return text_of(self.requests[index])
 
     def close(self):
         self._server.shutdown()
         self._server.server_close()
+
+
+def text_of(request, message=-1):
+    return "\n".join(part.get("text", "") for part in request["messages"][message]["content"]).strip()
 
 
 def completion(text, finish_reason="stop"):

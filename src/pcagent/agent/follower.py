@@ -7,7 +7,7 @@ from pcagent.agent.slots import Slots, bind
 from pcagent.core.action_text import format_action
 from pcagent.core.actions import Action, Fail, Finish, Keys, Type, Wait, points_of, with_targets
 from pcagent.core.errors import UserError
-from pcagent.core.screen import Element, Window
+from pcagent.core.screen import Window
 from pcagent.core.steps import Step, View
 from pcagent.core.words import words
 from pcagent.grounding.describe import describe
@@ -61,7 +61,7 @@ class Follower:
     def _hints(self, step: Step) -> tuple[Hint, ...]:
         frame = self._demonstration.frame(step.view) if points_of(step.action) else None
         hints = []
-        for point, element in zip(points_of(step.action), _elements(step), strict=True):
+        for point, element in zip(points_of(step.action), step.aimed_at, strict=True):
             if element:
                 renamed = (above._replace(name=self.slots.fill(above.name)) for above in element.ancestors)
                 element = replace(element, ancestors=tuple(renamed))
@@ -82,12 +82,12 @@ class Follower:
         return f'The demonstration had the window "{title}" in front, and here it is {found}.'
 
 
-def _elements(step: Step) -> tuple[Element | None, ...]:
-    return step.elements or (None,) * len(points_of(step.action))
-
-
 def _targets(step: Step) -> tuple[str, ...]:
-    return step.targets or tuple(describe(element) if element else BY_PICTURE for element in _elements(step))
+    """The recorded element comes first: a model's description of it may need a model to be understood."""
+    fallbacks = step.targets or (BY_PICTURE,) * len(step.aimed_at)
+    return tuple(
+        describe(element) if element else other for element, other in zip(step.aimed_at, fallbacks, strict=True)
+    )
 
 
 def _needs_window(step: Step) -> bool:
@@ -124,7 +124,7 @@ def _check_followable(demonstration: Episode, steps: list[Step]) -> None:
                 f"Step {step.id} of the demonstration typed a password or redacted text, which was not kept.",
                 "Sign in first, for instance in a sandbox with --profile, and record the task from there.",
             )
-        if None in _elements(step) and (step.view is None or step.view.frame not in demonstration.frames):
+        if None in step.aimed_at and not demonstration.has_frame(step.view):
             raise UserError(
                 f"Step {step.id} of the demonstration, `{format_action(step.action)}`, has no element or picture to "
                 "look for, and bare coordinates are never replayed.",

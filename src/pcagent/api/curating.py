@@ -41,8 +41,13 @@ def redact(
         raise UserError("There is nothing to redact.", "Give --step, --text or --region.")
     ids = frozenset(id for text in steps for part in text.split(",") for id in _step_ids(part))
     folder = library().locate(reference)
-    found = redaction.redact(folder, redaction.Redaction(ids, texts, [_region(text) for text in regions]), progress)
-    write_page(Episode(folder), PREVIEW_SECONDS)
+    what = redaction.Redaction(ids, texts, [_region(text) for text in regions])
+    if unknown := ids - {step.id for step in Episode(folder).recorded_steps}:
+        raise UserError(f"{folder.name} has no step {min(unknown)}.", "`pcagent show` lists its steps.")
+    # Its stretches hold copies, and go first: after a crash, the same command must still be accepted.
+    for each in [*library().stretches_of(Episode(folder).id), folder]:
+        found = redaction.redact(each, what, progress)
+        write_page(Episode(each), PREVIEW_SECONDS)
     return found
 
 

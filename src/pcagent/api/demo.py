@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
-from pcagent.api import recording, running
+from pcagent.api import annotating, recording, running
 from pcagent.api.desktops import SandboxOptions, Say, workplace
 from pcagent.api.parts import grounder_factory
 from pcagent.api.recording import Brief
@@ -89,7 +89,9 @@ def run_demo(out: Path, say: Say) -> DemoResult:
         say(f"[1/3] A script plays the person, and the recorder watches: {SHOWN.task}")
         demonstration = _demonstrate(files, no_models, say)
         say("\n[2/3] Describing what each click was aimed at")
-        say(recording.annotate(demonstration))
+        for result in annotating.annotate([demonstration.id], no_models, annotating.plan_for(no_models), 1, say):
+            say(result.summary)
+        demonstration = Episode(demonstration.folder)
         runs = []
         for number, winner in enumerate(FOLLOWED, 1):
             say(f"\n[3/3] The agent makes poster {number} of {len(FOLLOWED)}: {winner.task}")

@@ -1,7 +1,6 @@
 """Chooses where the work is done: on this screen, or in a sandbox."""
 
 import os
-import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,15 +8,14 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from pcagent.api.settings import HOME_VARIABLE, home
-from pcagent.core.errors import UserError
+from pcagent.api.settings import HOME_VARIABLE, home, parse_size
 from pcagent.core.geometry import Size
 from pcagent.desktop import require_linux
 from pcagent.store.files import cannot_write
 
 Say = Callable[[str], None]
 
-DEFAULT_SIZE, SMALLEST, LARGEST = Size(1920, 1080), Size(640, 480), Size(8192, 8192)
+DEFAULT_SIZE, SMALLEST = Size(1920, 1080), Size(640, 480)
 VIEWED_SIZE = Size(1440, 900)  # Fits on a common screen, with room for its own frame.
 
 
@@ -40,7 +38,7 @@ def workplace(sandbox: SandboxOptions | None, say: Say) -> Iterator[Mapping[str,
     from pcagent.desktop.sandbox.applications import resolve
     from pcagent.desktop.sandbox.sandbox import Sandbox
 
-    size = _parse_size(sandbox.size) if sandbox.size else VIEWED_SIZE if sandbox.view else DEFAULT_SIZE
+    size = parse_size(sandbox.size, SMALLEST) if sandbox.size else VIEWED_SIZE if sandbox.view else DEFAULT_SIZE
     for what in sandbox.open:
         resolve(what)[0].program.require()
     with (
@@ -54,14 +52,6 @@ def workplace(sandbox: SandboxOptions | None, say: Say) -> Iterator[Mapping[str,
         # So that `pcagent` there is this pcagent, with this library.
         path = os.pathsep.join([os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])
         yield started.environ | {HOME_VARIABLE: str(home()), "PATH": path}
-
-
-def _parse_size(text: str) -> Size:
-    found = re.fullmatch(r"\s*(\d{1,5})\s*[x×]\s*(\d{1,5})\s*", text, re.IGNORECASE)
-    size = Size(int(found[1]), int(found[2])) if found else None
-    if size is None or not all(low <= side <= high for low, side, high in zip(SMALLEST, size, LARGEST, strict=True)):
-        raise UserError(f"{text!r} is not a screen size.", f"Write it like 1920x1080, from {SMALLEST} to {LARGEST}.")
-    return size
 
 
 @contextmanager

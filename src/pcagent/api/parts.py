@@ -4,36 +4,49 @@ from collections.abc import Callable
 
 from pydantic import SecretStr
 
-from pcagent.api.settings import Settings
+from pcagent.api.settings import Settings, parse_size
 from pcagent.core.errors import UserError
+from pcagent.core.geometry import Size
 from pcagent.desktop.protocols import Scene
 from pcagent.grounding.accessibility import AccessibilitySource
-from pcagent.grounding.dialects import dialect_named
+from pcagent.grounding.dialects import Dialect, dialect_named
 from pcagent.grounding.grounder import Grounder, Source
 from pcagent.grounding.patches import PatchSource
 from pcagent.grounding.pointing import PointingSource
 from pcagent.grounding.reading import ReadingSource
 from pcagent.grounding.verify import Verifier
 from pcagent.models.protocol import Model
+from pcagent.prompts.planner import Style
+
+SMALLEST_SCREENSHOT = Size(64, 64)
 
 
 def planner_model(settings: Settings) -> Model | None:
     return _endpoint(settings.base_url, settings.model, settings.api_key, settings, "--base-url and --model", "")
 
 
-def grounder_factory(settings: Settings, model_alone: bool = False) -> Callable[[Scene], Grounder]:
-    """Checks the pointing model now, before there is a desktop to wait for."""
+def pointing_model(settings: Settings) -> tuple[Model, Dialect] | None:
     dialect = dialect_named(settings.grounder_dialect)
     flags = "--grounder-url and --grounder-model"
     model = _endpoint(
         settings.grounder_url, settings.grounder_model, settings.grounder_api_key, settings, flags, "GROUNDER_"
     )
+    return (model, dialect) if model else None
+
+
+def planner_style(settings: Settings, coordinates: bool = False) -> Style:
+    return Style(parse_size(settings.screenshot, SMALLEST_SCREENSHOT), coordinates)
+
+
+def grounder_factory(settings: Settings, model_alone: bool = False) -> Callable[[Scene], Grounder]:
+    """Checks the pointing model now, before there is a desktop to wait for."""
+    pointer = pointing_model(settings)
 
     def build(scene: Scene) -> Grounder:
         sources: list[Source] = [] if model_alone else [AccessibilitySource(), PatchSource(), ReadingSource()]
-        if model:
-            sources.append(PointingSource(model, dialect))
-        return Grounder(scene, sources, Verifier(model))
+        if pointer:
+            sources.append(PointingSource(*pointer))
+        return Grounder(scene, sources, Verifier(pointer[0] if pointer else None))
 
     return build
 

@@ -1,4 +1,4 @@
-"""Records demonstrations, and describes their targets."""
+"""Records demonstrations."""
 
 import threading
 import time
@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pcagent.api.desktops import Say
 from pcagent.api.running import narrate
 from pcagent.api.settings import Settings, library
-from pcagent.cognition.targets import describe_targets
 from pcagent.desktop import open_desktop, open_listener
 from pcagent.store.custody import remove
 from pcagent.store.episode import Episode
@@ -68,12 +67,3 @@ def record(
     for episode in scribe.episodes[earlier:]:
         write_page(episode, PREVIEW_SECONDS)
     return Recorded(ending, scribe.episodes)
-
-
-def annotate(episode: Episode) -> str:
-    """Returns a line that says what was done."""
-    described = describe_targets(episode)
-    unknown = f"; no element was recorded at step {', '.join(map(str, described.unknown))}" if described.unknown else ""
-    write_page(episode)
-    total = len(described.done) + len(described.unknown)
-    return f"{episode.id}: {len(described.done)} of {total} pointer steps described{unknown}"

@@ -10,7 +10,7 @@ from pcagent.agent.loop import Run
 from pcagent.agent.model_planner import ModelPlanner
 from pcagent.agent.planner import Planner
 from pcagent.api.desktops import SandboxOptions, Say, workplace
-from pcagent.api.parts import grounder_factory, planner_model
+from pcagent.api.parts import grounder_factory, planner_model, planner_style
 from pcagent.api.settings import Settings, library
 from pcagent.core.action_text import format_action, parse_action
 from pcagent.core.actions import Action
@@ -72,11 +72,11 @@ def locate(description: str, settings: Settings, image: Path | None = None) -> F
         return make_grounder(desktop).locate(description)
 
 
-def narrate(news: Step | Miss) -> str:
+def narrate(news: Step | Miss, remarks: Sequence[str] = ()) -> str:
     if isinstance(news, Miss):
         return f"     not done: {format_action(news.action)}. {news.reason}"
     element = f"  on {news.element}" if news.element and not news.targets else ""
-    flags = "".join(f"  ({flag})" for flag in news.flags)
+    flags = "".join(f"  ({flag})" for flag in remarks or news.flags)
     return f"{news.id:3}. {format_action(news.described)}{element}{flags}"
 
 
@@ -89,7 +89,7 @@ def _planner(task: str, like: str | None, settings: Settings, say: Say) -> tuple
             say(f'  "{old}" becomes "{new}"')
         return follower, len(demonstration.steps) + 1
     if model := planner_model(settings):
-        return ModelPlanner(model), DEFAULT_MAX_STEPS
+        return ModelPlanner(model, planner_style(settings)), DEFAULT_MAX_STEPS
     raise UserError(
         "There is nothing to plan with.",
         "Name a model with --base-url URL --model NAME, or show the task once with `pcagent record --task …` "

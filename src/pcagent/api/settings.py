@@ -1,6 +1,7 @@
 """Settings: flags win over PCAGENT_* variables, which win over config.toml in the home folder."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 
@@ -15,9 +16,11 @@ from pydantic_settings import (
 )
 
 from pcagent.core.errors import UserError
+from pcagent.core.geometry import Size
 from pcagent.store.library import Library
 
 HOME_VARIABLE = "PCAGENT_HOME"
+LARGEST = Size(8192, 8192)
 
 
 def home() -> Path:
@@ -27,6 +30,14 @@ def home() -> Path:
 
 def library() -> Library:
     return Library(home())
+
+
+def parse_size(text: str, smallest: Size) -> Size:
+    found = re.fullmatch(r"\s*(\d{1,5})\s*[x×]\s*(\d{1,5})\s*", text, re.IGNORECASE)
+    size = Size(int(found[1]), int(found[2])) if found else None
+    if size is None or not all(low <= side <= high for low, side, high in zip(smallest, size, LARGEST, strict=True)):
+        raise UserError(f"{text!r} is not a screen size.", f"Write it like 1920x1080, from {smallest} to {LARGEST}.")
+    return size
 
 
 class Settings(BaseSettings):
@@ -40,6 +51,7 @@ class Settings(BaseSettings):
     grounder_dialect: str = "molmo"
     grounder_api_key: SecretStr | None = None
     timeout: PositiveFloat = 600
+    screenshot: str = "1920x1200"
 
     collector: str | None = None
     exclude: list[str] = []

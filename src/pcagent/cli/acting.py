@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 @app.command()
 def run(
+    context: typer.Context,
     task: Annotated[str, typer.Argument(metavar="TASK", help="What to do, in plain words.")],
     like: Annotated[str | None, typer.Option(metavar="EP", help="Follow this demonstration; needs no model.")] = None,
     max_steps: Annotated[int | None, typer.Option(min=1, metavar="N", help="[default: 100 with a model]")] = None,
@@ -24,6 +25,7 @@ def run(
     grounder_url: shared.GrounderUrl = None,
     grounder_model: shared.GrounderModel = None,
     grounder_dialect: shared.GrounderDialect = None,
+    screenshot: shared.Screenshot = None,
     sandbox: Annotated[bool, typer.Option("--sandbox", help="Work in a private desktop.")] = False,
     size: shared.ScreenSize = None,
     what: shared.Open = None,
@@ -35,17 +37,10 @@ def run(
     """Do a task, with a model or by following a demonstration."""
     from pcagent.api import running
     from pcagent.api.desktops import SandboxOptions
-    from pcagent.api.settings import Settings
 
     if not sandbox and (size or what or files or profile or view):
         raise UserError("--size, --open, --files, --profile and --view describe a sandbox.", "Add --sandbox.")
-    settings = Settings.load(
-        base_url=base_url,
-        model=model,
-        grounder_url=grounder_url,
-        grounder_model=grounder_model,
-        grounder_dialect=grounder_dialect,
-    )
+    settings = shared.settings(context)
     options = SandboxOptions(size, what or (), files, profile, view) if sandbox else None
     episode = running.run(task, settings, say, like, max_steps, options)
     if episode.end.reason:
@@ -59,6 +54,7 @@ def run(
 
 @app.command()
 def act(
+    context: typer.Context,
     actions: Annotated[list[str], typer.Argument(metavar="ACTION...", help='Such as "click element: the OK button".')],
     grounder_url: shared.GrounderUrl = None,
     grounder_model: shared.GrounderModel = None,
@@ -66,13 +62,10 @@ def act(
 ) -> None:
     """Perform actions written as text."""
     from pcagent.api import running
-    from pcagent.api.settings import Settings
     from pcagent.core.action_text import format_action
     from pcagent.grounding.results import NotFound
 
-    settings = Settings.load(
-        grounder_url=grounder_url, grounder_model=grounder_model, grounder_dialect=grounder_dialect
-    )
+    settings = shared.settings(context)
     for text, result in zip(actions, running.act(actions, settings), strict=True):
         if isinstance(result, NotFound):
             say(f"Not done: {text}. {result.reason}")
@@ -91,6 +84,7 @@ def _doubts(result: "Found | NotFound") -> dict[str, object]:
 
 @app.command()
 def locate(
+    context: typer.Context,
     text: Annotated[str, typer.Argument(metavar="TEXT", help="A description of the target.")],
     image: Annotated[Path | None, typer.Option(metavar="FILE", help="Look in a picture, not on the screen.")] = None,
     grounder_url: shared.GrounderUrl = None,
@@ -100,12 +94,9 @@ def locate(
 ) -> None:
     """Find a target, without clicking it."""
     from pcagent.api import running
-    from pcagent.api.settings import Settings
     from pcagent.grounding.results import Found
 
-    settings = Settings.load(
-        grounder_url=grounder_url, grounder_model=grounder_model, grounder_dialect=grounder_dialect
-    )
+    settings = shared.settings(context)
     result = running.locate(text, settings, image)
     point = result.point if isinstance(result, Found) else None
     if as_json:

@@ -5,9 +5,12 @@ import re
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from pcagent.api.settings import Settings
 
 app = typer.Typer(
     help="Show a computer how you work, then leave the work to it. Start with `pcagent demo`.",
@@ -21,11 +24,14 @@ app = typer.Typer(
 EpisodeArgument = Annotated[str, typer.Argument(metavar="EP", help="An id, a unique prefix, a folder or `latest`.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
-BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server for the planner.")]
-ModelName = Annotated[str | None, typer.Option(metavar="NAME", help="The planner model on that server.")]
+BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server.")]
+ModelName = Annotated[str | None, typer.Option(metavar="NAME", help="The model on that server.")]
 GrounderUrl = Annotated[str | None, typer.Option(metavar="URL", help="A server for the pointing model.")]
 GrounderModel = Annotated[str | None, typer.Option(metavar="NAME", help="The pointing model on that server.")]
 GrounderDialect = Annotated[str | None, typer.Option(metavar="D", help="Its syntax. [default: molmo]")]
+Screenshot = Annotated[
+    str | None, typer.Option(metavar="WxH", help="Scale the planner's screenshots to fit. [default: 1920x1200]")
+]
 
 ScreenSize = Annotated[str | None, typer.Option(metavar="WxH", help="The sandbox's size. [default: 1920x1080]")]
 Open = Annotated[
@@ -37,6 +43,13 @@ Open = Annotated[
 Files = Annotated[Path | None, typer.Option(metavar="DIR", help="The sandbox's documents folder.")]
 Profile = Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the sandbox's sign-ins and settings here.")]
 View = Annotated[bool, typer.Option("--view", help="Show the sandbox in a window.")]
+
+
+def settings(context: typer.Context) -> "Settings":
+    """The settings, overridden by those of the command's flags that have a setting's name."""
+    from pcagent.api.settings import Settings
+
+    return Settings.load(**{name: value for name, value in context.params.items() if name in Settings.model_fields})
 
 
 def say(text: str) -> None:

@@ -15,6 +15,7 @@ app.add_typer(evaluate, name="eval")
 
 @evaluate.command()
 def grounding(
+    context: typer.Context,
     split: Annotated[Literal["dev", "test"], typer.Option(help="Tune on dev; report test.")] = "test",
     scene: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only scenes whose names start so.")] = None,
     grounder_url: shared.GrounderUrl = None,
@@ -24,12 +25,9 @@ def grounding(
 ) -> None:
     """Find labelled targets in live applications, with your pointing model if you name one."""
     from pcagent.api import evaluating
-    from pcagent.api.settings import Settings
     from pcagent.evaluation.grounding import Score
 
-    settings = Settings.load(
-        grounder_url=grounder_url, grounder_model=grounder_model, grounder_dialect=grounder_dialect
-    )
+    settings = shared.settings(context)
     trials = evaluating.grounding(settings, split, scene or (), say)
     if not trials:
         raise UserError("No scene looks here as it did when it was labelled.", "Run it on Debian 12.")

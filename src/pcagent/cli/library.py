@@ -1,6 +1,7 @@
 """Commands that look after the library of episodes."""
 
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -48,10 +49,11 @@ def show(reference: EpisodeArgument, as_json: Json = False) -> None:
         answer_json(episode_json(episode))
         return
     answer(f"{episode.task or '(no task)'}\n{episode.id}, {episode.header.origin}, {episode.end.outcome}\n")
-    for step in episode.steps:
+    for entry in episode.annotated[: episode.step_count]:
+        step = entry.step
         for miss in step.misses:
             answer(narrate(miss))
-        answer(narrate(step))
+        answer(narrate(step, entry.remarks))
         if step.thought:
             answer(f"     ({' '.join(step.thought.split())})")
     for miss in episode.end.misses:
@@ -59,21 +61,6 @@ def show(reference: EpisodeArgument, as_json: Json = False) -> None:
     if episode.end.reason:
         answer(f"\n{episode.end.reason}")
     answer(f"\nWith pictures: {write_page(episode)}")
-
-
-@app.command()
-def annotate(
-    episodes: Annotated[list[str] | None, typer.Argument(metavar="[EP]...", help="[default: all]")] = None,
-) -> None:
-    """Describe what each click was aimed at."""
-    from pcagent.api import recording
-    from pcagent.api.settings import library
-
-    chosen = [library().find(name) for name in episodes or map(str, library().folders())]
-    for episode in chosen:
-        answer(recording.annotate(episode))
-    if not chosen:
-        say("There are no episodes. Make one with `pcagent record`.")
 
 
 @app.command()
@@ -102,6 +89,7 @@ def redact(
 ) -> None:
     """Remove steps, text or a screen region from an episode, for good."""
     from pcagent.api import curating
+    from pcagent.api.settings import library
 
     def progress(done: int, total: int) -> None:
         if sys.stderr.isatty():
@@ -111,6 +99,8 @@ def redact(
     answer(
         f"Removed {found.steps} steps and {found.mentions} mentions, and blackened parts of {len(found.frames)} frames."
     )
+    if parent := library().find(reference).header.parent:
+        say(f"This episode was cut from {parent}. If you still have that one, redact it too.")
     if step or text:
         say("Later frames may still show what a step typed, and OCR can miss text. Check with `pcagent show`.")
 
@@ -123,6 +113,8 @@ def rm(references: Annotated[list[str], typer.Argument(metavar="EP...")]) -> Non
 
     for folder in dict.fromkeys([library().locate(reference) for reference in references]):
         answer(f"Removed {curating.remove(str(folder))}")
+        if kept := library().stretches_of(folder.name):
+            say(f"The episodes that were cut from it remain: {' '.join(other.name for other in kept)}")
 
 
 @app.command()
@@ -148,10 +140,15 @@ def episode_json(episode: "Episode") -> dict[str, object]:
             "element": step.element
             and {name: getattr(step.element, name) for name in ("role", "name", "label", "text", "box")},
             "flags": step.flags,
+            "mark": entry.mark,
+            "round_trip": entry.round_trip,
+            "target_by": entry.targets_by and asdict(entry.targets_by),
+            "thought_by": entry.thought_by and asdict(entry.thought_by),
+            "branches": [{"thought": b.thought, "action": format_action(b.action)} for b, _ in entry.branches],
             "window": step.view and step.view.window and step.view.window.title,
             "misses": [{"action": format_action(miss.action), "reason": miss.reason} for miss in step.misses],
         }
-        for step in episode.steps
+        for step, entry in zip(episode.steps, episode.annotated, strict=False)
     ]
     return _summary(episode) | {
         "difficulty": episode.difficulty,

@@ -31,6 +31,7 @@ def demo(
 
 @app.command()
 def doctor(
+    context: typer.Context,
     base_url: shared.BaseUrl = None,
     model: shared.ModelName = None,
     grounder_url: shared.GrounderUrl = None,
@@ -38,9 +39,8 @@ def doctor(
 ) -> None:
     """Check what works on this machine, and say how to mend the rest."""
     from pcagent.api.doctor import examine
-    from pcagent.api.settings import Settings
 
-    settings = Settings.load(base_url=base_url, model=model, grounder_url=grounder_url, grounder_model=grounder_model)
+    settings = shared.settings(context)
     healthy = True
     for finding in examine(settings):
         mark = "ok" if finding.works else "FAIL" if finding.essential else "no"

@@ -27,6 +27,7 @@ MAX_ACTION_LENGTH = 100_000
 MAX_DESCRIPTION_LENGTH = 1_000
 MAX_REPEATS = 1_000
 
+_MODEL_TOKEN = re.compile(r"<(?=(?:image|video|audio)>|\|\w{1,40}\|>|end_of_utterance>|(?:start|end)_of_turn>)")
 _COUNTS = {1: "", 2: "double ", 3: "triple "}
 _FORMS = (
     "Write one of: `click element: DESCRIPTION` (or right, middle, double, triple click), `click (X, Y)`, "
@@ -51,9 +52,20 @@ def format_action(action: Action) -> str:
         case Type(text) if text.isprintable() and text == text.strip():
             return f"type text: {text}"
         case Type(text):
-            quoted = json.dumps(text, ensure_ascii=False)
-            return "type json: " + "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in quoted)
+            return _type_json(text)
     return action.kind
+
+
+def inert(text: str) -> str:
+    """`text` with JSON's escape for each `<` that a model's processor would read as the start of its own token."""
+    return _MODEL_TOKEN.sub(r"\\u003c", text)
+
+
+def format_for_model(action: Action) -> str:
+    """Like `format_action`, and typed text still parses back unchanged."""
+    if isinstance(action, Type) and _MODEL_TOKEN.search(action.text):
+        return inert(_type_json(action.text))
+    return inert(format_action(action))
 
 
 def parse_action(text: str) -> Action:
@@ -72,7 +84,7 @@ def parse_action(text: str) -> Action:
 
 def format_reply(thought: str, action: Action) -> str:
     """A planner's reply. The thought is kept to one line, so that none of it can pass for the action."""
-    return f"Thought: {' '.join(thought.split())}\nAction: {format_action(action)}"
+    return f"Thought: {inert(' '.join(thought.split()))}\nAction: {format_for_model(action)}"
 
 
 def parse_reply(reply: str) -> tuple[str, Action]:
@@ -94,6 +106,11 @@ def parse_reply(reply: str) -> tuple[str, Action]:
         line = line.strip("`")
     thought = re.sub(r"\A[\s*#]*Thought\**:\**", "", reply[: marks[0].start()], flags=re.IGNORECASE)
     return thought.strip(), parse_action(line)
+
+
+def _type_json(text: str) -> str:
+    quoted = json.dumps(text, ensure_ascii=False)
+    return "type json: " + "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in quoted)
 
 
 def _is_fence(line: str) -> bool:

@@ -1,6 +1,6 @@
 """The action space that people, planners and desktops share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -95,3 +95,8 @@ def with_targets(action: Action, targets: Sequence[Target]) -> Action:
         case Click() | Scroll() as aimed, [target]:
             return replace(aimed, target=target)
     return action
+
+
+def mapped(action: Action, move: Callable[[Point], Point]) -> Action:
+    """The same action with each of its points moved. Descriptions, text and wheel notches stay as they are."""
+    return with_targets(action, [move(t) if isinstance(t, Point) else t for t in targets_of(action)])

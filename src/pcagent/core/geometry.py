@@ -92,3 +92,30 @@ class Box(NamedTuple):
             min(self.left + int(across * self.width), self.right - 1),
             min(self.top + int(down * self.height), self.bottom - 1),
         )
+
+
+class Scaling(NamedTuple):
+    """Takes the points and boxes of a picture to its resized copy."""
+
+    before: Size
+    after: Size
+
+    @classmethod
+    def to_fit(cls, size: Size, limit: Size) -> "Scaling":
+        """Never enlarges, and never stretches by more than the rounding to whole pixels."""
+        share = min(1, limit.width / size.width, limit.height / size.height)
+        return cls(size, Size(max(1, round(size.width * share)), max(1, round(size.height * share))))
+
+    @property
+    def inverse(self) -> "Scaling":
+        return Scaling(self.after, self.before)
+
+    def point(self, point: Point) -> Point:
+        """The pixel in which the centre of that one lands."""
+        return Point(*((2 * at + 1) * new // (2 * old) for at, old, new in zip(point, *self, strict=True)))
+
+    def box(self, box: Box) -> Box:
+        """Grown to whole pixels, so that it still holds each of its points."""
+        left, top = (at * new // old for at, old, new in zip(box[:2], *self, strict=True))
+        right, bottom = (-(-at * new // old) for at, old, new in zip(box[2:], *self, strict=True))
+        return Box(left, top, right, bottom)

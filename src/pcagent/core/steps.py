@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pcagent.core.actions import Action, with_targets
+from pcagent.core.actions import Action, points_of, with_targets
 from pcagent.core.geometry import Point, Size
 from pcagent.core.screen import Element, Window
 
@@ -80,6 +80,11 @@ class Step:
     @property
     def element(self) -> Element | None:
         return self.elements[0] if self.elements else None
+
+    @property
+    def aimed_at(self) -> tuple[Element | None, ...]:
+        """`elements`, with an entry for each point even if none was recorded."""
+        return self.elements or (None,) * len(points_of(self.action))
 
     @property
     def described(self) -> Action:

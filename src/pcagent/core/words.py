@@ -15,6 +15,13 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("’", "'")))
 
 
+def is_chinese(text: str) -> bool:
+    """By most of its words, so that one name in another script decides nothing."""
+    found = words(text)
+    han = sum("\u3400" <= word[0] <= "\u9fff" for word in found)
+    return han > len(found) / 2 and not re.search("[\u3040-\u30ff]", text)
+
+
 def standing_alone(text: str) -> str:
     """A pattern for `text` where it is not part of a longer word or number."""
     before = f"(?<!{SPACED})" if re.match(SPACED, text) else ""

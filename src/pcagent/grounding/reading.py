@@ -34,7 +34,7 @@ class ReadingSource:
             if len(runs) == 1:
                 yield Candidate(part.of(runs[0][0].box, runs[0][-1].box), evidence=f'"{part.text}" can be read there')
             return
-        labels = [label for line in lines for label in _labels(line)]
+        labels = [label for line in lines for label in labels_of(line)]
         chosen = choose(search.description, labels, search.size)
         if isinstance(chosen, NotFound):
             if labels:
@@ -75,7 +75,7 @@ def _runs(words: Sequence[Word], text: str) -> Iterator[Sequence[Word]]:
                 break
 
 
-def _labels(line: Line) -> Iterator[Element]:
+def labels_of(line: Line) -> Iterator[Element]:
     """OCR runs neighbouring labels into one line, so it is cut at the wide gaps."""
     groups = [[line.words[0]]] if line.words else []
     for word in line.words[1:]:

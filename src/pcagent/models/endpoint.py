@@ -11,10 +11,10 @@ from PIL.Image import Image
 
 from pcagent.core.errors import ModelError
 from pcagent.core.steps import Usage
-from pcagent.models.protocol import Message, Reply
+from pcagent.models.protocol import Jpeg, Message, Reply
 
 CONNECT_SECONDS = 10
-# The SDK retries lost connections, time-outs, 408, 409, 429 and 5xx, and honours Retry-After.
+# The SDK retries lost connections, time-outs, 408, 409, 429 and 5xx, and honours a Retry-After of up to 2 minutes.
 RETRIES = 3
 MAX_TOKENS = 2048
 
@@ -43,15 +43,17 @@ class Endpoint:
 
     def ask(self, messages: Sequence[Message]) -> Reply:
         wire: Any = [{"role": message.role, "content": _content(message)} for message in messages]
+        options = self._options
         try:
-            completion = self._client.chat.completions.create(model=self.name, messages=wire, **self._options)
+            completion = self._client.chat.completions.create(model=self.name, messages=wire, **options)
             choice, usage = completion.choices[0], completion.usage
             used = Usage(usage.prompt_tokens or 0, usage.completion_tokens or 0) if usage else Usage()
-            return Reply(choice.message.content or "", used, choice.finish_reason == "length")
+            refused = bool(choice.message.refusal) or choice.finish_reason == "content_filter"
+            return Reply(choice.message.content or "", used, choice.finish_reason == "length", refused)
         except openai.APIError as error:
             # OpenAI's reasoning models refuse these two options by name.
-            if error.param in self._options:
-                del self._options[error.param]
+            if error.param in options:
+                self._options = {name: value for name, value in self._options.items() if name != error.param}
                 return self.ask(messages)
             raise self._explained(error) from error
         except (AttributeError, IndexError, TypeError, ValueError) as error:
@@ -95,7 +97,7 @@ class Endpoint:
 
 def _content(message: Message) -> str | list[dict[str, Any]]:
     if message.role != "user":  # Several chat templates take only plain text from the other roles.
-        return "".join(part for part in message.parts if isinstance(part, str))
+        return message.text
     return [
         {"type": "text", "text": part}
         if isinstance(part, str)
@@ -104,7 +106,9 @@ def _content(message: Message) -> str | list[dict[str, Any]]:
     ]
 
 
-def _url(image: Image) -> str:
+def _url(image: Image | Jpeg) -> str:
+    if isinstance(image, Jpeg):
+        return "data:image/jpeg;base64," + base64.b64encode(image.data).decode()
     data = io.BytesIO()
     image.save(data, "PNG", compress_level=1)
     return "data:image/png;base64," + base64.b64encode(data.getvalue()).decode()

@@ -1,5 +1,6 @@
 """What every model provides: messages in, text and usage out."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
@@ -10,9 +11,26 @@ from pcagent.core.steps import Usage
 
 
 @dataclass(frozen=True)
+class Jpeg:
+    """A picture that takes a thirtieth of an `Image`'s memory, for when many calls wait side by side."""
+
+    data: bytes
+
+    @classmethod
+    def of(cls, image: Image) -> "Jpeg":
+        data = io.BytesIO()
+        image.save(data, "JPEG", quality=85)
+        return cls(data.getvalue())
+
+
+@dataclass(frozen=True)
 class Message:
     role: Literal["system", "user", "assistant"]
-    parts: tuple[str | Image, ...]
+    parts: tuple[str | Image | Jpeg, ...]
+
+    @property
+    def text(self) -> str:
+        return "".join(part for part in self.parts if isinstance(part, str))
 
 
 @dataclass(frozen=True)
@@ -20,6 +38,7 @@ class Reply:
     text: str
     usage: Usage = field(default_factory=Usage)
     cut_off: bool = False
+    refused: bool = False
 
 
 class Model(Protocol):

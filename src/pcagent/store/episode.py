@@ -51,8 +51,7 @@ class Episode:
     @cached_property
     def hindsight(self) -> Annotation | None:
         """The row that gives a task to an episode that was recorded with none."""
-        rows = read_rows(self._layer(schema.TASK_LAYER), schema.ANNOTATION)
-        return max(reversed(rows), key=lambda row: row.maker.rank, default=None)
+        return max(reversed(self.layer(schema.TASK_LAYER)), key=lambda row: row.maker.rank, default=None)
 
     @property
     def difficulty(self) -> str | None:
@@ -97,19 +96,24 @@ class Episode:
 
         return Frames(self.folder / schema.FRAMES_FOLDER)
 
+    def has_frame(self, view: View | None) -> bool:
+        """False where no picture was taken, or a crash came before it was encoded."""
+        return view is not None and view.frame in self.frames
+
     def frame(self, view: View | None) -> "Image | None":
-        """None where no picture was taken, or a crash came before it was encoded."""
-        if view is None or view.frame is None or view.frame not in self.frames:
-            return None
-        return self.frames[view.frame]
+        return self.frames[view.frame] if view and view.frame is not None and self.has_frame(view) else None
 
     def events(self) -> list[Event]:
         return read_rows(self.folder / schema.EVENTS_FILE, schema.EVENT)
 
-    def annotate(self, layer: str, annotation: Annotation) -> None:
-        annotated = self._annotated[annotation.step]
-        append_rows(self._layer(layer), schema.ANNOTATION, [annotation])
-        annotated.take(annotation)
+    def layer(self, name: str) -> list[Annotation]:
+        return read_rows(self._layer(name), schema.ANNOTATION)
+
+    def annotate(self, layer: str, *rows: Annotation) -> None:
+        annotated = self._annotated
+        append_rows(self._layer(layer), schema.ANNOTATION, rows)
+        for row in rows:
+            annotated[row.step].take(row)
         self.__dict__.pop("hindsight", None)
 
     def edit(self, edit: Edit) -> None:

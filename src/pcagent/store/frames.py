@@ -63,6 +63,14 @@ class Frames:
     def numbers(self) -> list[int]:
         return sorted(self._files)
 
+    def copy(self, first: int, last: int, folder: Path) -> None:
+        """Those frames and the ones between, under their own numbers. Only the first is encoded again."""
+        FrameWriter(folder).write(first, self[first])
+        for number in range(first + 1, last + 1):
+            if number in self._files:
+                path = self._files[number][0]
+                write_whole(folder / path.name, path.read_bytes())
+
     def __getitem__(self, number: int) -> Image.Image:
         frame = self._compose(number)
         self._latest = number, frame

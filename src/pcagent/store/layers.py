@@ -20,6 +20,12 @@ class Annotated:
     mark: str | None = None
     branches: list[tuple[Branch, Maker]] = field(default_factory=list)
 
+    @property
+    def remarks(self) -> list[str]:
+        """What a person who looks through the episode should know."""
+        astray = ["the description leads elsewhere"] if self.round_trip == "astray" else []
+        return [*self.step.flags, *([f"not learnt: {self.mark}"] if self.mark else []), *astray]
+
     def take(self, row: Annotation) -> None:
         """A person wins over a model, and a model over rules. Among equals the later row wins."""
         if row.targets and _yields(self.targets_by, row.maker):

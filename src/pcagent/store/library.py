@@ -1,8 +1,9 @@
 """The folder of episodes: makes, lists and finds them."""
 
+import glob
 import secrets
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -58,12 +59,29 @@ class Library:
         recover(self.folder)
         return sorted(path.parent for path in self.folder.glob(f"[!.]*/{schema.HEADER_FILE}"))
 
+    def stretches_of(self, id: str) -> list[Path]:
+        """The episodes that were cut from that one."""
+        return sorted(self.folder.glob(f"{glob.escape(id)}-{'[0-9]' * 5}"))
+
+    def with_stretches(self, references: Sequence[str]) -> list[Path]:
+        """Like `choose`, and each is followed by the episodes that were cut from it."""
+        chosen = self.choose(references)
+        families = ((folder, *self.stretches_of(folder.name)) for folder in chosen)
+        return list(dict.fromkeys(member for family in families for member in family)) if references else chosen
+
+    def choose(self, references: Sequence[str]) -> list[Path]:
+        """Each of those once or, with none, all."""
+        folders = self.folders()
+        return list(dict.fromkeys(self._locate(reference, folders) for reference in references)) or folders
+
     def find(self, reference: str) -> Episode:
         return Episode(self.locate(reference))
 
     def locate(self, reference: str) -> Path:
         """By id, unique prefix of an id, folder, or `latest`."""
-        folders = self.folders()
+        return self._locate(reference, self.folders())
+
+    def _locate(self, reference: str, folders: list[Path]) -> Path:
         if reference == "latest":
             if not folders:
                 raise StoreError(f"There are no episodes in {self.folder}.", "Make one with `pcagent record`.")

@@ -41,6 +41,11 @@ def write_page(episode: Episode, seconds: float | None = None) -> Path:
     return page
 
 
+def forget_page(episode: Episode) -> None:
+    """For when the page is about to go out of date, and drawing it again is not worth the time."""
+    (episode.folder / PAGE_FILE).unlink(missing_ok=True)
+
+
 def picture_of(episode: Episode, step: Step | None, width: int = _WIDTH) -> str | None:
     """Draws a step, or with None the last screen. Returns the picture's path within the episode."""
     frame = episode.frame(step.view if step else episode.end.view)
@@ -68,8 +73,9 @@ def _paragraphs(episode: Episode, seconds: float | None) -> Iterator[str]:
     yield f"Episode {literal(episode.id)} · {episode.header.origin} · {episode.end.outcome}"
     if seconds is not None:
         yield f"This is a preview. {code(f'pcagent show {episode.id}')} draws every step in full."
-    for step in episode.steps:
-        yield f"## Step {step.id}" + "".join(f" ({flag})" for flag in step.flags)
+    for entry in episode.annotated[: episode.step_count]:
+        step = entry.step
+        yield f"## Step {step.id}" + "".join(f" ({remark})" for remark in entry.remarks)
         yield from _misses(step.misses)
         if step.thought:
             yield f"> {literal(step.thought)}"

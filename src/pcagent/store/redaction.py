@@ -12,7 +12,6 @@ from pydantic import TypeAdapter
 from rapidfuzz import fuzz
 
 from pcagent.core.actions import Type, points_of
-from pcagent.core.errors import StoreError
 from pcagent.core.events import Event, KeyDown, KeyUp
 from pcagent.core.geometry import Box
 from pcagent.core.screen import Element
@@ -54,9 +53,7 @@ def redact(folder: Path, what: Redaction, progress: Callable[[int, int], None]) 
     """Writes the whole episode anew beside the old one, then swaps them. Step ids stay."""
     with custody(folder):
         episode = Episode(folder)
-        if unknown := what.steps - {step.id for step in episode.recorded_steps}:
-            raise StoreError(f"{episode.id} has no step {min(unknown)}.", "`pcagent show` lists its steps.")
-        redactor = _Redactor(episode, what)
+        redactor = _Redactor(episode, replace(what, steps=what.steps & {step.id for step in episode.recorded_steps}))
         with replacement(folder) as new:
             redactor.write_frames(new, redactor.write_records(new), progress)
         return redactor.found

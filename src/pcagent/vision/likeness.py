@@ -4,6 +4,7 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from pcagent.vision.bands import Bands
+from pcagent.vision.motion import CARET_WIDTH
 from pcagent.vision.tiles import Mask, tiles_with, to_image
 
 # A hover highlight, or the blinking frame of a selected shape, shifts pixels by fewer grey levels than this.
@@ -15,6 +16,14 @@ def changed_share(before: Image.Image, after: Image.Image) -> float:
     if before.size != after.size or not before.width:
         return 1.0
     return float(_differs(before, after).mean())
+
+
+def identical(before: Image.Image, after: Image.Image) -> bool:
+    """Whether no pixel differs, however faintly, but for those of a blinking caret."""
+    if before.size != after.size:
+        return False
+    bounds = ImageChops.difference(before, after).getbbox()
+    return bounds is None or bounds[2] - bounds[0] <= CARET_WIDTH
 
 
 def changed_tile_share(before: Bands, after: Bands) -> float:

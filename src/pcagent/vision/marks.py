@@ -28,10 +28,10 @@ def marked(frame: Image.Image, points: Sequence[Point], boxes: Iterable[Box] = (
     return picture
 
 
-def close_up(frame: Image.Image, point: Point) -> tuple[Box, Image.Image]:
-    """The part of the frame round `point`, and that part enlarged to the frame's size."""
+def close_up(frame: Image.Image, point: Point, zoom: int = _ZOOM) -> tuple[Box, Image.Image]:
+    """A third of the frame's width and height round `point`, and that part enlarged."""
     width, height = max(1, frame.width // _ZOOM), max(1, frame.height // _ZOOM)
     left = min(max(point.x - width // 2, 0), frame.width - width)
     top = min(max(point.y - height // 2, 0), frame.height - height)
     box = Box.at(left, top, width, height)
-    return box, frame.resize(frame.size, Image.Resampling.BICUBIC, box)
+    return box, frame.resize((frame.width * zoom // _ZOOM, frame.height * zoom // _ZOOM), Image.Resampling.BICUBIC, box)

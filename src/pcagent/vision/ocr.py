@@ -2,6 +2,7 @@
 
 import functools
 import os
+import threading
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,8 @@ from pcagent.vision.tiles import changed_boxes
 
 # Lines near a change are read again whole, with some ground round them.
 _MARGIN = 12
+# The engine keeps each call's options in itself, and one call already uses every core.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,8 @@ def _read(picture: Image.Image, region: Box) -> list[Line]:
     if content is None:
         return []
     region = Box(*content).moved(region.left, region.top).grown(_MARGIN).intersection(region)
-    result = _engine()(picture.crop(region), return_word_box=True)
+    with _ONE_AT_A_TIME:
+        result = _engine()(picture.crop(region), return_word_box=True)
     if not getattr(result, "txts", None):
         return []
     return [

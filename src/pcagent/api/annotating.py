@@ -1,0 +1,164 @@
+"""Annotates many episodes side by side."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from dataclasses import dataclass, field
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from queue import Empty, Queue
+
+from pcagent.api.desktops import Say
+from pcagent.api.parts import planner_model, pointing_model
+from pcagent.api.settings import Settings, library
+from pcagent.cognition import stretches
+from pcagent.cognition.completion import Models, complete
+from pcagent.cognition.plan import TEMPLATES, Estimate, Plan
+from pcagent.core.actions import points_of
+from pcagent.core.errors import UserError
+from pcagent.models.metering import Meter, Metered
+from pcagent.prompts.render import ORIGINALS, Prompts
+from pcagent.store.custody import custody
+from pcagent.store.episode import Episode
+from pcagent.store.markdown import forget_page
+
+PROGRESS_SECONDS = 5
+
+
+@dataclass
+class Result:
+    episode: str
+    summary: str = "not annotated"
+    problems: list[str] = field(default_factory=list)
+
+
+def plan_for(
+    settings: Settings, boost: int = 0, redo: bool = False, include_marked: bool = False, prompts: Path | None = None
+) -> Plan:
+    if boost and not settings.model:
+        raise UserError("--boost needs a model.", "Name one with --base-url and --model.")
+    if prompts:
+        _check_overrides(prompts)
+    plan = Plan(settings.model, Prompts(prompts), boost, redo, include_marked)
+    _ = plan.makers, plan.prompts.hash("note")  # A broken template is refused before the first call.
+    return plan
+
+
+def estimate(references: Sequence[str], settings: Settings, plan: Plan, say: Say) -> Iterator[str]:
+    """Sends nothing, and writes nothing."""
+    total = Estimate()
+    for folder in library().with_stretches(references):
+        try:
+            total += plan.estimate(Episode(folder))
+        except UserError as error:
+            say(f"Skipped: {error}")
+    if not settings.model:
+        yield "0 calls: no model is named, so rules do the work and nothing leaves this machine."
+        return
+    yield f"{total.calls} calls to {settings.model} at {settings.base_url}, each with pictures of the recorded screen."
+    if settings.grounder_url:
+        yield f"{total.round_trips} calls to {settings.grounder_model} at {settings.grounder_url}, for round trips."
+    yield "An answer that must be asked again, or a description that must be rewritten, adds to that."
+
+
+def annotate(references: Sequence[str], settings: Settings, plan: Plan, jobs: int, say: Say) -> Iterator[Result]:
+    """At most `jobs` calls are under way at a time. One bad episode does not stop the rest."""
+    chosen, meter = library().choose(references), Meter(jobs)
+    teacher, pointer = planner_model(settings), pointing_model(settings) if settings.model else None
+    models = Models(Metered(teacher, meter), pointer and (Metered(pointer[0], meter), pointer[1])) if teacher else None
+
+    sizes: dict[Path, int] = {}
+    for folder in chosen:
+        result = Result(folder.name)
+        try:
+            sizes |= {part: Episode(part).step_count for part in _parts(folder, result)}
+        except UserError as error:
+            result.problems.append(str(error))
+        if folder not in sizes:
+            yield result
+
+    def work(folder: Path) -> Result:
+        result = Result(folder.name)
+        if meter.closed:
+            return result
+        try:
+            with custody(folder), suppress(CancelledError):
+                episode = Episode(folder)
+                forget_page(episode)
+                complete(episode, plan, models, result.problems.append)
+                result.summary = _summary(episode, plan)
+        except UserError as error:
+            result.problems.append(str(error))
+        return result
+
+    yield from _side_by_side(work, sorted(sizes, key=lambda folder: -sizes[folder]), jobs, meter, say)
+    if models:
+        say(f"In all: {meter}.")
+
+
+def _parts(folder: Path, result: Result) -> list[Path]:
+    """The episode itself or, if it has no task, the stretches that are cut from it."""
+    if not stretches.needs_cutting(Episode(folder)):
+        return [folder]
+    with custody(folder):
+        parts = stretches.cut(Episode(folder), library())
+    result.summary = f"no task, so it was cut into {len(parts)} episodes"
+    return parts
+
+
+def _side_by_side(
+    work: Callable[[Path], Result], folders: list[Path], jobs: int, meter: Meter, say: Say
+) -> Iterator[Result]:
+    # An episode's calls come one after another. More episodes than `jobs` keep the server busy while pictures are
+    # prepared, and waves of one size leave no last few to run alone.
+    waves = max(1, len(folders) // math.ceil(1.25 * jobs))
+    done: Queue[Result | BaseException] = Queue()
+    with ThreadPool(max(1, math.ceil(len(folders) / waves))) as pool:  # Its threads, unlike an executor's, can be left.
+        for folder in folders:
+            pool.apply_async(work, (folder,), callback=done.put, error_callback=done.put)
+        finished, reported = 0, time.monotonic()
+        try:
+            while finished < len(folders):
+                with suppress(Empty):
+                    if isinstance(result := done.get(timeout=PROGRESS_SECONDS), BaseException):
+                        raise result
+                    finished += 1
+                    yield result
+                if time.monotonic() - reported >= PROGRESS_SECONDS:
+                    say(f"{finished} of {len(folders)} episodes done; {meter}")
+                    reported = time.monotonic()
+        except KeyboardInterrupt:
+            say("Stopping once the calls under way have been answered and saved. Run it again to go on.")
+            meter.closed = True
+            pool.close()
+            pool.join()
+            raise
+
+
+def _summary(episode: Episode, plan: Plan) -> str:
+    lesson = plan.lesson(episode.annotated)
+    aimed = [entry for entry in lesson if points_of(entry.step.action)]
+    trips = Counter(entry.round_trip for entry in aimed if entry.round_trip)
+    marks = Counter(entry.mark for entry in episode.annotated if entry.mark)
+    parts = [
+        f"{sum(bool(entry.step.targets) for entry in aimed)} of {len(aimed)} pointer steps described"
+        + (f" ({', '.join(f'{count} {verdict}' for verdict, count in sorted(trips.items()))})" if trips else ""),
+        f"{sum(bool(entry.step.thought) for entry in lesson)} of {len(lesson)} steps with a thought",
+    ]
+    if branches := sum(len(entry.branches) for entry in lesson):
+        parts.append(f"{branches} branches")
+    if blind := [str(entry.step.id) for entry in lesson if not episode.has_frame(entry.step.view)]:
+        parts.append(f"no picture at step {', '.join(blind)}")
+    return "; ".join([*(parts if lesson else []), *(f"{count} marked: {mark}" for mark, count in marks.items())])
+
+
+def _check_overrides(folder: Path) -> None:
+    known = {f"{name}.txt" for names in TEMPLATES.values() for name in (*names, "note")}
+    names = {path.name for path in folder.glob("*.txt")}
+    strangers = names - {path.name for path in ORIGINALS.iterdir()}
+    if strangers or not names & known:
+        problem = f"{min(strangers)} is not a prompt's name." if strangers else f"There is no prompt in {folder}."
+        raise UserError(problem, f"Copy and change any of {', '.join(sorted(known))} from {ORIGINALS}.")

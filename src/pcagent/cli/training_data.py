@@ -1,0 +1,87 @@
+"""From recordings to a training set: `annotate` and `export`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from pcagent.cli import app as shared
+from pcagent.cli.app import answer, app, say
+
+Episodes = Annotated[list[str] | None, typer.Argument(metavar="[EP]...", help="[default: all]")]
+IncludeMarked = Annotated[
+    bool,
+    typer.Option("--include-marked", help="Also take failed episodes, and other steps marked as not to be learnt."),
+]
+
+
+@app.command()
+def annotate(
+    context: typer.Context,
+    episodes: Episodes = None,
+    base_url: shared.BaseUrl = None,
+    model: shared.ModelName = None,
+    grounder_url: shared.GrounderUrl = None,
+    grounder_model: shared.GrounderModel = None,
+    grounder_dialect: shared.GrounderDialect = None,
+    boost: Annotated[int, typer.Option(min=0, max=32, metavar="N", help="Further thoughts and actions a step.")] = 0,
+    jobs: Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Calls at a time.")] = 4,
+    prompts: Annotated[Path | None, typer.Option(metavar="DIR", help="Your own versions of the prompts.")] = None,
+    redo: Annotated[bool, typer.Option("--redo", help="Replace what another model or prompt wrote.")] = False,
+    include_marked: IncludeMarked = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say how many calls it would make, and where.")] = False,
+) -> None:
+    """Add what each click was aimed at, and the thought behind each step.
+
+    With no model, rules do what they can. Run it again, and it does only what is missing.
+    """
+    from pcagent.api import annotating
+
+    settings = shared.settings(context)
+    plan = annotating.plan_for(settings, boost, redo, include_marked, prompts)
+    if dry_run:
+        for line in annotating.estimate(episodes or (), settings, plan, say):
+            answer(line)
+        return
+    count = troubled = 0
+    for result in annotating.annotate(episodes or (), settings, plan, jobs, say):
+        answer(f"{result.episode}: {result.summary}")
+        for problem in result.problems:
+            say(f"{result.episode}: {problem}")
+        count, troubled = count + 1, troubled + bool(result.problems)
+    if not count:
+        say("There are no episodes. Make one with `pcagent record`, or bring some in with `pcagent import`.")
+    if troubled:
+        say(f"{troubled} of {count} episodes are incomplete. Run it again to do only what is missing.")
+    raise typer.Exit(bool(troubled))
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")],
+    episodes: Episodes = None,
+    format: Annotated[Literal["trl", "sharegpt", "pc-tracker", "grounding"], typer.Option()] = "trl",
+    targets: Annotated[
+        Literal["descriptions", "coordinates"], typer.Option(help="For a planner with a grounder, or for one model.")
+    ] = "descriptions",
+    screenshot: shared.Screenshot = None,
+    validation: Annotated[float, typer.Option(min=0, max=0.9, metavar="SHARE", help="To set aside, such as 0.1.")] = 0,
+    split_by: Annotated[Literal["episode", "task", "collector"], typer.Option()] = "episode",
+    include_marked: IncludeMarked = False,
+) -> None:
+    """Write annotated episodes as a training set."""
+    from pcagent.api import exporting
+    from pcagent.api.parts import planner_style
+    from pcagent.datasets.exporting.export import Export
+
+    style = planner_style(shared.settings(context), coordinates=targets == "coordinates")
+    card, whole = exporting.export(
+        episodes or (), Export(format, style, validation, split_by, include_marked), out, say
+    )
+    for reason, count in card.left_out.most_common():
+        say(f"Left out: {count}, because {reason}")
+    for split in sorted(card.rows):
+        answer(f"{split}: {card.rows[split]} rows from {card.episodes[split]} episodes")
+    answer(f"Card: {out / 'README.md'}")
+    raise typer.Exit(not whole)

@@ -1,0 +1,141 @@
+"""Completes one episode: targets, then its task if it has none, then thoughts in order, then branches."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+
+from PIL import Image
+
+from pcagent.cognition import rules
+from pcagent.cognition.answers import Answers, Remembered
+from pcagent.cognition.asking import NoUsableAnswer, Teacher, picture, sentence
+from pcagent.cognition.branches import write_branch
+from pcagent.cognition.plan import Plan
+from pcagent.cognition.refine import refine
+from pcagent.cognition.targets import describe_targets
+from pcagent.cognition.thoughts import write_thought
+from pcagent.core.errors import ModelError
+from pcagent.core.steps import Step
+from pcagent.grounding.dialects import Dialect
+from pcagent.grounding.grounder import Source
+from pcagent.grounding.pointing import PointingSource
+from pcagent.grounding.reading import ReadingSource
+from pcagent.models.protocol import Model
+from pcagent.store.episode import Episode
+from pcagent.store.layers import Annotated
+from pcagent.store.schema import LOOK_AHEAD, RULES, TASK_LAYER, Annotation
+
+# After this many steps in a row on which the server failed, it is taken to be down.
+MAX_FAULTS_IN_A_ROW = 3
+LONGEST_TASK = 2000
+
+
+@dataclass(frozen=True)
+class Models:
+    teacher: Model
+    pointer: tuple[Model, Dialect] | None = None  # With none, OCR makes the round trips.
+
+
+def complete(episode: Episode, plan: Plan, models: Models | None, problem: Callable[[str], None]) -> None:
+    """Each result is written as it comes. A step that fails is reported, and the others go on."""
+    refine(episode)
+    if lesson := plan.lesson(episode.annotated):
+        if models:
+            _WithModel(episode, plan, models, problem).complete(lesson)
+        else:
+            _complete_by_rule(episode, plan, lesson)
+
+
+def _complete_by_rule(episode: Episode, plan: Plan, lesson: list[Annotated]) -> None:
+    for entry in filter(plan.wants_targets, lesson):
+        if targets := rules.targets(episode, entry.step):
+            episode.annotate("targets", Annotation(entry.step.id, RULES, targets))
+    steps = [entry.step for entry in lesson]
+    if plan.wants_task(episode):
+        episode.annotate(TASK_LAYER, Annotation(steps[0].id, RULES, task=rules.task(steps)))
+    for entry, before in zip(lesson, [None, *steps], strict=False):
+        if entry.thought_by in (None, RULES):
+            note = rules.note(plan.prompts, episode.task or "", entry.step, before)
+            if note != entry.step.thought:
+                episode.annotate("thoughts", Annotation(entry.step.id, RULES, thought=note))
+
+
+class _WithModel:
+    def __init__(self, episode: Episode, plan: Plan, models: Models, problem: Callable[[str], None]) -> None:
+        self._episode, self._plan, self._models, self._problem = episode, plan, models, problem
+        self._answers = Answers(episode.folder)
+        self._reader = ReadingSource()
+        self._faults_in_a_row = 0
+        self._whole = True
+
+    def complete(self, lesson: list[Annotated]) -> None:
+        episode, plan = self._episode, self._plan
+        seen = [(index, entry) for index, entry in enumerate(lesson) if episode.has_frame(entry.step.view)]
+        for _, entry in seen:
+            if plan.wants_targets(entry):
+                self._describe(entry.step)
+        if seen and plan.wants_task(episode):
+            self._name_task([entry.step for entry in lesson], seen[0][1].step, seen[-1][1].step)
+        if not (task := episode.task):
+            return
+        for index, entry in seen:
+            history = [done.step for done in lesson[:index]]
+            if plan.wants("thoughts", entry.thought_by):
+                upcoming = [later.step for later in lesson[index + 1 :][:LOOK_AHEAD]]
+                self._think(task, history, entry.step, [s for s in upcoming if s.id <= entry.step.id + LOOK_AHEAD])
+            if entry.step.thought and plan.branches_wanted(entry):
+                self._branch(task, history, entry)
+        if self._whole:
+            self._answers.clear()
+
+    def _describe(self, step: Step) -> None:
+        with self._working_on(step, "target") as teacher:
+            frame, task = partial(self._frame, step), self._episode.task or ""
+            targets, verdict = describe_targets(teacher, self._grounder(step), frame, step, task)
+            self._episode.annotate(
+                "targets", Annotation(step.id, self._plan.makers["targets"], targets, round_trip=verdict)
+            )
+
+    def _name_task(self, steps: list[Step], first: Step, last: Step) -> None:
+        with self._working_on(first, "task") as teacher:
+            pictures = [picture(self._frame(step)) for step in (first, last)]
+            read = partial(sentence, label="(?:request|task)", longest=LONGEST_TASK)
+            task = teacher.ask("hindsight", pictures, read, steps=steps)
+            self._episode.annotate(TASK_LAYER, Annotation(first.id, self._plan.makers["task"], task=task))
+
+    def _think(self, task: str, history: list[Step], step: Step, upcoming: list[Step]) -> None:
+        with self._working_on(step, "thought") as teacher:
+            thought = write_thought(teacher, partial(self._frame, step), task, history, step, upcoming)
+            self._episode.annotate("thoughts", Annotation(step.id, self._plan.makers["thoughts"], thought=thought))
+
+    def _branch(self, task: str, history: list[Step], entry: Annotated) -> None:
+        step = entry.step
+        with self._working_on(step, "branch") as teacher:
+            screenshot = picture(self._frame(step))
+            for _ in range(self._plan.branches_wanted(entry)):
+                branch = write_branch(teacher, screenshot, task, history, step, [other for other, _ in entry.branches])
+                self._episode.annotate("branches", Annotation(step.id, self._plan.makers["branches"], branch=branch))
+
+    def _frame(self, step: Step) -> Image.Image:
+        frame = self._episode.frame(step.view)
+        assert frame, "steps with no picture were left out"
+        return frame
+
+    def _grounder(self, step: Step) -> Source:
+        if self._models.pointer is None:
+            return self._reader
+        model, dialect = self._models.pointer
+        return PointingSource(Remembered(model, self._answers, step.id), dialect)
+
+    @contextmanager
+    def _working_on(self, step: Step, what: str) -> Iterator[Teacher]:
+        try:
+            yield Teacher(Remembered(self._models.teacher, self._answers, step.id), self._plan.prompts)
+            self._faults_in_a_row = 0
+        except ModelError as error:
+            self._whole = False
+            self._faults_in_a_row = 0 if isinstance(error, NoUsableAnswer) else self._faults_in_a_row + 1
+            self._problem(f"step {step.id} has no {what}. {error.problem}")
+            if self._faults_in_a_row == MAX_FAULTS_IN_A_ROW:
+                raise ModelError("The server keeps failing, so the rest was left.", error.remedy) from error

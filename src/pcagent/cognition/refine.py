@@ -1,0 +1,67 @@
+"""Marks the steps that a planner should not learn. Nothing is deleted."""
+
+import re
+from collections.abc import Iterator
+
+from pcagent.core.actions import Click, Finish, Keys, Type, Wait
+from pcagent.core.keys import MODIFIERS
+from pcagent.core.steps import Step
+from pcagent.store.episode import Episode
+from pcagent.store.schema import RULES, Annotation
+from pcagent.vision.likeness import identical
+
+LAYER = "refinement"
+
+# A screen caught sooner than this after a click may not show its effect yet.
+EFFECT_SECONDS = 0.5
+# Alone, these two open the start menu or the menu bar.
+_MAY_OPEN_A_MENU = ("super", "alt")
+_WORKS_UNSEEN = re.compile(r"\b(copy|save|apply|refresh|reload)\b|复制|保存|应用|刷新", re.IGNORECASE)
+
+
+def refine(episode: Episode) -> None:
+    """Once for each episode. The layer has a row for every step, so that it exists even if nothing is marked."""
+    if not episode.layer(LAYER):
+        steps = [entry.step for entry in episode.annotated]
+        episode.annotate(LAYER, *(Annotation(step.id, RULES, mark=mark) for step, mark in marks(episode, steps)))
+
+
+def marks(episode: Episode, steps: list[Step]) -> Iterator[tuple[Step, str | None]]:
+    """`steps` are the episode's, or a stretch of them, with the ending if there is one."""
+    last_kept: Step | None = None
+    for step, following in zip(steps, [*steps[1:], None], strict=False):
+        if not isinstance(steps[-1].action, Finish):
+            mark: str | None = f"the episode ended as {episode.end.outcome}"
+        elif isinstance(step.action, Wait) and (last_kept is None or isinstance(last_kept.action, Wait)):
+            mark = "a repeated wait" if last_kept else "a wait before anything was done"
+        elif _is_lone_modifier(episode, step, following):
+            mark = "a modifier key on its own"
+        elif _should_show(step, following) and _changed_nothing(episode, step, following):
+            mark = "a click that changed nothing"
+        else:
+            mark, last_kept = None, step
+        yield step, mark
+
+
+def _is_lone_modifier(episode: Episode, step: Step, following: Step | None) -> bool:
+    if not isinstance(step.action, Keys) or not set(step.action.keys) <= {*MODIFIERS, "capslock"}:
+        return False
+    key, *others = step.action.keys
+    if others or key not in _MAY_OPEN_A_MENU:
+        return True
+    begins_chord = following and isinstance(following.action, Keys) and key in following.action.keys[:-1]
+    return bool(begins_chord) or _changed_nothing(episode, step, following)
+
+
+def _should_show(step: Step, following: Step | None) -> bool:
+    """A click may only give a field the keyboard, or take a while, or do work that is never drawn."""
+    if not isinstance(step.action, Click) or following is None or isinstance(following.action, Type | Keys | Wait):
+        return False
+    if step.view and following.view and 0 < following.view.time - step.view.time < EFFECT_SECONDS:
+        return False
+    return not any(map(_WORKS_UNSEEN.search, [step.element.caption if step.element else "", *step.targets]))
+
+
+def _changed_nothing(episode: Episode, step: Step, following: Step | None) -> bool:
+    before, after = episode.frame(step.view), episode.frame(following.view if following else None)
+    return before is not None and after is not None and identical(before, after)

@@ -1,0 +1,1 @@
+"""Turns annotated episodes into training sets."""
