@@ -92,6 +92,8 @@ class Accessibility:
             return None
         self.bus.hung.clear()
         programs = [program for program in self._programs(self.bus) if self._pids[program.bus] == surface.pid]
+        for program in programs:
+            self.bus.go_direct(program)
         families = self.bus.ask([method(program, "Accessible.GetChildren") for program in programs])
         windows = read_nodes(self.bus, [(Ref(*ref), None) for refs in families for ref in refs or ()])
 

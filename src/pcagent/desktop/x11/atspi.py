@@ -1,6 +1,7 @@
 """Calls on the accessibility bus (AT-SPI), many at a time, with programs that may hang or vanish."""
 
 import asyncio
+import itertools
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
@@ -62,16 +63,13 @@ class Bus:
         self._loop = asyncio.new_event_loop()
         self._all_in, self._signalled = self._loop.create_future(), self._loop.create_future()
         self._signals: deque[Message] = deque()
-
-        async def connect() -> MessageBus:
-            return await asyncio.wait_for(MessageBus(address).connect(), STARTUP_SECONDS)
-
+        self._serials = itertools.count(2)  # One series for all connections, each of which spends 1 on its greeting.
+        self._direct: dict[str, MessageBus | None] = {}  # None for a program that can be reached only by the bus.
         try:
-            self._connection = self._loop.run_until_complete(connect())
+            self._connection = self._loop.run_until_complete(self._connect(address, STARTUP_SECONDS))
         except BaseException:
             self._loop.close()
             raise
-        self._connection.add_message_handler(self._receive)
 
     @classmethod
     def open(cls, environ: Mapping[str, str]) -> "Bus | None":
@@ -96,6 +94,21 @@ class Bus:
     def ask_one(self, call: Call) -> Any:
         return self.ask([call])[0]
 
+    def go_direct(self, program: Ref) -> None:
+        """From now on calls the program on its own socket, if it offers one. The bus daemon doubles a call's cost."""
+        for name, line in list(self._direct.items()):
+            if line and not line.connected:
+                self._hang_up(line)
+                del self._direct[name]
+        if program.bus in self._direct:
+            return
+        address = self.ask_one(method(program, "Application.GetApplicationBusAddress"))
+        if program.bus not in self.hung:
+            self._direct[program.bus] = None
+        if isinstance(address, str) and address.startswith("unix:") and ";" not in address:
+            with suppress(OSError, EOFError, DBusFastError):
+                self._direct[program.bus] = self._loop.run_until_complete(self._connect(address, PATIENCE_SECONDS))
+
     def signals(self, stop: int) -> Iterator[Message]:
         """Blocks for each signal that was subscribed to, until the descriptor `stop` becomes readable."""
         stopped = self._loop.create_future()
@@ -117,10 +130,20 @@ class Bus:
             ) from closed.exception()
 
     def close(self) -> None:
-        self._connection.disconnect()
-        with suppress(OSError, EOFError):
-            self._loop.run_until_complete(self._connection.wait_for_disconnect())  # type: ignore[no-untyped-call]
+        for line in (self._connection, *filter(None, self._direct.values())):
+            self._hang_up(line)
         self._loop.close()
+
+    async def _connect(self, address: str, patience: float) -> MessageBus:
+        line = await asyncio.wait_for(MessageBus(address).connect(), patience)
+        line.add_message_handler(self._receive)
+        return line
+
+    def _hang_up(self, line: MessageBus) -> None:
+        if line.connected:
+            line.disconnect()
+        with suppress(OSError, EOFError):
+            self._loop.run_until_complete(line.wait_for_disconnect())  # type: ignore[no-untyped-call]
 
     async def _ask(self, calls: Sequence[Call], patience: float) -> list[Any]:
         serials = [self._send(call) for call in calls]
@@ -134,11 +157,14 @@ class Bus:
 
     def _send(self, call: Call) -> int:
         """The call's serial number, or 0 if it was not sent."""
-        if call.ref.bus in self.hung or not call.ref.bus or not self._connection.connected:
+        direct = self._direct.get(call.ref.bus)
+        line = direct if direct and direct.connected else self._connection
+        if call.ref.bus in self.hung or not call.ref.bus or not line.connected:
             return 0
-        message = Message(*call.ref, call.interface, call.method, signature=call.signature, body=[*call.arguments])
-        self._connection.send(message)
-        return message.serial
+        ref, interface, member, signature, arguments = call
+        serial = next(self._serials)
+        line.send(Message(*ref, interface, member, signature=signature, body=[*arguments], serial=serial))
+        return serial
 
     def _receive(self, message: Message) -> None:
         if message.message_type is MessageType.SIGNAL and message.interface == OBJECT_EVENTS:
