@@ -39,6 +39,9 @@ class Element:
     enabled: bool = True
     editable: bool = False
     covered: bool = False
+    checked: bool = False
+    selected: bool = False
+    shortcut: str = ""  # A menu item's, as in "Ctrl+Shift+S".
 
     @property
     def caption(self) -> str:

@@ -16,9 +16,11 @@ _SPOTS = ((0.5, 0.5), (0.15, 0.5), (0.85, 0.5), (0.5, 0.15), (0.5, 0.85))
 _HEADER_REACH = 9
 _TALLEST_LINE = 34
 _GRIPPED_AT_LEFT = ("check box", "radio button", "toggle button", "spin button")
+_MORE, _LESS = r"plus|increases?|increments?|raises?|\+", r"minus|decreases?|decrements?|lowers?|reduces?|[-−]"
 _STEPPER = re.compile(
-    r"""(?:the )?["“]?(?:(?P<more>plus|increase|increment|\+)|minus|decrease|decrement|[-−])["”]?(?: \(.\))? button """
-    r"(?:of|for|in|next to|beside) (?P<owner>.+?)(?: row)?",
+    rf"""(?:the )?(?:button (?:that|to) )?["“]?(?:(?P<more>{_MORE})|{_LESS})["”]?(?: \(.\))?(?: sign)?(?: button)? """
+    rf"(?:(?:of|for|in|on|next to|beside|to the right of|(?:that|to) (?:{_MORE}|{_LESS})) )?"
+    r"(?P<owner>.+?)(?: row| value)?",
     re.IGNORECASE,
 )
 
@@ -42,6 +44,7 @@ class AccessibilitySource:
             yield Candidate(part.of(chosen.box), chosen)
         else:
             shown = [hint.element.box.fractions(hint.point)] if hint and hint.element else []
+            yield from () if hint else _on_its_words(chosen, search)
             yield from (Candidate(chosen.box.point_at(*spot), chosen) for spot in (*shown, _grip(chosen), *_SPOTS))
 
 
@@ -52,6 +55,13 @@ def _grip(element: Element) -> tuple[float, float]:
         reach = min(box.height, _TALLEST_LINE) / 2
         return reach / box.width, reach / box.height
     return 0.5, 0.5
+
+
+def _on_its_words(element: Element, search: Search) -> Iterator[Candidate]:
+    """The box of a paragraph runs on past its text, and that of a text box holds other lines too."""
+    if element.role in ("paragraph", "heading", "text box") and element.editable and search.description.quotation:
+        points = (Part("").of(*ends) for ends in search.scene.find_text(search.description.quotation))
+        yield from (Candidate(point, element) for point in points if element.box.contains(point))
 
 
 def _arrow_beside(field: Element, search: Search) -> Candidate | NotFound:

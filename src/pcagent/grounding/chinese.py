@@ -10,6 +10,9 @@ _KINDS = {
     "复选框": "checkbox",
     "按钮": "button",
     "图标": "icon",
+    "工具": "tool",
+    "折叠栏": "expander",
+    "工作表标签": "tab",
     "下拉列表": "dropdown",
     "下拉菜单": "dropdown",
     "下拉框": "dropdown",
@@ -80,7 +83,9 @@ _RELATIONS = {
 }
 _ORDINAL = re.compile(r"(?:第([一二三四五六七八九十]|\d+)|(最后)一?)[个张条项]?")
 # 的 ends a qualifier, and so do "in" and "on" before a name or an ordinal. Neither does inside quotes.
-_QUALIFIER = re.compile(r'((?:“[^”]*”|「[^」]*」|"[^"]*"|[^“「"])+?)(?:[中里内上]?的|[中里内](?=[“「"第]))')
+_QUALIFIER = re.compile(
+    r'((?:“[^”]*”|「[^」]*」|"[^"]*"|[^“「"])+?)(?:[中里内上]?的|[中里内](?=[“「"第])|(?<=对话框)[中里内])'
+)
 
 
 def rewordings(text: str) -> list[str]:
@@ -88,7 +93,7 @@ def rewordings(text: str) -> list[str]:
     outside_quotes = re.sub('“[^”]*”|「[^」]*」|"[^"]*"', "", text)
     if not re.search(f"[{UNSPACED}]", outside_quotes) or re.match("the ", text, re.IGNORECASE):
         return []
-    text, clauses = re.sub(r"^(?:单击|点击|勾选|选择)|。$", "", text.strip()), list[str]()
+    text, clauses = re.sub(r"^(?:单击|点击|勾选|选择)|。$|[红绿蓝黄橙紫黑白灰]色的", "", text.strip()), list[str]()
     results = [] if re.search('[”」"].*的', text) else [_head(text)]
     while (found := _QUALIFIER.match(text)) and found.end() < len(text):
         text = text[found.end() :]
@@ -100,8 +105,8 @@ def rewordings(text: str) -> list[str]:
 
 
 def _head(text: str) -> str:
-    ordinal = ""
-    if found := _ORDINAL.match(text := text.strip()):
+    ordinal, text = "", re.sub(f"^({'|'.join(_PLACES)})(?=第)", "", text.strip())
+    if found := _ORDINAL.match(text):
         number = found[1] and (int(found[1]) if found[1].isdigit() else "一二三四五六七八九十".index(found[1]) + 1)
         ordinal = f"{number}{({1: 'st', 2: 'nd', 3: 'rd'}).get(number or 0, 'th')}" if number else "last"
         text = text[found.end() :]

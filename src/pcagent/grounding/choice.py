@@ -9,18 +9,25 @@ from pcagent.core.geometry import Size
 from pcagent.core.screen import Element
 from pcagent.grounding.describe import describe
 from pcagent.grounding.description import Description, Reading, plain
+from pcagent.grounding.layout import in_reading_order
 from pcagent.grounding.names import Fit, fit, is_of_kind
-from pcagent.grounding.places import furthest, in_reading_order, narrow
+from pcagent.grounding.places import Known, furthest, narrow
+from pcagent.grounding.remarks import is_in_state
 from pcagent.grounding.results import NotFound
-from pcagent.grounding.vocabulary import ALIASES, DIALOGS, MENU_ITEMS, ORDINALS, PASSIVE
+from pcagent.grounding.tables import crossing
+from pcagent.grounding.vocabulary import ALIASES, AREA, DIALOGS, KINDS, MENU_ITEMS, ORDINALS, PASSIVE
 
 _LISTED = 5
+# With this share of all that could be called an area, it is the main one.
+_MAIN_SHARE = 0.8
 
 
 def choose(
     description: Description, elements: Sequence[Element], screen: Size, like: Element | None = None
 ) -> Element | NotFound:
     """`like` is the element that a demonstration had."""
+    if cell := crossing(description, elements):
+        return cell
     pool = [element for element in elements if like is None or element.role == like.role]
     groups: dict[tuple[Fit, Reading], list[Element]] = {}
     for reading in _with_numbers(description.readings, elements):
@@ -30,9 +37,13 @@ def choose(
     refusals: list[NotFound] = []
     ranked = sorted(groups, key=_merit, reverse=True)
     for how, reading in ranked:
-        if refusals and (len(reading.name) < len(ranked[0][1].name) or how is Fit.KIND_ONLY):
+        named = ranked[0][1].name
+        if refusals and named and named not in KINDS and (len(reading.name) < len(named) or how is Fit.KIND_ONLY):
             break  # The description names something that is there. A shorter reading of it would be a near miss.
-        result = _pick(reading, how, groups[how, reading], elements, screen, like)
+        known = _known(
+            how, contested=any((other, reading) in groups for other in (Fit.PARAPHRASE, Fit.ALIAS) if other != how)
+        )
+        result = _pick(reading, known, groups[how, reading], elements, screen, like)
         if isinstance(result, Element) or result.verdict == "ambiguous":
             return result
         refusals.append(result)
@@ -45,7 +56,7 @@ def choose(
 def _merit(group: tuple[Fit, Reading]) -> tuple[int, ...]:
     """A name before an alias, and that before a part; then the reading that takes most words for the name."""
     how, reading = group
-    return how is Fit.EXACT, how > Fit.PART, len(reading.name), how, reading.kind is not None
+    return how is Fit.EXACT, how > Fit.PART, how > Fit.KIND_ONLY, len(reading.name), how, reading.kind is not None
 
 
 def _with_numbers(readings: list[Reading], elements: Sequence[Element]) -> Iterator[Reading]:
@@ -53,6 +64,9 @@ def _with_numbers(readings: list[Reading], elements: Sequence[Element]) -> Itera
     yield from readings
     captions = [plain(element.name) for element in elements if element.name[-1:].isdigit()]
     for reading in readings:
+        if reading.name and reading.state in ("selected", "highlighted"):
+            current = (plain(element.name) for element in elements if element.selected)
+            yield from (replace(reading, name=own) for own in current if own[:-1] == reading.name and own[-1].isdigit())
         if reading.ordinal is not None:
             for name in {reading.name, *ALIASES.get(reading.name, ())}:
                 numbers = sorted(int(own[-1]) for own in captions if own[:-1] == name and own[-1].isdecimal())
@@ -63,7 +77,7 @@ def _with_numbers(readings: list[Reading], elements: Sequence[Element]) -> Itera
 
 def _pick(
     reading: Reading,
-    how: Fit,
+    known: Known,
     fitting: list[Element],
     everything: Sequence[Element],
     screen: Size,
@@ -73,29 +87,53 @@ def _pick(
     if not exposed:
         return NotFound("unusable", f"{_capital(fitting[0])} is behind another window or a dialog.")
     exposed = _prefer(exposed, lambda element: is_of_kind(reading, element))
-    if how is not Fit.KIND_ONLY:
+    named = known is not Known.BY_KIND
+    if named:
         exposed = _prefer(exposed, lambda element: element.role not in PASSIVE)
     exposed = _innermost(exposed)
-    narrowed = narrow(exposed, reading.tail, everything, strict=how is Fit.KIND_ONLY)
+    if state := reading.state:
+        in_state = [element for element in exposed if is_in_state(element, state)]
+        if not in_state and not named:
+            return NotFound("absent", f"None of those is reported as {state}.")
+        exposed = in_state or exposed
+    narrowed = narrow(exposed, reading.tail, everything, known)
     if not (best := narrowed.elements):
         return NotFound("absent", f"{_capital(exposed[0])} is there, but “{narrowed.objection}” does not fit it.")
     if like:
         kinship = max(len(set(element.ancestors) & set(like.ancestors)) for element in best)
         best = [element for element in best if len(set(element.ancestors) & set(like.ancestors)) == kinship]
     if reading.ordinal is not None:
-        if how is Fit.KIND_ONLY and len({element.ancestors for element in best}) > 1 and not narrowed.anchored:
+        if not named and len({element.ancestors for element in best}) > 1 and not narrowed.anchored:
             return _ambiguity(in_reading_order(best))  # They are not one series, so there is no counting them.
         if reading.ordinal >= len(best):
             return NotFound("absent", f"Only {len(best)} of those can be seen.")
         best = [in_reading_order(best)[reading.ordinal]]
-    elif how is not Fit.KIND_ONLY or narrowed.anchored:
+    elif named or narrowed.anchored or _is_extreme(reading, best):
         best = furthest(best, reading.tail, screen)
         # While a menu or a dialog is open, that is where the work is.
         best = _prefer(best, lambda element: element.role in MENU_ITEMS - {"menu"})
         best = _prefer(best, lambda element: any(above.role in DIALOGS for above in element.ancestors))
+    elif reading.kind is AREA:
+        total = sum(element.box.area for element in best)
+        best = _prefer(best, lambda element: element.box.area > _MAIN_SHARE * total)
     if len(best) > 1:
         return _ambiguity(in_reading_order(best))
     return best[0] if best[0].enabled else NotFound("unusable", f"{_capital(best[0])} is disabled.")
+
+
+def _known(how: Fit, contested: bool) -> Known:
+    """A name is `contested` if it may also be the look of another element."""
+    if how is Fit.KIND_ONLY:
+        return Known.BY_KIND
+    return Known.BY_GUESS if contested or how is Fit.ALIAS else Known.BY_LABEL
+
+
+def _is_extreme(reading: Reading, candidates: list[Element]) -> bool:
+    """As in "the rightmost tab", or "the button at the bottom left of the dialog", which need no name."""
+    one_series = len({element.ancestors for element in candidates}) == 1
+    said = set(reading.tail)
+    in_corner = {"bottom", "dialog"} <= said and bool({"left", "right"} & said)
+    return in_corner or (one_series and any(word.endswith("most") for word in said))
 
 
 def _prefer(elements: list[Element], better: Callable[[Element], bool]) -> list[Element]:

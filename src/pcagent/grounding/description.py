@@ -7,7 +7,7 @@ by itself. Every split into lead words, a name, a kind and a tail that makes sen
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from pcagent.core.screen import cell_address
 from pcagent.core.words import WORD, words
@@ -22,16 +22,26 @@ from pcagent.grounding.vocabulary import (
     PLACES,
     PREPOSITIONS,
     SPELLINGS,
+    STATES,
     Kind,
     Words,
 )
 
 MAX_WORDS = 200
 
-_QUOTED = re.compile(r""""([^"]+)"|“([^”]+)”|「([^」]+)」|(?<![A-Za-z0-9])['‘](.+?)['’](?![A-Za-z0-9])""")
+_QUOTED = re.compile(
+    r"""(?<![A-Za-z0-9])"([^"]+)"|“([^”]+)”|「([^」]+)」|(?<![A-Za-z0-9])['‘](.+?)['’](?![A-Za-z0-9])"""
+)
 _ASIDE = re.compile(r"\s[(（]([^()（）\"“”]*)[)）]")
 _PATH = re.compile(r"^(?:.+ (?:>|→) )?([^>→\"]+) (?:>|→) ([^>→\"]+)$")
 _CONTENTS = re.compile(r'\b(text box|paragraph|line|cell)\b[^"]* (?:(?:start|begin)\w* with|contain\w*) ("[^"]+")')
+# Turns of phrase, and the plainer ones that they come to.
+_IDIOMS = {
+    r"\b(?:that is )?(?:currently )?set to\b": "showing",
+    r"^(?:the )?page (\d+)(?: button| link)?(?= in the pagination|$)": r'the "\1" pagination button',
+    r"^(?:the )?(?:%|percent) (?=icon|button)": "the percent ",
+    r"^the (\w+) of the (?:two|three|four|five|six|\d+) ((?:\w+ )*?\w+?)(?:(?<=x)e)?s\b": r"the \1 \2",
+}
 _ADDRESS = r"""["“]?([A-Za-z]{1,3}[1-9]\d{0,6})\b["”]?"""
 _CELL = re.compile(
     rf"^(?:the )?(?:\w+ )?(?:cell|单元格) ?{_ADDRESS}|^(?:the )?{_ADDRESS}(?: ?(?:cell|单元格)|$)", re.I | re.A
@@ -44,7 +54,7 @@ _COLUMN = re.compile(_HEADER.format("column", "(?P<letter>[A-Z]{1,2})"))
 _ROW = re.compile(_HEADER.format("row", r"(?P<number>\d+)"))
 _LONGEST_KIND = max(map(len, KINDS))
 _MAY_STACK = words("toolbar icon dropdown menu text input layout tool toggle arrow box tab filter header bar spinner")
-_AFTER_A_NAME = PREPOSITIONS | NAMING | ARTICLES | CLAUSES | PLACES.keys() | ORDINALS.keys() | {"between"}
+_AFTER_A_NAME = PREPOSITIONS | NAMING | ARTICLES | CLAUSES | PLACES.keys() | ORDINALS.keys()
 _MAY_LEAD = ("toolbar", "menu")
 _LEAD = ARTICLES | LOOKS | PLACES.keys() | ORDINALS.keys()
 
@@ -68,6 +78,7 @@ class Reading:
     ordinal: int | None
     tail: Tokens  # Where it is: everything after the kind, and any place that led the name.
     capitals: tuple[bool, ...] = ()  # Which words of an unquoted name began with a capital, as labels do.
+    state: str | None = None  # One of the values of `STATES`.
 
 
 class Description:
@@ -77,6 +88,8 @@ class Description:
     @cached_property
     def readings(self) -> list[Reading]:
         text = _PATH.sub(r'"\2" in the "\1" menu', self.text)
+        for idiom, plainer in _IDIOMS.items():
+            text = re.sub(idiom, plainer, text)
         texts = rewordings(text) or [text]
         # A remark in brackets may be part of the name, may be the name, or may only add to it.
         for text in list(texts):
@@ -95,6 +108,12 @@ class Description:
         return next((" ".join(reading.name) for reading in self.readings if reading.quoted), None)
 
     @cached_property
+    def quotation(self) -> str | None:
+        """That name as it was written."""
+        quotes = (token for token in tokens_of(self.text) if isinstance(token, Quote))
+        return next((quote for quote in quotes if " ".join(plain(quote)) == self.quoted_name), None)
+
+    @cached_property
     def cell(self) -> tuple[int, int] | None:
         """The row and column, from 0, of a spreadsheet cell such as `cell B7`."""
         found = _CELL.search(self.text.strip())
@@ -103,14 +122,17 @@ class Description:
     @cached_property
     def header(self) -> tuple[str | None, str | None]:
         """The column's letter or the row's number, if it means the header of one in a spreadsheet."""
-        column, row = _COLUMN.fullmatch(self.text), _ROW.fullmatch(self.text)
+        text = re.sub(r'(?:letter |number )?("?(?:[A-Z]{1,2}|\d+)"?) (column|row)\b', r"\2 \1", self.text)
+        column, row = _COLUMN.fullmatch(text), _ROW.fullmatch(text)
         return column and column["letter"], row and row["number"]
 
     @cached_property
     def speaks_of_cells(self) -> bool:
-        return any(self.header) or any(reading.kind is KINDS["cell",] for reading in self.readings)
+        in_so_many_words = re.search(r"\b(?:cell|value|amount|figure) (?:in|for|of)\b", self.text)
+        return any(self.header) or bool(in_so_many_words) or any(r.kind is KINDS["cell",] for r in self.readings)
 
 
+@lru_cache(4096)
 def plain(text: str) -> Words:
     """The words by which names are compared. A name with no letters, such as an arrow, is its own word."""
     found = tuple(SPELLINGS.get(word, word) for word in words(_spelt_out(text)))
@@ -188,11 +210,16 @@ def _reading(tokens: Tokens, start: int, end: int, lead: Words) -> Iterator[Read
         return
     if not quoted and name and said and (name + said in KINDS or (lead and lead[-1] not in _MAY_LEAD)):
         return  # Nor does "menu entry" name "Menu", or "Table Properties button" name "Properties".
+    if name in (("left",), ("right",)) and not quoted and tokens[end : end + 1] == ("of",):
+        return
     if not name and (not said or lead):
         return
     ordinal = next((ORDINALS[token] for token in tokens[:start] if token in ORDINALS), None)
     places = tuple(token for token in tokens[:start] if token in PLACES)
-    yield Reading(name, quoted, KINDS.get(said or lead), ordinal, (*places, *tail), _is_capitalised(tokens[start:end]))
+    stated = (*tokens[:start], *(tail[-1:] if "is" in tail[-3:] else ()))  # As in "the option that is selected".
+    state = next((STATES[token] for token in stated if token in STATES), None)
+    capitals = _is_capitalised(tokens[start:end])
+    yield Reading(name, quoted, KINDS.get(said or lead), ordinal, (*places, *tail), capitals, state)
 
 
 def _is_capitalised(name: Tokens) -> tuple[bool, ...]:

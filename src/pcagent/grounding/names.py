@@ -6,7 +6,9 @@ from enum import IntEnum
 
 from pcagent.core.screen import Element
 from pcagent.core.words import words
-from pcagent.grounding.description import Reading, plain, words_of
+from pcagent.grounding.clauses import Clause, clauses_of
+from pcagent.grounding.description import Reading, Tokens, plain
+from pcagent.grounding.remarks import serves, stems
 from pcagent.grounding.vocabulary import (
     ALIASES,
     AREA,
@@ -15,6 +17,7 @@ from pcagent.grounding.vocabulary import (
     FIELD,
     KINDS,
     MENU_ITEMS,
+    NEGATIONS,
     PASSIVE,
     PREPOSITIONS,
     SEEN_TEXT,
@@ -23,9 +26,6 @@ from pcagent.grounding.vocabulary import (
 
 # An icon's name is not shown, so whoever guesses it may add or leave out words like these.
 _FILLER = frozenset(words("insert directly toggl show display check format align alignment"))
-_GLUE = frozenset(words("the a an as to and of this for in on"))
-_NEGATIONS = frozenset(words("not no don't never without"))
-_PURPOSE = words("to for that which")
 _SENTENCE_LABELLED = ("check box", "radio button", "combo box")
 _ICONS = ("button", "toggle button")
 # Wider than this, a button shows its name, and is expected to be called by it.
@@ -50,7 +50,7 @@ def fit(reading: Reading, element: Element) -> Fit | None:
     tip = element.tip if _is_icon(element) or not element.caption else ""
     names = _names(element.name, element.label, element.text, tip)
     if not reading.name:
-        if _is_paraphrase(_stems(words_of(reading.tail)), names) and reading.tail[0] in _PURPOSE:
+        if _is_paraphrase(reading, element, names):
             return Fit.PARAPHRASE
         return Fit.KIND_ONLY if is_of_kind(reading, element) else None
     if reading.name in names:
@@ -61,7 +61,11 @@ def fit(reading: Reading, element: Element) -> Fit | None:
         return Fit.ALIAS
     if _is_part(reading, element, names):
         return Fit.PART
-    return Fit.PARAPHRASE if _is_shortened(reading, element, names) else None
+    # Words for an icon may be only its look, as in "the grid icon for inserting a table".
+    looks = _is_icon(element) and not reading.quoted and not any(reading.capitals[1:])
+    if _is_shortened(reading, element, names) or (looks and _is_paraphrase(reading, element, names)):
+        return Fit.PARAPHRASE
+    return Fit.KIND_ONLY if _tells_only_the_kind(reading, element) else None
 
 
 def is_of_kind(reading: Reading, element: Element) -> bool:
@@ -72,11 +76,36 @@ def is_of_kind(reading: Reading, element: Element) -> bool:
     return reading.kind is not None and element.role in reading.kind.roles and not bare_toggle
 
 
-def _is_paraphrase(said: frozenset[str], names: frozenset[Words]) -> bool:
-    """Whether a purpose, such as "that makes negative numbers red", uses all the words of a name of several."""
+def _is_icon(element: Element) -> bool:
+    return element.role in (*_ICONS, "link") and element.box.width <= _ICON_ASPECT * element.box.height
+
+
+def _is_paraphrase(reading: Reading, element: Element, names: frozenset[Words]) -> bool:
     return any(
-        len(stems := _stems(name) - PREPOSITIONS) > 1 and stems <= said and said & _NEGATIONS <= stems for name in names
+        serves(element, name, purpose) and (purpose.relation == "purpose" or len(name) > 1 or not reading.name)
+        for purpose in _purposes(reading.tail)
+        for name in names
     )
+
+
+@functools.lru_cache(64)
+def _purposes(tail: Tokens) -> list[Clause]:
+    return [clause for clause in clauses_of(tail) if clause.relation in ("purpose", "for")]
+
+
+def _tells_only_the_kind(reading: Reading, element: Element) -> bool:
+    """In "the last margin field", the word is its group's. In "the role dropdown for Ann", it has no name to differ."""
+    if reading.quoted or any(reading.capitals) or not is_of_kind(reading, element):
+        return False
+    if (reading.ordinal is not None or reading.state or reading.tail) and stems(reading.name) <= _group(element):
+        return True
+    nameless = not (element.name or element.label) and (element.role == "combo box" or _takes_text(element))
+    return nameless and any(clause.cites and not clause.is_remark for clause in clauses_of(reading.tail))
+
+
+def _group(element: Element) -> frozenset[str]:
+    groups = (above for above in element.ancestors[:-1] if not above.role.startswith("document web"))
+    return stems(plain(" ".join(above.name for above in groups)))
 
 
 def _may_be(reading: Reading, element: Element) -> bool:
@@ -104,10 +133,6 @@ def _takes_text(element: Element) -> bool:
     return element.editable and element.role != "table cell"
 
 
-def _is_icon(element: Element) -> bool:
-    return element.role in (*_ICONS, "link") and element.box.width <= _ICON_ASPECT * element.box.height
-
-
 def _meanings(name: Words) -> set[Words]:
     return {name, *ALIASES.get(name, ())}
 
@@ -125,14 +150,7 @@ def _is_alias(reading: Reading, element: Element, names: frozenset[Words]) -> bo
         all(_meanings(half) & meant for half in (name[:n], name[n:])) for n in range(1, len(name))
     ):
         return True
-    return bool(essence := _stems(name) - _FILLER) and any(essence == _stems(own) - _FILLER for own in names)
-
-
-@functools.lru_cache(4096)
-def _stems(name: Words) -> frozenset[str]:
-    """A small word at the end tells names apart, as in "Save As"."""
-    kept = (*(word for word in name[:-1] if word not in _GLUE), *name[-1:])
-    return frozenset(re.sub(r"(?<=\w{3})(ing|es|s|e)$", "", word) for word in kept)
+    return bool(essence := stems(name) - _FILLER) and any(essence == stems(own) - _FILLER for own in names)
 
 
 def _is_part(reading: Reading, element: Element, names: frozenset[Words]) -> bool:
@@ -142,22 +160,23 @@ def _is_part(reading: Reading, element: Element, names: frozenset[Words]) -> boo
         without_addition = plain(re.split(r" - |\. ", element.name)[0]) == reading.name
         if len(reading.name) >= _OPENING_WORDS or (element.role in ("image", "page tab") and without_addition):
             return True
-    # "The search box" is enough for a field named "Address and search bar". A quote is a claim about the label.
-    if reading.quoted or reading.kind is None or not (_takes_text(element) or reading.kind is AREA):
+    if reading.quoted or reading.kind is None:  # A quote is a claim about the label.
         return False
-    own = {*plain(element.label), *plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", element.name))}
     # "The left margin field" is the one labelled Left in the group Margins.
-    label, group = _stems(plain(element.label)), _stems(plain(" ".join(above.name for above in element.ancestors[:-1])))
-    in_group = bool(label) and label <= _stems(reading.name) <= label | group
-    return in_group or any(set(meaning) <= own for meaning in _meanings(reading.name))
+    label = stems(plain(element.label or element.name))
+    if label and label <= stems(reading.name) <= label | _group(element) and element.role not in MENU_ITEMS:
+        return True
+    # "The search box" is enough for a field named "Address and search bar".
+    own = {*plain(element.label), *plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", element.name))}
+    return (_takes_text(element) or reading.kind is AREA) and any(set(m) <= own for m in _meanings(reading.name))
 
 
 def _is_shortened(reading: Reading, element: Element, names: frozenset[Words]) -> bool:
     """People shorten a long label, as in "the gift wrap checkbox". But commands differ by a word, so not theirs."""
-    said, claims_label = _stems(reading.name), all(reading.capitals[1:] or [False])
+    said, claims_label = stems(reading.name), all(reading.capitals[1:] or [False])
     if len(said) < 2 or reading.kind is None or claims_label or element.role not in _SENTENCE_LABELLED:
         return False
     return any(
-        said < _stems(name) and not _stems(name) & _NEGATIONS and not (reading.quoted and name[:2] == reading.name[:2])
+        said < stems(name) and not stems(name) & NEGATIONS and not (reading.quoted and name[:2] == reading.name[:2])
         for name in names
     )

@@ -11,7 +11,9 @@ _EDGE = re.compile(
 )
 _END = re.compile(r"(?:the |just )?(start of|beginning of|end of|before|after) (.+)", re.I)
 _TEXT = re.compile(
-    r"""(?:the )?(?:(word|words|phrase|text|sentence|line) )?["“'‘](.+)["”'’](?: in (?:the )?[\w ]+)?""", re.I
+    r"""(?:the )?(?:(word|words|phrase|text|sentence|line|text line|line of text|bullet|bullet point) )?"""
+    r"""["“'‘](.+)["”'’](?: (?:in|on) (?:the )?[\w ]+)?""",
+    re.I,
 )
 # Split buttons and combo boxes are reported whole, with their arrow at the right.
 _ARROW = re.compile(
@@ -74,4 +76,4 @@ def part_of(description: str) -> Part | None:
             else None
         )
     text = _TEXT.fullmatch(description)
-    return Part(description, text=text[2]) if text and (text[1] or "").lower() in ("word", "words", "phrase") else None
+    return Part(description, text=text[2]) if text and (text[1] or "text").lower() != "text" else None

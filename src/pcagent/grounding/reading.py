@@ -9,6 +9,7 @@ from pcagent.core.screen import Element
 from pcagent.grounding.choice import choose
 from pcagent.grounding.description import plain
 from pcagent.grounding.results import Candidate, NotFound, Search
+from pcagent.grounding.values import with_values
 from pcagent.grounding.vocabulary import FIELD, SEEN_TEXT
 from pcagent.vision.ocr import Line, Reader, Word
 
@@ -26,7 +27,13 @@ class ReadingSource:
         self._reader = Reader()
 
     def propose(self, search: Search) -> Iterator[Candidate | NotFound]:
-        if (search.hint and not search.hint.element) or not (picture := _unreported(search)):
+        if search.hint and not search.hint.element:
+            return
+        if not search.part and (elements := with_values(search)):
+            showing = choose(search.description, elements, search.size)
+            if isinstance(showing, Element):
+                yield Candidate(showing.box.centre, showing, f'"{showing.text}" can be read on {showing}')
+        if not (picture := _unreported(search)):
             return
         lines, part = self._reader.read(picture), search.part
         if part and part.text:

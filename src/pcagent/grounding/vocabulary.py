@@ -39,16 +39,18 @@ PASSIVE = _set("label, static, paragraph, heading, panel, table cell, tool bar, 
 
 FIELD = _kind(f"{_ENTRIES}, text box", "combo box, paragraph")
 DROPDOWN = _kind("combo box", f"{_BUTTONS}, menu")
+THUMBNAIL = _kind("list item", "image, link")
 AREA = _kind(
     "document web, document text, document frame, document presentation, document spreadsheet, panel, shape, "
     "scroll pane, drawing area, canvas, text box, text"
 )
 
 _KINDS = {
-    "button, toggle button, push button, toolbar button, toggle, switch, expander, arrow button": _kind(
-        _BUTTONS, "link, combo box, radio button, check box, static, list item"
+    "button, toggle button, push button, toolbar button, toggle, switch, expander, arrow button, "
+    "sidebar section": _kind(_BUTTONS, "link, combo box, radio button, check box, static, list item"),
+    "icon, icon button, toolbar icon, tool, arrow, chevron, symbol": _kind(
+        _BUTTONS, "link, image, icon, list item, page tab"
     ),
-    "icon, icon button, toolbar icon, tool, arrow, symbol": _kind(_BUTTONS, "link, image, icon, list item, page tab"),
     "field, text field, input, input field, input box, text input, text box, textbox, text area, textarea, "
     "entry field, placeholder, password text, edit box": FIELD,
     "box, bar": _kind(f"{_ENTRIES}, text box, combo box, check box, check menu item"),
@@ -64,11 +66,10 @@ _KINDS = {
     "item, option, entry, choice": _kind(
         f"{_MENU_ITEMS}, {_LIST_ITEMS}, radio button, check box", f"link, page tab, {_BUTTONS}"
     ),
-    "list item, tree item, thumbnail, layout, folder, file, row, category": _kind(
-        f"{_LIST_ITEMS}, table row", "image, link"
-    ),
+    "thumbnail, preview thumbnail": THUMBNAIL,
+    "list item, tree item, layout, folder, file, row, category": _kind(f"{_LIST_ITEMS}, table row", "image, link"),
     "link, hyperlink, breadcrumb": _kind("link"),
-    "tab, page tab": _kind("page tab", "link, toggle button"),
+    "tab, page tab, sheet tab": _kind("page tab", "link, toggle button"),
     "cell, table cell, header cell": _kind("table cell", "column header, row header"),
     "header, heading, title, headline, column header, row header, table column header": _kind(
         "heading, column header, row header, table column header", f"toggle button, table cell, {_TEXTS}"
@@ -99,8 +100,9 @@ _ALIASES = {
     "magnifying glass, magnifier, search, 搜索, 查找, 放大镜": "search, find, find and replace",
     "gear, cog, cogwheel, settings, 设置, 齿轮": "settings, preferences, options",
     "trash, trash can, bin, garbage, 删除, 垃圾桶": "delete, remove",
-    "pencil, pen, 编辑, 铅笔": "edit",
-    "x, cross, 关闭": "close, dismiss",
+    "pencil, pen, 编辑, 铅笔": "edit, rename",
+    "x, cross, close, 关闭": "close, dismiss, close sidebar deck, close pane, close find bar",
+    "x, cross": "remove, clear",
     "plus, 添加, 加号": "add, new tab, increase, plus",
     "minus, 减号": "decrease, minus",
     "house, 主页": "home",
@@ -124,10 +126,10 @@ _ALIASES = {
     "sigma, sum, autosum": "select function, sum",
     "funnel, filter, 筛选": "autofilter, filter",
     "abc, spellcheck, spell check, 拼写检查": "spelling",
-    "b, 加粗, 粗体": "bold",
-    "i, italics, 斜体": "italic",
-    "u, 下划线": "underline",
-    "text color, 字体颜色": "font color",
+    "b, bold b, 加粗, 粗体": "bold",
+    "i, slanted i, italics, 斜体": "italic",
+    "u, underlined u, 下划线": "underline",
+    "text color, underlined a, 字体颜色": "font color",
     "font, font family, 字体": "font name",
     "smiley, smiley face": "symbol shapes",
     "compass": "navigator",
@@ -135,10 +137,31 @@ _ALIASES = {
     "bar chart, column chart, graph": "chart",
     "download arrow, 下载": "download",
     "regex, regexp": "regular expression, regular expressions",
-    "find next, next match, down arrow": "down, next",
-    "find previous, previous match, up arrow": "up, previous",
+    "find next, next match, down arrow, downward": "down, next",
+    "find previous, previous match, up arrow, upward": "up, previous",
     "bullets, bulleted list, bullet list, 项目符号": "unordered list",
     "numbering, numbered list, 编号": "ordered list",
+    "percent sign, percentage, 百分号, 百分比": "percent",
+    "dollar, dollar sign, 货币": "currency",
+    "speech bubble, speech bubble shape": "callout shapes, comment, insert comment",
+    "pilcrow, paragraph mark": "formatting marks",
+    "grid": "table",
+    "square, 矩形": "rectangle",
+    "highlighter, highlighter pen": "character highlighting color, highlight color, highlighting",
+    "formula, formula bar, formula input, formula bar input, formula bar input line, 编辑栏": "input line",
+    "cell reference, cell address, 名称": "name box",
+    "左对齐": "left, align left",
+    "右对齐": "right, align right",
+    "居中": "center, align center",
+    "增加缩进": "increase indent",
+    "减少缩进": "decrease indent",
+    "全选": "select all",
+    "替换": "replace",
+    "完成": "done",
+    "应用": "apply",
+    "重置": "reset",
+    "宽度": "width",
+    "高度": "height",
     "justify": "justified",
     "删除线": "strikethrough",
     "circle, oval, 椭圆": "ellipse",
@@ -158,11 +181,10 @@ _ALIASES = {
     "幻灯片": "slide",
     "字号": "font size",
 }
-ALIASES = {
-    words(phrase): {words(name) for name in names.split(", ")}
-    for phrases, names in _ALIASES.items()
-    for phrase in phrases.split(", ")
-}
+ALIASES: dict[Words, set[Words]] = {}
+for _phrases, _names in _ALIASES.items():
+    for _phrase in _phrases.split(", "):
+        ALIASES.setdefault(words(_phrase), set()).update(map(words, _names.split(", ")))
 SPELLINGS = {"colour": "color", "centre": "center", "centered": "center", "centred": "center", "grey": "gray"}
 
 ORDINALS = dict(zip(words("first second third fourth fifth sixth seventh eighth ninth tenth"), range(10), strict=True))
@@ -176,12 +198,21 @@ PLACES = {
     **dict.fromkeys(("right", "rightmost"), (1, 0)),
 }
 
+STATES = {
+    **dict.fromkeys(("checked", "ticked"), "checked"),
+    **dict.fromkeys(("unchecked", "unticked", "unselected"), "unchecked"),
+    **dict.fromkeys(("selected", "active", "current"), "selected"),
+    "highlighted": "highlighted",
+    "empty": "empty",
+}
+
 ARTICLES = frozenset(words("the a an this its"))
-LOOKS = frozenset(
+GLUE = frozenset(words("the a an as to and of this for in on do"))
+NEGATIONS = frozenset(words("not no don't never without"))
+LOOKS = frozenset(STATES) | frozenset(
     words(
         "red green blue yellow orange purple pink black white gray dark light small little tiny large big wide round "
-        "main empty checked unchecked ticked unticked "
-        "selected highlighted active current browser browser's chromium's currently"
+        "main only browser browser's chromium's currently"
     )
 )
 NAMING = frozenset(
@@ -191,4 +222,14 @@ NAMING = frozenset(
     )
 )
 PREPOSITIONS = frozenset(words("in on at of inside within under below beneath above beside near from for to by after"))
-CLAUSES = frozenset(words("which that next located just directly immediately"))
+CLAUSES = frozenset(words("which that next located just directly immediately between about whose showing containing"))
+# Words for a place that say nothing of which it is.
+VAGUE = (ARTICLES | LOOKS | frozenset(PLACES)) | frozenset(
+    words(
+        "open opened context dropdown popup confirmation box dialog window menu submenu section group card panel pane "
+        "area row click list corner screen side far start end middle center just directly bar edge part strip sidebar "
+        "being edited one options settings"
+    )
+)
+# Nor do these, though each is also a thing that a command may act on.
+REGIONS = frozenset(words("header footer navigation table grid column slide document canvas text"))

@@ -9,7 +9,16 @@ from pcagent.core.geometry import Box, Point
 from pcagent.core.screen import Element, cell_address
 from pcagent.desktop.x11.atspi import BUS_DAEMON, NULL_PATH, REGISTRY, Bus, Call, Ref, attribute, method
 from pcagent.desktop.x11.naming import CONTROLS, elements_of, is_shape, visible_box
-from pcagent.desktop.x11.tree import MAX_DEPTH, SELECTED, Node, expand, locate_text, read_nodes, read_texts
+from pcagent.desktop.x11.tree import (
+    MAX_DEPTH,
+    SELECTED,
+    Node,
+    expand,
+    locate_text,
+    read_nodes,
+    read_shortcuts,
+    read_texts,
+)
 from pcagent.desktop.x11.windows import Surface, surface_at
 
 # Chromium answers a hit test with a guess, and has the true answer a moment later.
@@ -134,6 +143,7 @@ class Accessibility:
             self._nudge(misplaced.box.centre)
             return self._read(surface, enter, stack, nudges + 1)
         read_texts(self.bus, root)
+        read_shortcuts(self.bus, root)
         return root
 
 

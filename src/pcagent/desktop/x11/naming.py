@@ -5,7 +5,7 @@ from itertools import islice
 
 from pcagent.core.geometry import Box
 from pcagent.core.screen import Ancestor, Element
-from pcagent.desktop.x11.tree import EDITABLE, ENABLED, MAX_TEXT, SENSITIVE, Node
+from pcagent.desktop.x11.tree import CHECKED, EDITABLE, ENABLED, FOCUSED, MAX_TEXT, SELECTED, SENSITIVE, Node
 
 # A click on the words or picture inside one of these is a click on it.
 CONTROLS = {
@@ -20,6 +20,8 @@ _CLIPPING = {"scroll pane", "viewport", "document web"}
 # How far a caption may stand from its field.
 _LABEL_LEFT, _LABEL_ABOVE = 160, 24
 _MAX_ANCESTORS = 6
+# Fields that their program leaves nameless, by the toolbar that holds them and their role.
+_NAMELESS_FIELDS = {("Formula Tool Bar", "text"): "Name Box", ("Formula Tool Bar", "viewport"): "Input line"}
 
 
 def elements_of(root: Node, screen: Box) -> Iterator[tuple[Node, Element]]:
@@ -39,11 +41,11 @@ def _element(node: Node, box: Box) -> Element:
     holds_text = is_shape(node) and bool(node.children)
     parts = (part.name or part.text for part in node.walk() if part is not node and _is_part(part))
     has_parts = holds_text or (node.role in CONTROLS and not node.name)
-    lender = _lender(node)
+    lender, known_as = _lender(node), _known_as(node)
     places = [Ancestor(above.role, above.name) for above in node.ancestors() if _tells_place(above)]
     return Element(
-        role="text box" if holds_text else "list item" if _is_thumbnail(node) else node.role,
-        name=node.name or (lender.name if lender else ""),
+        role="text box" if holds_text else "list item" if _is_thumbnail(node) else "text" if known_as else node.role,
+        name=node.name or (lender.name if lender else known_as),
         box=box,
         label=_label(node) if node.role in _FIELDS else "",
         text=node.text or (" ".join(filter(None, parts))[:MAX_TEXT] if has_parts else ""),
@@ -51,8 +53,18 @@ def _element(node: Node, box: Box) -> Element:
         ancestors=(*places[:-1][: _MAX_ANCESTORS - 1], *places[-1:]),
         # LibreOffice reports the contents of a document as insensitive.
         enabled=bool(node.states & (ENABLED | SENSITIVE)) or node.role not in CONTROLS | _FIELDS | {"menu"},
-        editable=bool(node.states & EDITABLE) or holds_text,
+        editable=bool(node.states & EDITABLE or holds_text or known_as),
+        checked=bool(node.states & CHECKED),
+        selected=bool(node.states & (SELECTED | FOCUSED if node.role == "table cell" else SELECTED)),
+        shortcut=node.shortcut,
     )
+
+
+def _known_as(node: Node) -> str:
+    if node.name or node.role not in ("text", "viewport"):
+        return ""
+    toolbar = next((above.name for above in node.ancestors() if above.role == "tool bar"), "")
+    return _NAMELESS_FIELDS.get((toolbar, node.role), "")
 
 
 def _is_thumbnail(node: Node) -> bool:
@@ -60,14 +72,14 @@ def _is_thumbnail(node: Node) -> bool:
 
 
 def _is_scaffolding(node: Node) -> bool:
-    return node.role == "root pane" or (node.role in _SCAFFOLDING and not node.name)
+    return node.role == "root pane" or (node.role in _SCAFFOLDING and not node.name and not _known_as(node))
 
 
 def _tells_place(node: Node) -> bool:
     return (
         bool(node.name and node.role != "root pane")
         or node.parent is None
-        or node.role in ("tool bar", "menu bar", "menu", "statusbar")
+        or node.role in ("tool bar", "menu bar", "menu", "statusbar", "dialog")
     )
 
 
@@ -81,7 +93,9 @@ def _is_part(node: Node) -> bool:
         within = (
             owner is not None and owner.role in CONTROLS and owner.box.grown(_LABEL_ABOVE).contains(node.box.centre)
         )
-        return within and (node.role != "label" or not node.children)
+        # An expander's box holds its contents, whose captions are not its own.
+        folded = owner is not None and owner.role == "toggle button" and owner.name not in ("", node.name)
+        return within and (node.role != "label" or not (node.children or folded))
     return any(_lender(inner) is node for inner in islice(node.walk(), 1, 4)) if node.child_count == 1 else False
 
 
@@ -105,7 +119,9 @@ def _label(field: Node) -> str:
         gaps, taken = [], {other.name for other in above.children if other.role in _FIELDS}
         for other in (near for child in above.children for near in (child, *child.children)):
             box, words = other.box, other.name or other.text
-            if other.role not in ("label", "static") or not words:
+            # A check box that switches a number on is its caption too.
+            captions = ("label", "static", "check box") if field.role == "spin button" else ("label", "static")
+            if other.role not in captions or not words or (field.name and box.height > 1.5 * field.box.height):
                 continue
             if box.top <= middle < box.bottom and -4 <= field.box.left - box.right <= _LABEL_LEFT:
                 gaps.append((field.box.left - box.right, words))
@@ -117,8 +133,9 @@ def _label(field: Node) -> str:
                 gaps.append((_LABEL_LEFT + field.box.top - box.bottom, words))
         if gaps:
             return min(gaps)[1]
-        if above.name and not field.name and above.box.height <= 1.5 * field.box.height:
-            return above.name  # A toolbar's font box has its name on a wrapper.
+        wraps = above.role in _SCAFFOLDING and above.box.height <= 1.5 * field.box.height
+        if wraps and above.role != "root pane" and not field.name and (above.name or above.tip):
+            return above.name or above.tip  # A font box has its name, or only its tooltip, on a wrapper.
     return ""
 
 

@@ -10,7 +10,7 @@ from pcagent.core.words import standing_alone
 from pcagent.desktop.x11.atspi import NULL_PATH, Bus, Call, Ref, attribute, method
 
 # Bits of AtspiStateType.
-EDITABLE, ENABLED, FOCUSED, SELECTED, SENSITIVE, SHOWING = (1 << bit for bit in (7, 8, 12, 23, 24, 25))
+CHECKED, EDITABLE, ENABLED, FOCUSED, SELECTED, SENSITIVE, SHOWING = (1 << bit for bit in (4, 7, 8, 12, 23, 24, 25))
 
 # Calc's grid reports 2,147,483,647 children, and asking for them hangs it for good.
 MAX_CHILDREN = 2_000
@@ -37,6 +37,7 @@ class Node:
     child_count: int
     tip: str
     text: str = ""
+    shortcut: str = ""
     children: list["Node"] = field(default_factory=list)
 
     @property
@@ -90,6 +91,15 @@ def read_texts(bus: Bus, root: Node) -> None:
     nodes = [n for n in root.walk() if n.role in _ROLES_WITH_TEXT and (n.states & EDITABLE or not n.name)]
     for node, text in _texts(bus, nodes, MAX_TEXT):
         node.text = _tidy(text)
+
+
+def read_shortcuts(bus: Bus, root: Node) -> None:
+    """GTK gives a menu item's mnemonic, its path of mnemonics and its shortcut, as in `s;<Alt>f:s;<Primary>s`."""
+    items = [node for node in root.walk() if node.role.endswith("menu item")]
+    bindings = bus.ask([method(item.ref, "Action.GetKeyBinding", "i", 0) for item in items])
+    for item, binding in zip(items, bindings, strict=True):
+        keys = re.findall(r"[^<>]+", "".join((binding or "").split(";", 2)[2:]))
+        item.shortcut = "+".join("Ctrl" if key in ("Primary", "Control") else key.capitalize() for key in keys)
 
 
 def locate_text(bus: Bus, root: Node, wanted: str) -> Iterator[tuple[Node, Box, Box]]:

@@ -1,0 +1,77 @@
+"""How elements stand to one another on the screen."""
+
+from collections.abc import Callable, Sequence
+from math import inf
+
+from pcagent.core.geometry import Box
+from pcagent.core.screen import Element
+from pcagent.grounding.clauses import Relation
+
+# Of two candidates, one must be this many pixels nearer, or further that way, to be the one that is meant.
+MARGIN = 8
+# Further than this, nothing is "next to" anything.
+NEAR = 420
+# Nor is it, if it is not level and further than this.
+ADJACENT = 60
+# A toggle button this many times wider than it is high heads a section that it folds away.
+_EXPANDER_ASPECT = 8
+
+
+def gap(relation: Relation, box: Box, anchor: Box) -> float:
+    """How far `box` is from `anchor` in that relation; infinite if it does not stand in it."""
+    down, up = box.top - anchor.bottom, anchor.top - box.bottom
+    across, in_line = max(box.left - anchor.right, anchor.left - box.right, 0), level(box, anchor)
+    # Neighbouring cells touch, so what merely touches the anchor's column must cost more than what is in it.
+    astray = 2 * across + (0 if min(box.right, anchor.right) - max(box.left, anchor.left) > 2 else 2 * MARGIN)
+    match relation:
+        case "row":
+            return 0 if in_line else inf
+        case "right":
+            return across if in_line and box.centre.x > anchor.centre.x else inf
+        case "left":
+            return across if in_line and box.centre.x < anchor.centre.x else inf
+        case "below":
+            return down + astray if box.centre.y > anchor.bottom and across <= NEAR else inf
+        case "above":
+            return up + astray if box.centre.y < anchor.top and across <= NEAR else inf
+    # A caption comes before its control, or above it.
+    if in_line and (across <= NEAR or relation == "for"):
+        return across / (1 if relation == "beside" else 10) + (2 * MARGIN if box.centre.x < anchor.centre.x else 0)
+    reach = ADJACENT if relation == "beside" else NEAR
+    return NEAR / 4 + max(down, 0) + astray if box.centre.y > anchor.centre.y and max(down, across) <= reach else inf
+
+
+def is_between(box: Box, one: Box, other: Box) -> bool:
+    if level(one, other):
+        return level(box, one) and min(one.centre.x, other.centre.x) < box.centre.x < max(one.centre.x, other.centre.x)
+    stacked = all(box.left < end.right and end.left < box.right for end in (one, other))
+    return stacked and min(one.bottom, other.bottom) <= box.centre.y < max(one.top, other.top)
+
+
+def section_under(heading: Element, everything: Sequence[Element]) -> list[Element]:
+    """What stands below a heading, as far down as the next one like it."""
+    box = heading.box
+    if heading.role != "heading" and not (
+        heading.role == "toggle button" and box.width > _EXPANDER_ASPECT * box.height
+    ):
+        return []
+    below = [e for e in everything if e.box.centre.y > box.bottom and box.left - MARGIN <= e.box.left < box.right]
+    peers = (e for e in below if e.role == heading.role and abs(e.box.height - box.height) <= 2)
+    end = min((peer.box.top for peer in peers if abs(peer.box.left - box.left) <= 2), default=inf)
+    return [e for e in below if e.box.top < end and e.ancestors[-1:] == heading.ancestors[-1:]]
+
+
+def in_reading_order(elements: Sequence[Element]) -> list[Element]:
+    ordered = sorted(elements, key=lambda element: element.box.top)
+    line_tops = {e: next(other.box.top for other in ordered if level(other.box, e.box)) for e in ordered}
+    return sorted(ordered, key=lambda element: (line_tops[element], element.box.left))
+
+
+def level(one: Box, other: Box) -> bool:
+    return one.top <= other.centre.y < one.bottom or other.top <= one.centre.y < other.bottom
+
+
+def least(candidates: list[Element], cost: Callable[[Element], float]) -> list[Element]:
+    costs = [cost(element) for element in candidates]
+    lowest = min(costs, default=0)
+    return [element for element, value in zip(candidates, costs, strict=True) if value < lowest + MARGIN]

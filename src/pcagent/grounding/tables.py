@@ -1,0 +1,43 @@
+"""Finds a cell by the heading of its column and a word in its row."""
+
+from collections.abc import Sequence
+from itertools import permutations
+
+from pcagent.core.screen import Element
+from pcagent.core.words import words
+from pcagent.grounding.description import Description, plain, tokens_of, words_of
+from pcagent.grounding.layout import level
+from pcagent.grounding.vocabulary import GLUE, PREPOSITIONS, REGIONS, VAGUE, Words
+
+_CELLS = ("table cell", "column header", "row header", "table column header")
+_FRAMING = (
+    VAGUE | REGIONS | GLUE | PREPOSITIONS | set(words("cell value amount figure blank with where meets intersection"))
+)
+
+
+def crossing(description: Description, elements: Sequence[Element]) -> Element | None:
+    """As in "the Stock cell in the row of Lamps". The two headings must be all that the description names."""
+    if not description.speaks_of_cells:
+        return None
+    said = tuple(word.removesuffix("'s") for word in words_of(tokens_of(description.text)))
+    if {"below", "above", "beside", "left", "right", "next"} & set(said):
+        return None
+    cells = [element for element in elements if element.role in _CELLS and not element.covered]
+    named = [cell for cell in cells if _holds(said, _contents(cell))]
+    found = {
+        cell
+        for column, row in permutations(named, 2)
+        if column.box.centre.y < row.box.top and set(said) <= {*_contents(column), *_contents(row), *_FRAMING}
+        for cell in cells
+        if cell is not row and level(cell.box, row.box) and column.box.left <= cell.box.centre.x < column.box.right
+    }
+    return found.pop() if len(found) == 1 else None
+
+
+def _contents(cell: Element) -> Words:
+    """A spreadsheet's cell is named by its address; a web page's, by what it holds."""
+    return plain(cell.text if cell.editable else cell.text or cell.name)
+
+
+def _holds(said: Words, phrase: Words) -> bool:
+    return bool(phrase) and any(said[at : at + len(phrase)] == phrase for at in range(len(said)))
