@@ -12,7 +12,7 @@ from tests.support.bench import pcagent
 
 def test_the_scenes_are_as_the_docs_describe_them():
     dev, test = scenes("dev"), scenes("test")
-    assert [sum(len(scene.cases) for scene in split) for split in (dev, test)] == [420, 300]
+    assert [sum(len(scene.cases) for scene in split) for split in (dev, test)] == [670, 300]
     assert sum(not case.boxes for scene in test for case in scene.cases) == 76
     assert {scene.application for scene in test} - {scene.application for scene in dev} == {"writer"}
     for scene in dev + test:

@@ -7,14 +7,18 @@ from string import ascii_uppercase
 from pcagent.core.geometry import Point
 from pcagent.core.screen import Element, cell_address
 from pcagent.grounding.choice import choose
+from pcagent.grounding.clauses import clauses_of
 from pcagent.grounding.description import Description
 from pcagent.grounding.parts import Part
 from pcagent.grounding.results import Candidate, NotFound, Search
+from pcagent.grounding.vocabulary import TEXT
 
 # For an element of which some part is under something else.
 _SPOTS = ((0.5, 0.5), (0.15, 0.5), (0.85, 0.5), (0.5, 0.15), (0.5, 0.85))
 _HEADER_REACH = 9
 _TALLEST_LINE = 34
+# For its height, the arrow of a split button is narrower than the first; with its button, wider than the second.
+_ARROW_ASPECT, _SPLIT_ASPECT = 0.75, 1.2
 _GRIPPED_AT_LEFT = ("check box", "radio button", "toggle button", "spin button")
 _MORE, _LESS = r"plus|increases?|increments?|raises?|\+", r"minus|decreases?|decrements?|lowers?|reduces?|[-−]"
 _STEPPER = re.compile(
@@ -37,9 +41,9 @@ class AccessibilitySource:
             return
         chosen = choose(search.description, search.elements, search.size, hint.element if hint else None)
         if isinstance(chosen, NotFound):
-            yield _header(search) or _stepper(search) or _behind_dialog(search, chosen)
-        elif part and part.arrow and chosen.editable:
-            yield _arrow_beside(chosen, search)
+            yield _header(search) or _stepper(search) or _passage(search, chosen) or _behind_dialog(search, chosen)
+        elif part and part.arrow:
+            yield _arrow_of(chosen, part, search)
         elif part:
             yield Candidate(part.of(chosen.box), chosen)
         else:
@@ -64,13 +68,16 @@ def _on_its_words(element: Element, search: Search) -> Iterator[Candidate]:
         yield from (Candidate(point, element) for point in points if element.box.contains(point))
 
 
-def _arrow_beside(field: Element, search: Search) -> Candidate | NotFound:
-    """The arrow of a combo box that can be typed in lies just past its field."""
-    point = Point(field.box.right + field.box.height // 2, field.box.centre.y)
+def _arrow_of(owner: Element, part: Part, search: Search) -> Candidate | NotFound:
+    """It may be reported apart, just past its owner. If not, it is the owner's right end, but a square has none."""
+    point = Point(owner.box.right + owner.box.height // (2 if owner.editable else 4), owner.box.centre.y)
     for element in search.elements:
-        if element.role in ("toggle button", "combo box") and element.box.contains(point):
+        is_arrow = owner.editable or element.box.width < _ARROW_ASPECT * element.box.height
+        if element.role in ("toggle button", "combo box") and is_arrow and element.box.contains(point):
             return Candidate(point, element)
-    return NotFound("absent", f"No arrow is reported beside {field}.")
+    if owner.editable or owner.box.width < _SPLIT_ASPECT * owner.box.height:
+        return NotFound("absent", f"No arrow is reported beside {owner}.")
+    return Candidate(part.of(owner.box), owner)
 
 
 def _stepper(search: Search) -> Candidate | None:
@@ -82,6 +89,19 @@ def _stepper(search: Search) -> Candidate | None:
         if isinstance(owner, Element):
             squares = 0.5 if found["more"] else 1.5
             return Candidate(Point(owner.box.right - round(squares * owner.box.height), owner.box.centre.y), owner)
+    return None
+
+
+def _passage(search: Search, refusal: NotFound) -> Candidate | None:
+    """A line that is quoted may be one of many in an element, or lie further in than its text is reported."""
+    if refusal.verdict != "absent" or not (quotation := search.description.quotation):
+        return None
+    readings = (r for r in search.description.readings if r.quoted and r.kind is TEXT and len(r.name) > 1)
+    if any(not any(clause.cites for clause in clauses_of(r.tail)) for r in readings):
+        points = [Part("").of(*ends) for ends in search.scene.find_text(quotation)]
+        holders = [e for e in search.elements if e.editable and len(points) == 1 and e.box.contains(points[0])]
+        if holders:
+            return Candidate(points[0], min(holders, key=lambda holder: holder.box.area))
     return None
 
 

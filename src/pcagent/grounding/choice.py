@@ -37,8 +37,8 @@ def choose(
     refusals: list[NotFound] = []
     ranked = sorted(groups, key=_merit, reverse=True)
     for how, reading in ranked:
-        named = ranked[0][1].name
-        if refusals and named and named not in KINDS and (len(reading.name) < len(named) or how is Fit.KIND_ONLY):
+        first = ranked[0][1]
+        if refusals and _is_named(first) and (len(reading.name) < len(first.name) or how is Fit.KIND_ONLY):
             break  # The description names something that is there. A shorter reading of it would be a near miss.
         known = _known(
             how, contested=any((other, reading) in groups for other in (Fit.PARAPHRASE, Fit.ALIAS) if other != how)
@@ -51,6 +51,11 @@ def choose(
     if refusal.verdict == "absent":
         return replace(refusal, reason=refusal.reason + _nearest(description, elements))
     return refusal
+
+
+def _is_named(reading: Reading) -> bool:
+    """In "the menu between Edit and Insert", a button named Menu is a coincidence."""
+    return bool(reading.name) and (reading.kind is not None or reading.name not in KINDS)
 
 
 def _merit(group: tuple[Fit, Reading]) -> tuple[int, ...]:
@@ -71,7 +76,7 @@ def _with_numbers(readings: list[Reading], elements: Sequence[Element]) -> Itera
             for name in {reading.name, *ALIASES.get(reading.name, ())}:
                 numbers = sorted(int(own[-1]) for own in captions if own[:-1] == name and own[-1].isdecimal())
                 if name and numbers:
-                    number = numbers[-1] if reading.ordinal < 0 else reading.ordinal + 1
+                    number = numbers[-1] + 1 + reading.ordinal if reading.ordinal < 0 else reading.ordinal + 1
                     yield replace(reading, name=(*name, str(number)), ordinal=None)
 
 
@@ -93,8 +98,10 @@ def _pick(
     exposed = _innermost(exposed)
     if state := reading.state:
         in_state = [element for element in exposed if is_in_state(element, state)]
-        if not in_state and not named:
-            return NotFound("absent", f"None of those is reported as {state}.")
+        # Menus do not always report their ticks, but a check box does.
+        sure = state in ("checked", "unchecked") and all(e.role in ("check box", "radio button") for e in exposed)
+        if not in_state and (sure or not named):
+            return NotFound("absent", f"{_capital(exposed[0])} is there, but none like it is {state}.")
         exposed = in_state or exposed
     narrowed = narrow(exposed, reading.tail, everything, known)
     if not (best := narrowed.elements):
@@ -105,7 +112,7 @@ def _pick(
     if reading.ordinal is not None:
         if not named and len({element.ancestors for element in best}) > 1 and not narrowed.anchored:
             return _ambiguity(in_reading_order(best))  # They are not one series, so there is no counting them.
-        if reading.ordinal >= len(best):
+        if not -len(best) <= reading.ordinal < len(best):
             return NotFound("absent", f"Only {len(best)} of those can be seen.")
         best = [in_reading_order(best)[reading.ordinal]]
     elif named or narrowed.anchored or _is_extreme(reading, best):

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pcagent.core.words import words
 from pcagent.grounding.description import Capitalised, Quote, Tokens, words_of
-from pcagent.grounding.vocabulary import REGIONS, VAGUE, Words
+from pcagent.grounding.vocabulary import ORDINALS, REGIONS, VAGUE, Words
 
 Relation = Literal[
     "in", "row", "for", "beside", "left", "right", "above", "below", "between", "value", "shortcut", "purpose", "looks"
@@ -47,6 +47,10 @@ class Clause:
         quotes = tuple(token for token in self.tokens if isinstance(token, Quote))
         telling = (t for t in self.tokens if isinstance(t, Capitalised) or t.removesuffix("'s") not in _UNNAMING)
         return words_of(quotes[:1] or tuple(telling))
+
+    @property
+    def ordinal(self) -> int | None:
+        return next((ORDINALS[token] for token in self.tokens if token in ORDINALS), None)
 
     @property
     def quotes(self) -> bool:

@@ -39,6 +39,7 @@ _CONTENTS = re.compile(r'\b(text box|paragraph|line|cell)\b[^"]* (?:(?:start|beg
 _IDIOMS = {
     r"\b(?:that is )?(?:currently )?set to\b": "showing",
     r"^(?:the )?page (\d+)(?: button| link)?(?= in the pagination|$)": r'the "\1" pagination button',
+    r"\b(?:second|next)[ -](?:to[ -])?last\b": "penultimate",
     r"^(?:the )?(?:%|percent) (?=icon|button)": "the percent ",
     r"^the (\w+) of the (?:two|three|four|five|six|\d+) ((?:\w+ )*?\w+?)(?:(?<=x)e)?s\b": r"the \1 \2",
 }
@@ -46,6 +47,7 @@ _ADDRESS = r"""["“]?([A-Za-z]{1,3}[1-9]\d{0,6})\b["”]?"""
 _CELL = re.compile(
     rf"^(?:the )?(?:\w+ )?(?:cell|单元格) ?{_ADDRESS}|^(?:the )?{_ADDRESS}(?: ?(?:cell|单元格)|$)", re.I | re.A
 )
+_OF_CELLS = re.compile(r"\b(?:(?:cell|value|amount|figure) (?:in|for|of)|column head(?:er|ing))\b")
 _HEADER = (
     r"(?i:the )?(?i:header (?:of|for) (?:the )?)?(?i:{0})(?: header| heading| letter| number)? "
     r'"?{1}"?(?: header| heading)?(?: (?:at|on|in|of) the .*)?'
@@ -111,7 +113,7 @@ class Description:
     def quotation(self) -> str | None:
         """That name as it was written."""
         quotes = (token for token in tokens_of(self.text) if isinstance(token, Quote))
-        return next((quote for quote in quotes if " ".join(plain(quote)) == self.quoted_name), None)
+        return next((quote.rstrip(".… ") for quote in quotes if " ".join(plain(quote)) == self.quoted_name), None)
 
     @cached_property
     def cell(self) -> tuple[int, int] | None:
@@ -128,8 +130,8 @@ class Description:
 
     @cached_property
     def speaks_of_cells(self) -> bool:
-        in_so_many_words = re.search(r"\b(?:cell|value|amount|figure) (?:in|for|of)\b", self.text)
-        return any(self.header) or bool(in_so_many_words) or any(r.kind is KINDS["cell",] for r in self.readings)
+        of_that_kind = any(reading.kind is KINDS["cell",] for reading in self.readings)
+        return of_that_kind or any(self.header) or bool(_OF_CELLS.search(self.text))
 
 
 @lru_cache(4096)
@@ -162,7 +164,7 @@ def kind_at(tokens: Tokens, start: int) -> tuple[Kind | None, int]:
 
 def _spelt_out(text: str) -> str:
     """Symbols that tell names apart, as in C++ and C#, or +10% and -10%."""
-    text = re.sub(r"(?<!\w)-(?=\d|\s*$)", " minus ", text)
+    text = re.sub(r"(?<!\w)[-−](?=\d|\s*$)", " minus ", text)
     return re.sub(r"(?<=\w)#", " sharp ", text).replace("+", " plus ").replace("&", " and ")
 
 
@@ -212,14 +214,20 @@ def _reading(tokens: Tokens, start: int, end: int, lead: Words) -> Iterator[Read
         return  # Nor does "menu entry" name "Menu", or "Table Properties button" name "Properties".
     if name in (("left",), ("right",)) and not quoted and tokens[end : end + 1] == ("of",):
         return
-    if not name and (not said or lead):
-        return
+    if not name and (not said or lead or any(_is_capitalised(tokens[max(start, 1) : after - len(said)]))):
+        return  # "The Header checkbox" is not just any check box.
     ordinal = next((ORDINALS[token] for token in tokens[:start] if token in ORDINALS), None)
+    if ordinal is not None and ordinal >= 0 and _counts_backwards(tail):
+        ordinal = -1 - ordinal
     places = tuple(token for token in tokens[:start] if token in PLACES)
     stated = (*tokens[:start], *(tail[-1:] if "is" in tail[-3:] else ()))  # As in "the option that is selected".
     state = next((STATES[token] for token in stated if token in STATES), None)
     capitals = _is_capitalised(tokens[start:end])
     yield Reading(name, quoted, KINDS.get(said or lead), ordinal, (*places, *tail), capitals, state)
+
+
+def _counts_backwards(tail: Tokens) -> bool:
+    return bool(re.search(r"\bfrom (the )?(bottom|right|end|last)\b", " ".join(tail)))
 
 
 def _is_capitalised(name: Tokens) -> tuple[bool, ...]:

@@ -58,7 +58,7 @@ def section_under(heading: Element, everything: Sequence[Element]) -> list[Eleme
     below = [e for e in everything if e.box.centre.y > box.bottom and box.left - MARGIN <= e.box.left < box.right]
     peers = (e for e in below if e.role == heading.role and abs(e.box.height - box.height) <= 2)
     end = min((peer.box.top for peer in peers if abs(peer.box.left - box.left) <= 2), default=inf)
-    return [e for e in below if e.box.top < end and e.ancestors[-1:] == heading.ancestors[-1:]]
+    return [element for element in below if element.box.top < end]
 
 
 def in_reading_order(elements: Sequence[Element]) -> list[Element]:

@@ -25,7 +25,7 @@ from pcagent.grounding.vocabulary import (
 )
 
 # An icon's name is not shown, so whoever guesses it may add or leave out words like these.
-_FILLER = frozenset(words("insert directly toggl show display check format align alignment"))
+_FILLER = frozenset(words("insert directly toggl show display check align alignment"))
 _SENTENCE_LABELLED = ("check box", "radio button", "combo box")
 _ICONS = ("button", "toggle button")
 # Wider than this, a button shows its name, and is expected to be called by it.
@@ -47,12 +47,12 @@ def fit(reading: Reading, element: Element) -> Fit | None:
         return Fit.EXACT if reading.name and "".join(reading.name) == "".join(plain(element.name)) else None
     if not _may_be(reading, element):
         return None
-    tip = element.tip if _is_icon(element) or not element.caption else ""
+    tip = element.tip if is_icon(element) or not element.caption else ""
     names = _names(element.name, element.label, element.text, tip)
     if not reading.name:
-        if _is_paraphrase(reading, element, names):
-            return Fit.PARAPHRASE
-        return Fit.KIND_ONLY if is_of_kind(reading, element) else None
+        if not is_of_kind(reading, element):
+            return None
+        return Fit.PARAPHRASE if _is_paraphrase(reading, element, names) else Fit.KIND_ONLY
     if reading.name in names:
         return Fit.EXACT
     if reading.name[0] in ARTICLES | PREPOSITIONS:
@@ -62,7 +62,7 @@ def fit(reading: Reading, element: Element) -> Fit | None:
     if _is_part(reading, element, names):
         return Fit.PART
     # Words for an icon may be only its look, as in "the grid icon for inserting a table".
-    looks = _is_icon(element) and not reading.quoted and not any(reading.capitals[1:])
+    looks = is_icon(element) and not reading.quoted and not any(reading.capitals[1:])
     if _is_shortened(reading, element, names) or (looks and _is_paraphrase(reading, element, names)):
         return Fit.PARAPHRASE
     return Fit.KIND_ONLY if _tells_only_the_kind(reading, element) else None
@@ -76,7 +76,7 @@ def is_of_kind(reading: Reading, element: Element) -> bool:
     return reading.kind is not None and element.role in reading.kind.roles and not bare_toggle
 
 
-def _is_icon(element: Element) -> bool:
+def is_icon(element: Element) -> bool:
     return element.role in (*_ICONS, "link") and element.box.width <= _ICON_ASPECT * element.box.height
 
 
@@ -140,10 +140,10 @@ def _meanings(name: Words) -> set[Words]:
 def _is_alias(reading: Reading, element: Element, names: frozenset[Words]) -> bool:
     name = tuple(word for word in reading.name if word != "shaped")
     meant = {meaning for own in names for meaning in (_meanings(own) if not own[0].isascii() else {own})}
-    shows_no_name = _is_icon(element) or _takes_text(element) or element.role in ("combo box", "check box")
+    shows_no_name = is_icon(element) or _takes_text(element) or element.role in ("combo box", "check box")
     if name and (shows_no_name or not name[0].isascii()) and _meanings(name) & meant:
         return True
-    if not _is_icon(element):
+    if not is_icon(element):
         return False
     # "The magnifying glass search button" says it twice.
     if not reading.quoted and any(

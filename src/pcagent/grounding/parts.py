@@ -17,7 +17,9 @@ _TEXT = re.compile(
 )
 # Split buttons and combo boxes are reported whole, with their arrow at the right.
 _ARROW = re.compile(
-    r"(?:the )?(?:small )?(?:drop-?down|down) arrow (?:of|on|next to|beside|at the right end of) (.+)", re.I
+    r"(?:the )?(?:(?:small|little|tiny|drop-?down|down) )+(?:arrow|triangle)(?: button)? "
+    r"(?:of|on|for|next to|beside|(?:to the |on the )?right of|at the right end of) (.+)",
+    re.I,
 )
 _ARROW_ACROSS = 0.93
 _CHINESE = {

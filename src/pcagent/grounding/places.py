@@ -1,6 +1,6 @@
 """Narrows candidates by what the tail of a description says of its target."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from math import inf
@@ -8,14 +8,14 @@ from math import inf
 from pcagent.core.geometry import Size
 from pcagent.core.screen import Element
 from pcagent.grounding.clauses import Clause, clauses_of
-from pcagent.grounding.description import Quote, Tokens, kind_at, plain, words_of
-from pcagent.grounding.layout import MARGIN, NEAR, gap, in_reading_order, is_between, least, section_under
-from pcagent.grounding.remarks import explained, shows, stems, telling
-from pcagent.grounding.vocabulary import ARTICLES, DIALOGS, MENU_ITEMS, ORDINALS, PLACES, SEEN_TEXT, STATES
+from pcagent.grounding.containers import ROLE_WORDS, dialog_of, inside, is_on_the_other_side, members
+from pcagent.grounding.description import Capitalised, Quote, Tokens, kind_at, plain, words_of
+from pcagent.grounding.layout import MARGIN, NEAR, gap, in_reading_order, is_between, least
+from pcagent.grounding.names import is_icon
+from pcagent.grounding.remarks import explained, shows, telling
+from pcagent.grounding.tables import rows_of
+from pcagent.grounding.vocabulary import ARTICLES, PLACES, STATES
 
-_ROLE_WORDS = {"toolbar": {"tool bar"}, "dialog": DIALOGS, "menu": {"menu"}, "status": {"statusbar"}}
-_ROLE_WORDS |= {"submenu": {"menu"}}
-_ROLE_WORDS |= {"page": {"document web"}, "form": {"document web"}, "tab": {"page tab", "page tab list"}}
 # Their labels are part of them, so "the box next to Bold" is the one named Bold.
 _SELF_LABELLED = ("check box", "radio button", "check menu item", "radio menu item")
 
@@ -41,9 +41,10 @@ def narrow(candidates: list[Element], tail: Tokens, everything: Sequence[Element
     if "not" in tail and tail[(at := tail.index("not")) + 1 :][:2] == ("the", "one"):
         others = narrow(candidates, tail[at + 3 :], everything, known).elements
         return narrow([e for e in candidates if e not in others], tail[:at], everything, known)
-    narrowed = Narrowed(candidates)
+    clauses = list(clauses_of(tail))
+    narrowed = Narrowed([e for e in candidates if not is_on_the_other_side(e, clauses, everything)])
     # A value is as good as a label. Other remarks come last: once a relation has picked the element, they only add.
-    for clause in sorted(clauses_of(tail), key=lambda clause: (not clause.gives_value, clause.is_remark)):
+    for clause in sorted(clauses, key=lambda clause: (not clause.gives_value, clause.is_remark)):
         if clause.is_remark:
             step = _remarked(narrowed.elements, clause, everything, Known.BY_LABEL if narrowed.anchored else known)
         elif clause.relation == "in" and not (clause.tokens[-1:] == ("row",) and clause.name):
@@ -51,7 +52,7 @@ def narrow(candidates: list[Element], tail: Tokens, everything: Sequence[Element
         else:
             step = _placed(narrowed.elements, clause, everything, known)
         if not step.elements:
-            return Narrowed([], objection=" ".join(words_of(clause.tokens)))
+            return Narrowed([], objection=" ".join(words_of(clause.tokens if narrowed.elements else tail)))
         if clause.gives_value and step.anchored:
             known = Known.BY_LABEL
         narrowed = Narrowed(step.elements, narrowed.anchored or step.anchored)
@@ -69,34 +70,39 @@ def _remarked(candidates: list[Element], clause: Clause, everything: Sequence[El
     if clause.gives_value:
         if showing := [element for element in candidates if shows(element, clause)]:
             return Narrowed(showing, anchored=True)
-        unknown = [element for element in candidates if shows(element, clause) is None]
-        return Narrowed(unknown if known is not Known.BY_KIND else [])
+        unreported = all(shows(element, clause) is None for element in candidates)
+        return Narrowed(candidates if unreported and known is not Known.BY_KIND else [])
     if not telling(clause) or set(clause.tokens) - {"is", "currently"} <= STATES.keys():
         return Narrowed(candidates)
     if known is Known.BY_KIND:
         return Narrowed([])
     best = least(candidates, lambda element: -2 * MARGIN * explained(element, clause, everything))
-    doubted = known is Known.BY_GUESS and clause.relation == "purpose"
-    return Narrowed([element for element in best if not doubted or explained(element, clause, everything)])
+    if known is not Known.BY_GUESS or clause.relation != "purpose":
+        return Narrowed(best)
+    cited = replace(clause, tokens=tuple(token for token in clause.tokens if isinstance(token, Quote | Capitalised)))
+    needed = cited if telling(cited) else clause
+    return Narrowed([element for element in best if explained(element, needed, everything)])
 
 
 def _contained(candidates: list[Element], clause: Clause, everything: Sequence[Element], known: Known) -> Narrowed:
-    inside = _inside(candidates, clause)
-    if not clause.name or set(clause.tokens) & _ROLE_WORDS.keys():
-        return Narrowed(inside)
-    members = _members(clause, everything)
-    if held := [e for e in inside if e in members or (known is Known.BY_KIND and plain(e.text) == clause.name)]:
+    kept = inside(candidates, clause, everything)
+    if clause.ordinal is not None and "tab" in clause.tokens:
+        return Narrowed(in_reading_order(kept)[clause.ordinal :][:1])
+    if not clause.name or set(clause.tokens) & ROLE_WORDS.keys():
+        return Narrowed(kept)
+    group = members(clause, everything)
+    if held := [e for e in kept if e in group or (known is Known.BY_KIND and plain(e.text) == clause.name)]:
         return Narrowed(held, anchored=True)
-    if members and clause.cites:
+    if (group and clause.cites) or (clause.quotes and not _anchors(clause, everything)):
         return Narrowed([])
     # A section may be only a caption above its contents, and a row only one beside them.
-    if len(inside) > 1 and (near := _related(inside, replace(clause, relation="for"), everything)):
-        inside = near
+    if len(kept) > 1 and (near := _related(kept, replace(clause, relation="for"), everything)):
+        kept = near
+    elif known is Known.BY_LABEL and (len(kept) > 1 or all(map(is_icon, kept))):
+        known = Known.BY_GUESS  # The place was to say which, as in "the Close button of the cookie banner".
     if known is Known.BY_KIND:
-        return Narrowed(_related(inside, replace(clause, relation="row"), everything) or [], anchored=True)
-    if clause.quotes and not _anchors(clause, everything):
-        return Narrowed([])
-    return Narrowed([e for e in inside if known is Known.BY_LABEL or explained(e, clause, everything)])
+        return Narrowed(_related(kept, replace(clause, relation="row"), everything) or [], anchored=True)
+    return Narrowed([e for e in kept if known is Known.BY_LABEL or explained(e, clause, everything)])
 
 
 def _placed(candidates: list[Element], clause: Clause, everything: Sequence[Element], known: Known) -> Narrowed:
@@ -108,75 +114,15 @@ def _placed(candidates: list[Element], clause: Clause, everything: Sequence[Elem
     return Narrowed([] if known is Known.BY_KIND else candidates)
 
 
-def _members(clause: Clause, everything: Sequence[Element]) -> set[Element]:
-    """All that lies in a group of the clause's name, or under a heading of that name."""
-    if not (wanted := stems(clause.name)):
-        return set()
-    groups = {above for element in everything for above in element.ancestors[:-1]}
-    named = {group for group in groups if wanted <= stems(plain(group.name))}
-    headings = (element for element in everything if wanted == stems(plain(element.name)))
-    under = (element for heading in headings for element in section_under(heading, everything))
-    return {element for element in everything if not named.isdisjoint(element.ancestors[:-1])}.union(under)
-
-
-def _inside(candidates: list[Element], clause: Clause) -> list[Element]:
-    if _says_open_menu(clause) and (len(candidates) > 1 or {"context", "click", "open"} & set(clause.tokens)):
-        candidates = [e for e in candidates if not e.ancestors or e.ancestors[0].role != "menu bar"]
-    possible = [element for element in candidates if _may_be_in(element, clause)]
-    return least(possible, lambda element: -2 * MARGIN * _kinship(element, clause))
-
-
-def _may_be_in(element: Element, clause: Clause) -> bool:
-    """A dialog or a menu that is named must be there. Other containers go by too many names to insist on."""
-
-    def bear_the_name(titles: list[str]) -> bool:
-        return not clause.name or not any(titles) or bool(set(clause.name) & set(plain(" ".join(titles))))
-
-    if element.role == SEEN_TEXT:
-        return True
-    if "dialog" in clause.tokens:
-        titles = _holders(element, DIALOGS)
-        return bool(titles) and bear_the_name(titles)
-    if _says_open_menu(clause) and element.role in MENU_ITEMS:
-        return bear_the_name(_holders(element, {"menu"}))
-    if _says_open_menu(clause) and "dropdown" not in clause.tokens:
-        return bool(_holders(element, {"document web"}))  # Only web pages make menus of other things.
-    if {"toolbar", "sidebar", "status"} & set(clause.tokens) and not _holders(element, {"document web"}):
-        return element.role not in MENU_ITEMS - {"menu"}
-    return True
-
-
-def _kinship(element: Element, clause: Clause) -> int:
-    """How many of the clause's words fit something that holds the element."""
-    names = {word for above in element.ancestors[:-1] for word in plain(above.name)}
-    said, menus = set(clause.tokens), _holders(element, {"menu"})
-    return (
-        len(set(clause.name) & names)
-        + sum(bool(_holders(element, roles)) for word, roles in _ROLE_WORDS.items() if word in said)
-        + ("submenu" in said and len(menus) > 1)
-        + bool(_says_open_menu(clause) and menus and clause.name and plain(menus[0]) == clause.name)
-        + 2 * ({"menu", "bar"} <= said and not menus and bool(_holders(element, {"menu bar"})))
-        + ("sidebar" in said and "properties" in names)  # LibreOffice names its sidebar after its first deck.
-    )
-
-
-def _holders(element: Element, roles: Set[str]) -> list[str]:
-    return [above.name for above in element.ancestors if above.role in roles]
-
-
-def _says_open_menu(clause: Clause) -> bool:
-    return bool({"menu", "submenu"} & set(clause.tokens)) and "bar" not in clause.tokens
-
-
 def _related(candidates: list[Element], clause: Clause, everything: Sequence[Element]) -> list[Element] | None:
     """Those nearest the element that the clause names. None if it names nothing that can be checked."""
     relation = "row" if clause.relation == "in" else clause.relation
     if relation == "between":
         return _between(candidates, clause.tokens, everything)
-    if relation == "row" and (nth := next((ORDINALS[t] for t in clause.tokens if t in ORDINALS), None)) is not None:
-        return in_reading_order(candidates)[nth:][:1] if len(candidates) > 1 else None
-    members = _members(clause, everything) if relation in ("below", "for") else ()
-    if grouped := [element for element in candidates if element in members]:
+    if relation == "row" and clause.ordinal is not None:
+        return _in_row(candidates, clause.ordinal, everything)
+    group = members(clause, everything) if relation in ("below", "for") else ()
+    if (grouped := [e for e in candidates if e in group]) or (group and relation == "below" and clause.cites):
         return grouped
     anchors = _anchors(clause, everything)
     if not anchors:
@@ -188,12 +134,21 @@ def _related(candidates: list[Element], clause: Clause, everything: Sequence[Ele
         return own if relation != "left" else None
 
     def distance(element: Element) -> float:
-        return min((gap(relation, element.box, anchor.box) for anchor in anchors if anchor is not element), default=inf)
+        others = (anchor for anchor in anchors if anchor is not element and dialog_of(anchor) == dialog_of(element))
+        return min((gap(relation, element.box, anchor.box) for anchor in others), default=inf)
 
     placed = [element for element in candidates if distance(element) < inf]
     if not placed and relation != "row" and len(candidates) == 1 and not clause.cites:
         return None  # Its name is enough, and people are loose about what is next to what.
     return least(placed, distance)
+
+
+def _in_row(candidates: list[Element], nth: int, everything: Sequence[Element]) -> list[Element] | None:
+    """Where there is no table, each candidate is taken to have a row of its own."""
+    rows = rows_of(everything)
+    if rows:
+        return [e for e in candidates for row in rows[nth:][:1] if row.contains(e.box.centre)]
+    return in_reading_order(candidates)[nth:][:1] if len(candidates) > 1 else None
 
 
 def _between(candidates: list[Element], tokens: Tokens, everything: Sequence[Element]) -> list[Element] | None:
@@ -214,7 +169,8 @@ def _anchors(clause: Clause, everything: Sequence[Element]) -> list[Element]:
     """The elements of that name or, failing that, those whose names hold it."""
     tokens = tuple(token for token in clause.tokens if isinstance(token, Quote) or token not in ARTICLES)
     kindless = next((tokens[:end] for end in range(1, len(tokens)) if kind_at(tokens, end)[0]), tokens)
-    names = [name for name in (clause.name, words_of(tokens), words_of(kindless)) if name]
+    after_kind = tokens[kind_at(tokens, 0)[1] :]
+    names = [name for name in (clause.name, *map(words_of, (tokens, kindless, after_kind))) if name]
     # Without "shipment" in "shipment SH-2042", or "number" in "the number 80".
     names += [name[1:] for name in names if not clause.quotes and (len(name) > 2 or (name[1:] and name[1].isdigit()))]
     names += [(*name[:-1], name[-1].removesuffix("'s")) for name in names]

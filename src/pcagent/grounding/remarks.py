@@ -21,7 +21,7 @@ _CHECKABLE = {"check box", "radio button", "toggle button", *MENU_ITEMS}
 def stems(name: Words) -> frozenset[str]:
     """A small word at the end tells names apart, as in "Save As"."""
     kept = (*(word for word in name[:-1] if word not in GLUE), *name[-1:])
-    roots = (re.sub(r"(?<=\w{3})(ing|es|'s|s|e)$", "", word) for word in kept)
+    roots = (re.sub(r"(?<=\w{3})(ing|ed|es|'s|s|e)$", "", word) for word in kept)
     return frozenset(re.sub(r"([gnpt])\1$", r"\1", root) for root in roots)
 
 

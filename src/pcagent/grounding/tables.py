@@ -1,8 +1,9 @@
-"""Finds a cell by the heading of its column and a word in its row."""
+"""The rows of a table, and the cell where a column and a row cross."""
 
 from collections.abc import Sequence
 from itertools import permutations
 
+from pcagent.core.geometry import Box
 from pcagent.core.screen import Element
 from pcagent.core.words import words
 from pcagent.grounding.description import Description, plain, tokens_of, words_of
@@ -32,6 +33,13 @@ def crossing(description: Description, elements: Sequence[Element]) -> Element |
         if cell is not row and level(cell.box, row.box) and column.box.left <= cell.box.centre.x < column.box.right
     }
     return found.pop() if len(found) == 1 else None
+
+
+def rows_of(elements: Sequence[Element]) -> list[Box]:
+    """From the top, without the row of headings."""
+    headings = [element.box.centre for element in elements if element.role == "column header"]
+    rows = (element.box for element in elements if element.role == "table row" and not element.covered)
+    return sorted((row for row in rows if not any(map(row.contains, headings))), key=lambda row: row.top)
 
 
 def _contents(cell: Element) -> Words:

@@ -39,6 +39,7 @@ PASSIVE = _set("label, static, paragraph, heading, panel, table cell, tool bar, 
 
 FIELD = _kind(f"{_ENTRIES}, text box", "combo box, paragraph")
 DROPDOWN = _kind("combo box", f"{_BUTTONS}, menu")
+TEXT = _kind(_TEXTS, f"link, {_LIST_ITEMS}")
 THUMBNAIL = _kind("list item", "image, link")
 AREA = _kind(
     "document web, document text, document frame, document presentation, document spreadsheet, panel, shape, "
@@ -75,7 +76,7 @@ _KINDS = {
         "heading, column header, row header, table column header", f"toggle button, table cell, {_TEXTS}"
     ),
     "image, picture, photo, logo": _kind("image, icon", "link"),
-    "text, label, paragraph, line, static, caption, indicator, message": _kind(_TEXTS, f"link, {_LIST_ITEMS}"),
+    "text, label, paragraph, line, sentence, bullet, bullet point, static, caption, indicator, message": TEXT,
     "slider": _kind("slider"),
     "scroll bar, scrollbar": _kind("scroll bar"),
     "list, list box, table, grid": _kind("list, list box, table, tree table, tree", "combo box"),
@@ -141,8 +142,8 @@ _ALIASES = {
     "find previous, previous match, up arrow, upward": "up, previous",
     "bullets, bulleted list, bullet list, 项目符号": "unordered list",
     "numbering, numbered list, 编号": "ordered list",
-    "percent sign, percentage, 百分号, 百分比": "percent",
-    "dollar, dollar sign, 货币": "currency",
+    "percent sign, percentage, format as percent, 百分号, 百分比": "percent",
+    "dollar, dollar sign, format as currency, 货币": "currency",
     "speech bubble, speech bubble shape": "callout shapes, comment, insert comment",
     "pilcrow, paragraph mark": "formatting marks",
     "grid": "table",
@@ -162,6 +163,11 @@ _ALIASES = {
     "重置": "reset",
     "宽度": "width",
     "高度": "height",
+    "title, slide title": "presentationtitle",
+    "subtitle": "presentationsubtitle",
+    "format as number": "number",
+    "format as date": "date",
+    "play, start slideshow, start slide show": "start from first slide",
     "justify": "justified",
     "删除线": "strikethrough",
     "circle, oval, 椭圆": "ellipse",
@@ -188,7 +194,8 @@ for _phrases, _names in _ALIASES.items():
 SPELLINGS = {"colour": "color", "centre": "center", "centered": "center", "centred": "center", "grey": "gray"}
 
 ORDINALS = dict(zip(words("first second third fourth fifth sixth seventh eighth ninth tenth"), range(10), strict=True))
-ORDINALS |= {f"{n}{({1: 'st', 2: 'nd', 3: 'rd'}).get(n, 'th')}": n - 1 for n in range(1, 21)} | {"last": -1}
+ORDINALS |= {f"{n}{({1: 'st', 2: 'nd', 3: 'rd'}).get(n, 'th')}": n - 1 for n in range(1, 21)}
+ORDINALS |= {"last": -1, "penultimate": -2}
 
 # Each word's pull across and down the screen.
 PLACES = {
@@ -232,4 +239,9 @@ VAGUE = (ARTICLES | LOOKS | frozenset(PLACES)) | frozenset(
     )
 )
 # Nor do these, though each is also a thing that a command may act on.
-REGIONS = frozenset(words("header footer navigation table grid column slide document canvas text"))
+REGIONS = frozenset(
+    words(
+        "header footer navigation nav pagination table grid column slide sheet tab document canvas text "
+        "site website web app application controls tools icons buttons deck"
+    )
+)
