@@ -12,8 +12,9 @@ from pathlib import Path
 from queue import Empty, Queue
 
 from pcagent.api.desktops import Say
+from pcagent.api.home import library
 from pcagent.api.parts import planner_model, pointing_model
-from pcagent.api.settings import Settings, library
+from pcagent.api.settings import Settings
 from pcagent.cognition import stretches
 from pcagent.cognition.completion import Models, complete
 from pcagent.cognition.plan import TEMPLATES, Estimate, Plan

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from pcagent.api.settings import library
+from pcagent.api.home import library
 from pcagent.core.errors import UserError
 from pcagent.core.geometry import Box
 from pcagent.store import custody, packing, redaction

@@ -8,7 +8,8 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from pcagent.api.settings import HOME_VARIABLE, home, parse_size
+from pcagent.api.home import HOME_VARIABLE, home
+from pcagent.api.settings import parse_size
 from pcagent.core.geometry import Size
 from pcagent.desktop import require_linux
 from pcagent.store.files import cannot_write

@@ -9,8 +9,9 @@ from functools import partial
 from pathlib import Path
 
 from pcagent.api.desktops import SandboxOptions, workplace
+from pcagent.api.home import library
 from pcagent.api.parts import grounder_factory, planner_model
-from pcagent.api.settings import Settings, library
+from pcagent.api.settings import Settings
 from pcagent.core.errors import DesktopError, UserError
 from pcagent.desktop import conformance, open_desktop, open_listener, require_linux
 

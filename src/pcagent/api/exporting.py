@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pcagent.api.desktops import Say
-from pcagent.api.settings import library
+from pcagent.api.home import library
 from pcagent.cognition import stretches
 from pcagent.cognition.refine import refine
 from pcagent.core.errors import StoreError

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from pcagent.api.settings import library
+from pcagent.api.home import library
 from pcagent.core.errors import UserError
 from pcagent.datasets.importing.finding import find
 from pcagent.datasets.importing.importer import Imported, Importer

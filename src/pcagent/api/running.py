@@ -10,8 +10,9 @@ from pcagent.agent.loop import Run
 from pcagent.agent.model_planner import ModelPlanner
 from pcagent.agent.planner import Planner
 from pcagent.api.desktops import SandboxOptions, Say, workplace
+from pcagent.api.home import library
 from pcagent.api.parts import grounder_factory, planner_model, planner_style
-from pcagent.api.settings import Settings, library
+from pcagent.api.settings import Settings
 from pcagent.core.action_text import format_action, parse_action
 from pcagent.core.actions import Action
 from pcagent.core.errors import UserError

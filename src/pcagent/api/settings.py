@@ -1,11 +1,9 @@
 """Settings: flags win over PCAGENT_* variables, which win over config.toml in the home folder."""
 
-import os
 import re
 import tomllib
 from pathlib import Path
 
-import platformdirs
 from pydantic import PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import (
     BaseSettings,
@@ -15,21 +13,11 @@ from pydantic_settings import (
     TomlConfigSettingsSource,
 )
 
+from pcagent.api.home import home
 from pcagent.core.errors import UserError
 from pcagent.core.geometry import Size
-from pcagent.store.library import Library
 
-HOME_VARIABLE = "PCAGENT_HOME"
 LARGEST = Size(8192, 8192)
-
-
-def home() -> Path:
-    """The one folder that holds all of pcagent's state."""
-    return Path(os.environ.get(HOME_VARIABLE) or platformdirs.user_data_dir("pcagent", False)).expanduser().absolute()
-
-
-def library() -> Library:
-    return Library(home())
 
 
 def parse_size(text: str, smallest: Size) -> Size:

@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from pcagent.api.settings import home, library
+from pcagent.api.home import home, library
 from pcagent.store.progress import Progress, State
 from pcagent.tracker.task_list import Task, read_tasks
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @app.command()
 def ls(as_json: Json = False) -> None:
     """List the episodes, oldest first."""
-    from pcagent.api.settings import library
+    from pcagent.api.home import library
     from pcagent.store.episode import Episode
 
     rows = []
@@ -40,8 +40,8 @@ def ls(as_json: Json = False) -> None:
 @app.command()
 def show(reference: EpisodeArgument, as_json: Json = False) -> None:
     """Print an episode's steps, and write its page with pictures."""
+    from pcagent.api.home import library
     from pcagent.api.running import narrate
-    from pcagent.api.settings import library
     from pcagent.store.markdown import write_page
 
     episode = library().find(reference)
@@ -71,7 +71,7 @@ def edit(
 ) -> None:
     """Correct an episode's task or difficulty."""
     from pcagent.api import curating
-    from pcagent.api.settings import library
+    from pcagent.api.home import library
 
     if not task and not difficulty:
         raise UserError("There is nothing to change.", "Give --task or --difficulty.")
@@ -89,7 +89,7 @@ def redact(
 ) -> None:
     """Remove steps, text or a screen region from an episode, for good."""
     from pcagent.api import curating
-    from pcagent.api.settings import library
+    from pcagent.api.home import library
 
     def progress(done: int, total: int) -> None:
         if sys.stderr.isatty():
@@ -109,7 +109,7 @@ def redact(
 def rm(references: Annotated[list[str], typer.Argument(metavar="EP...")]) -> None:
     """Delete episodes, for good."""
     from pcagent.api import curating
-    from pcagent.api.settings import library
+    from pcagent.api.home import library
 
     for folder in dict.fromkeys([library().locate(reference) for reference in references]):
         answer(f"Removed {curating.remove(str(folder))}")

@@ -4,12 +4,9 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from PIL import Image
-
 from pcagent.cognition.answers import Remembered
 from pcagent.core.errors import ModelError, UserError
 from pcagent.models.protocol import Jpeg, Message, Reply
-from pcagent.prompts.planner import Style
 from pcagent.prompts.render import Prompts
 
 T = TypeVar("T")
@@ -56,10 +53,6 @@ class Teacher:
                 messages += [Message("assistant", (reply.text or "(nothing)",)), Message("user", (again,))]
         self._model.forget_last(MAX_ASKS)
         raise NoUsableAnswer(f"No usable answer in {MAX_ASKS} tries. {problem}", "Run it again, or try another model.")
-
-
-def picture(image: Image.Image) -> Jpeg:
-    return Jpeg.of(Style().screenshot(image))
 
 
 def sentence(text: str, label: str, longest: int) -> str:

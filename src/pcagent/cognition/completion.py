@@ -5,21 +5,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from PIL import Image
-
 from pcagent.cognition import rules
 from pcagent.cognition.answers import Answers, Remembered
-from pcagent.cognition.asking import NoUsableAnswer, Teacher, picture, sentence
+from pcagent.cognition.asking import NoUsableAnswer, Teacher, sentence
 from pcagent.cognition.branches import write_branch
 from pcagent.cognition.plan import Plan
 from pcagent.cognition.refine import refine
+from pcagent.cognition.round_trip import Finder, find_by_ocr, find_by_pointing
+from pcagent.cognition.shot import Shot
 from pcagent.cognition.targets import describe_targets
 from pcagent.cognition.thoughts import write_thought
 from pcagent.core.errors import ModelError
 from pcagent.core.steps import Step
 from pcagent.grounding.dialects import Dialect
-from pcagent.grounding.grounder import Source
-from pcagent.grounding.pointing import PointingSource
 from pcagent.grounding.reading import ReadingSource
 from pcagent.models.protocol import Model
 from pcagent.store.episode import Episode
@@ -91,42 +89,37 @@ class _WithModel:
 
     def _describe(self, step: Step) -> None:
         with self._working_on(step, "target") as teacher:
-            frame, task = partial(self._frame, step), self._episode.task or ""
-            targets, verdict = describe_targets(teacher, self._grounder(step), frame, step, task)
+            shot, task = Shot(self._episode, step), self._episode.task or ""
+            targets, verdict = describe_targets(teacher, self._finder(step), shot, step, task)
             self._episode.annotate(
                 "targets", Annotation(step.id, self._plan.makers["targets"], targets, round_trip=verdict)
             )
 
     def _name_task(self, steps: list[Step], first: Step, last: Step) -> None:
         with self._working_on(first, "task") as teacher:
-            pictures = [picture(self._frame(step)) for step in (first, last)]
+            pictures = [Shot(self._episode, step).plain() for step in (first, last)]
             read = partial(sentence, label="(?:request|task)", longest=LONGEST_TASK)
             task = teacher.ask("hindsight", pictures, read, steps=steps)
             self._episode.annotate(TASK_LAYER, Annotation(first.id, self._plan.makers["task"], task=task))
 
     def _think(self, task: str, history: list[Step], step: Step, upcoming: list[Step]) -> None:
         with self._working_on(step, "thought") as teacher:
-            thought = write_thought(teacher, partial(self._frame, step), task, history, step, upcoming)
+            thought = write_thought(teacher, Shot(self._episode, step), task, history, step, upcoming)
             self._episode.annotate("thoughts", Annotation(step.id, self._plan.makers["thoughts"], thought=thought))
 
     def _branch(self, task: str, history: list[Step], entry: Annotated) -> None:
         step = entry.step
         with self._working_on(step, "branch") as teacher:
-            screenshot = picture(self._frame(step))
+            screenshot = Shot(self._episode, step).plain()
             for _ in range(self._plan.branches_wanted(entry)):
                 branch = write_branch(teacher, screenshot, task, history, step, [other for other, _ in entry.branches])
                 self._episode.annotate("branches", Annotation(step.id, self._plan.makers["branches"], branch=branch))
 
-    def _frame(self, step: Step) -> Image.Image:
-        frame = self._episode.frame(step.view)
-        assert frame, "steps with no picture were left out"
-        return frame
-
-    def _grounder(self, step: Step) -> Source:
+    def _finder(self, step: Step) -> Finder:
         if self._models.pointer is None:
-            return self._reader
+            return partial(find_by_ocr, self._reader)
         model, dialect = self._models.pointer
-        return PointingSource(Remembered(model, self._answers, step.id), dialect)
+        return partial(find_by_pointing, Remembered(model, self._answers, step.id), dialect)
 
     @contextmanager
     def _working_on(self, step: Step, what: str) -> Iterator[Teacher]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from pcagent.cognition.shot import Shot
 from pcagent.core.actions import Click, Finish, Keys, Type, Wait
 from pcagent.core.keys import MODIFIERS
 from pcagent.core.steps import Step
@@ -63,5 +64,7 @@ def _should_show(step: Step, following: Step | None) -> bool:
 
 
 def _changed_nothing(episode: Episode, step: Step, following: Step | None) -> bool:
-    before, after = episode.frame(step.view), episode.frame(following.view if following else None)
-    return before is not None and after is not None and identical(before, after)
+    before, after = (s.view.frame if s and s.view and episode.has_frame(s.view) else None for s in (step, following))
+    if before is None or after is None or episode.frames.surely_differ(before, after):
+        return False
+    return Shot(episode, step).apply(lambda frame: identical(frame, episode.frames[after]))

@@ -1,13 +1,21 @@
 """Tests a description: given only that and the unmarked frame, does the grounder come back to the target?"""
 
-from PIL import Image
+from collections.abc import Callable
 
-from pcagent.core.geometry import Point
+from pcagent.cognition.shot import Shot
+from pcagent.core.errors import ModelError
+from pcagent.core.geometry import Point, Size
 from pcagent.core.screen import Element
-from pcagent.grounding.grounder import Source
+from pcagent.grounding.dialects import Dialect, OutOfRange
 from pcagent.grounding.picture import Picture
+from pcagent.grounding.pointing import question
+from pcagent.grounding.reading import ReadingSource
 from pcagent.grounding.results import Candidate, Search
+from pcagent.models.protocol import Jpeg, Message, Model
 from pcagent.store.schema import RoundTrip
+
+# The grounder's first proposal. It needs no verifying, since here the truth is known.
+Finder = Callable[[Shot, str], Point | None]
 
 # With no box to go by, these shares of the frame's width are surely the same place, and surely another.
 NEAR, FAR = 0.025, 0.25
@@ -16,15 +24,25 @@ VAST = 0.5
 _SLACK = 4
 
 
-def round_trip(
-    source: Source, frame: Image.Image, description: str, clicked: Point, element: Element | None
-) -> tuple[RoundTrip, Point | None]:
-    """The verdict, and where the grounder went. Its first proposal is taken unverified: the truth is known."""
-    proposal = next(source.propose(Search(Picture(frame), description)), None)
-    if not isinstance(proposal, Candidate):
-        return "unchecked", None
-    point, distance = proposal.point, proposal.point.distance(clicked) / frame.width
-    inside = element is not None and element.box.grown(_SLACK).contains(point)
+def find_by_ocr(source: ReadingSource, shot: Shot, description: str) -> Point | None:
+    proposal = shot.apply(lambda frame: next(source.propose(Search(Picture(frame), description)), None))
+    return proposal.point if isinstance(proposal, Candidate) else None
+
+
+def find_by_pointing(model: Model, dialect: Dialect, shot: Shot, description: str) -> Point | None:
+    picture = shot.apply(lambda frame: Jpeg.of(frame.resize(dialect.fitted(shot.size))))
+    reply = model.ask([Message("user", (picture, question(dialect, description, shot.size)))])
+    try:
+        return next(iter(dialect.points(reply.text, shot.size)), None)
+    except OutOfRange as error:
+        raise ModelError(error.problem, error.remedy) from error
+
+
+def judge(went: Point | None, clicked: Point, element: Element | None, frame: Size) -> RoundTrip:
+    if went is None:
+        return "unchecked"
+    inside = element is not None and element.box.grown(_SLACK).contains(went)
     if element and element.box.contains(clicked) and element.box.area <= VAST * frame.width * frame.height:
-        return "confirmed" if inside else "astray", point
-    return "confirmed" if distance <= NEAR else "astray" if distance > FAR and not inside else "unchecked", point
+        return "confirmed" if inside else "astray"
+    distance = went.distance(clicked) / frame.width
+    return "confirmed" if distance <= NEAR else "astray" if distance > FAR and not inside else "unchecked"

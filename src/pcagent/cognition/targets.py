@@ -1,21 +1,16 @@
 """Has a model describe what a step was aimed at: it writes, checks, and rewrites what leads the grounder astray."""
 
 import re
-from collections.abc import Callable
 from functools import partial
 
-from PIL import Image
-
-from pcagent.cognition.asking import Objection, Teacher, picture, refuse_marks, sentence
-from pcagent.cognition.round_trip import round_trip
+from pcagent.cognition.asking import Objection, Teacher, refuse_marks, sentence
+from pcagent.cognition.round_trip import Finder, judge
+from pcagent.cognition.shot import Shot
 from pcagent.core.actions import Drag, points_of
 from pcagent.core.geometry import Point
 from pcagent.core.screen import Element
 from pcagent.core.steps import Step
-from pcagent.grounding.grounder import Source
-from pcagent.models.protocol import Jpeg
 from pcagent.store.schema import RoundTrip
-from pcagent.vision.marks import close_up, marked
 
 TEMPLATES = ("target", "target_check", "target_rewrite", "target_advice", "again")
 LONGEST = 300
@@ -27,41 +22,28 @@ _APPROVAL = re.compile(
 
 
 def describe_targets(
-    teacher: Teacher, grounder: Source, frame: Callable[[], Image.Image], step: Step, task: str
+    teacher: Teacher, find: Finder, shot: Shot, step: Step, task: str
 ) -> tuple[tuple[str, ...], RoundTrip]:
-    """`frame` is a function so that no call waits with a decoded picture in hand."""
+    """A drag's verdict is the worse of its two ends'."""
+
+    def describe(point: Point, element: Element | None, end: str | None) -> tuple[str, RoundTrip]:
+        hint = element if element and element.caption else None
+        ask = partial(teacher.ask, task=task, kind=step.action.kind, end=end, element=hint)
+        read = partial(_description, own_words=f"{task} {hint.caption if hint else ''}")
+        pictures = list(shot.at(point, element))
+        draft = ask("target", pictures, read)
+        text = ask(
+            "target_check", pictures, lambda said: draft if _APPROVAL.match(said) else read(said), description=draft
+        )
+        went = find(shot, text)
+        if went and judge(went, point, element, shot.size) == "astray":
+            text = ask("target_rewrite", [*pictures, shot.at(went)[1]], read, description=text)
+            went = find(shot, text)
+        return text, judge(went, point, element, shot.size)
+
     ends = ("start", "end") if isinstance(step.action, Drag) else (None,)
-    results = [
-        _describe(teacher, grounder, frame, point, element, {"task": task, "kind": step.action.kind, "end": end})
-        for point, element, end in zip(points_of(step.action), step.aimed_at, ends, strict=True)
-    ]
-    return tuple(text for text, _ in results), min((verdict for _, verdict in results), key=_WORST_FIRST.index)
-
-
-def _describe(
-    teacher: Teacher,
-    grounder: Source,
-    frame: Callable[[], Image.Image],
-    point: Point,
-    element: Element | None,
-    facts: dict[str, str | None],
-) -> tuple[str, RoundTrip]:
-    ask = partial(teacher.ask, **facts, element=element if element and element.caption else None)
-    read = partial(_description, own_words=f"{facts['task']} {element.caption if element else ''}")
-    pictures = _pictures(frame(), point, element)
-    draft = ask("target", pictures, read)
-    text = ask("target_check", pictures, lambda said: draft if _APPROVAL.match(said) else read(said), description=draft)
-    verdict, went = round_trip(grounder, frame(), text, point, element)
-    if verdict == "astray" and went:
-        elsewhere = Jpeg.of(close_up(marked(frame(), [went]), went, zoom=1)[1])
-        text = ask("target_rewrite", [*pictures, elsewhere], read, description=text)
-        verdict, _ = round_trip(grounder, frame(), text, point, element)
-    return text, verdict
-
-
-def _pictures(frame: Image.Image, point: Point, element: Element | None) -> list[Jpeg]:
-    shown = marked(frame, [point], [element.box] if element else [])
-    return [picture(shown), picture(close_up(shown, point, zoom=2)[1])]
+    texts, verdicts = zip(*map(describe, points_of(step.action), step.aimed_at, ends), strict=True)
+    return texts, min(verdicts, key=_WORST_FIRST.index)
 
 
 def _description(answer: str, own_words: str) -> str:

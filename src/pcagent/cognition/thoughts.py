@@ -1,16 +1,15 @@
 """Has a model write the thought behind a step, and refuses one that the person could not have had."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from PIL import Image
 from rapidfuzz import fuzz
 
-from pcagent.cognition.asking import Objection, Teacher, picture, refuse_marks, sentence
+from pcagent.cognition.asking import Objection, Teacher, refuse_marks, sentence
+from pcagent.cognition.shot import Shot
 from pcagent.core.actions import Type, points_of
 from pcagent.core.steps import Step
 from pcagent.core.words import is_chinese, words
-from pcagent.vision.marks import marked
 from pcagent.vision.ocr import Reader
 
 TEMPLATES = ("thought", "again")
@@ -30,7 +29,7 @@ _TALKS_OF_THE_RECORDING = re.compile(
 
 def write_thought(
     teacher: Teacher,
-    frame: Callable[[], Image.Image],
+    shot: Shot,
     task: str,
     history: Sequence[Step],
     step: Step,
@@ -46,15 +45,16 @@ def write_thought(
             raise Objection(
                 f'It says "{found[0]}".', "Write as the person, who knows of no recording and no later step."
             )
-        if fact := _foreseen(thought, known, upcoming, frame):
+        if fact := _foreseen(thought, known, upcoming, shot):
             raise Objection(f'It knows "{fact}", which appears only later.', "Keep to what can be known now.")
         if is_chinese(task) and not re.search("[\u3400-\u9fff]", thought):
             raise Objection("It is not in the task's language.", "Write it in Chinese.")
         return thought
 
-    shown = picture(marked(frame(), points_of(step.action), [element.box for element in step.elements if element]))
     values = {"task": task, "skipped": len(history) - len(recent), "history": recent, "step": step}
-    return teacher.ask("thought", [shown], read, **values, marked=bool(points_of(step.action)), upcoming=upcoming)
+    return teacher.ask(
+        "thought", [shot.with_action()], read, **values, marked=bool(points_of(step.action)), upcoming=upcoming
+    )
 
 
 def _facts(step: Step) -> Iterator[str]:
@@ -67,14 +67,14 @@ def _facts(step: Step) -> Iterator[str]:
     yield from (quoted for target in step.targets for quoted in re.findall('["“](.+?)["”]', target))
 
 
-def _foreseen(thought: str, known: str, upcoming: Sequence[Step], frame: Callable[[], Image.Image]) -> str | None:
+def _foreseen(thought: str, known: str, upcoming: Sequence[Step], shot: Shot) -> str | None:
     """Anyone may expect a "Save As" dialog. A long phrase or a number must be in the task, past or screen."""
     said, known = _spaced(thought), _spaced(known)
     particular = (
         fact for step in upcoming for fact in _facts(step) if len(words(fact)) > 3 or re.search(r"\d{3}", fact)
     )
     suspects = [fact for fact in particular if _spaced(fact) in said and _spaced(fact) not in known]
-    visible = _spaced(" ".join(line.text for line in Reader().read(frame()))) if suspects else ""
+    visible = _spaced(" ".join(line.text for line in shot.apply(Reader().read))) if suspects else ""
     return next((fact for fact in suspects if not _is_legible(_spaced(fact), visible)), None)
 
 

@@ -50,6 +50,11 @@ class PointingSource:
     def _ask(self, description: str, picture: Image.Image) -> list[Point]:
         dialect, size = self._dialect, Size(*picture.size)
         sent = picture.resize(dialect.fitted(size), Image.Resampling.BICUBIC)
-        stated = Size(dialect.span, dialect.span) if dialect.span else Size(*sent.size)
-        prompt = render(dialect.template, description=description, size=stated)
-        return dialect.points(self._model.ask([Message("user", (sent, prompt))]).text, size)
+        reply = self._model.ask([Message("user", (sent, question(dialect, description, size)))])
+        return dialect.points(reply.text, size)
+
+
+def question(dialect: Dialect, description: str, size: Size) -> str:
+    """What goes with a picture of `size`, which is sent at its fitted size."""
+    stated = Size(dialect.span, dialect.span) if dialect.span else dialect.fitted(size)
+    return render(dialect.template, description=description, size=stated)

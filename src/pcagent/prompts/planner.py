@@ -25,7 +25,8 @@ class Style:
         return Scaling.to_fit(frame, self.largest)
 
     def screenshot(self, frame: Image.Image) -> Image.Image:
-        return frame.resize(self.scaling(Size(*frame.size)).after, Image.Resampling.LANCZOS)
+        before, after = self.scaling(Size(*frame.size))
+        return frame if before == after else frame.resize(after, Image.Resampling.LANCZOS)
 
     def spoken(self, step: Step) -> Action:
         """The step's action as such a planner would have given it."""

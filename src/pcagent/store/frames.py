@@ -2,6 +2,7 @@
 
 import io
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from PIL import Image
@@ -9,7 +10,7 @@ from PIL import Image
 from pcagent.core.errors import StoreError
 from pcagent.core.geometry import Point
 from pcagent.store.files import write_whole
-from pcagent.vision.tiles import changed_tiles
+from pcagent.vision.tiles import TILE, changed_tiles
 
 # Bounds both the work of opening one frame and the frames that one damaged file takes with it.
 WHOLE_EVERY = 30
@@ -63,6 +64,15 @@ class Frames:
     def numbers(self) -> list[int]:
         return sorted(self._files)
 
+    def surely_differ(self, before: int, after: int) -> bool:
+        """By more than a tile's width. Where False, only the pixels can tell; this decodes none."""
+        path, corner = self._files.get(after, (None, None))
+        if path is None or corner is None or after != before + 1:
+            return False
+        with suppress(OSError, Image.DecompressionBombError), Image.open(path, formats=["WEBP"]) as patch:
+            return patch.width > 2 * TILE
+        return False
+
     def copy(self, first: int, last: int, folder: Path) -> None:
         """Those frames and the ones between, under their own numbers. Only the first is encoded again."""
         FrameWriter(folder).write(first, self[first])
@@ -72,13 +82,14 @@ class Frames:
                 write_whole(folder / path.name, path.read_bytes())
 
     def __getitem__(self, number: int) -> Image.Image:
-        frame = self._compose(number)
-        self._latest = number, frame
-        return frame.copy()
+        if self._latest is None or self._latest[0] != number:
+            self._latest = number, self._compose(number)
+        return self._latest[1].copy()
 
     def _compose(self, number: int, depth: int = 0) -> Image.Image:
+        """Builds on the latest frame in place, once every patch on the way has been decoded."""
         if self._latest and self._latest[0] == number:
-            return self._latest[1].copy()
+            return self._latest[1]
         try:
             path, corner = self._files[number]
             with Image.open(path, formats=["WEBP"]) as image:

@@ -1,0 +1,57 @@
+"""A step's frame, in the forms in which it is shown to models."""
+
+import os
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+from PIL import Image
+
+from pcagent.core.actions import points_of
+from pcagent.core.geometry import Point, Size
+from pcagent.core.screen import Element
+from pcagent.core.steps import Step
+from pcagent.models.protocol import Jpeg
+from pcagent.prompts.planner import Style
+from pcagent.store.episode import Episode
+from pcagent.vision.marks import close_up, marked
+
+T = TypeVar("T")
+
+# Drawing takes several copies of a frame, at 8 MB each. With no limit, 40 episodes side by side took 3.7 GB.
+_DRAWING = threading.Semaphore(min(os.cpu_count() or 1, 4))
+
+
+class Shot:
+    """It hands out no decoded picture, so that none is held while a call waits."""
+
+    def __init__(self, episode: Episode, step: Step) -> None:
+        assert step.view, "steps with no picture are left out"
+        self._episode, self._step = episode, step
+        self.size: Size = step.view.size
+
+    def apply(self, work: Callable[[Image.Image], T]) -> T:
+        with _DRAWING:
+            frame = self._episode.frame(self._step.view)
+            assert frame
+            return work(frame)
+
+    def plain(self) -> Jpeg:
+        return self.apply(_fitted)
+
+    def with_action(self) -> Jpeg:
+        boxes = [element.box for element in self._step.elements if element]
+        return self.apply(lambda frame: _fitted(marked(frame, points_of(self._step.action), boxes)))
+
+    def at(self, point: Point, element: Element | None = None) -> tuple[Jpeg, Jpeg]:
+        """The whole with that place marked, and a close-up of it."""
+
+        def draw(frame: Image.Image) -> tuple[Jpeg, Jpeg]:
+            shown = marked(frame, [point], [element.box] if element else [])
+            return _fitted(shown), _fitted(close_up(shown, point, zoom=2)[1])
+
+        return self.apply(draw)
+
+
+def _fitted(image: Image.Image) -> Jpeg:
+    return Jpeg.of(Style().screenshot(image))
