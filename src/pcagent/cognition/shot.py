@@ -1,8 +1,8 @@
 """A step's frame, in the forms in which it is shown to models."""
 
 import os
-import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from PIL import Image
@@ -18,8 +18,9 @@ from pcagent.vision.marks import close_up, marked
 
 T = TypeVar("T")
 
-# Drawing takes several copies of a frame, at 8 MB each. With no limit, 40 episodes side by side took 3.7 GB.
-_DRAWING = threading.Semaphore(min(os.cpu_count() or 1, 4))
+# Drawing takes several copies of a frame, at 8 MB each. The allocator keeps them for each thread that drew, so only
+# a few threads do: with 40 episodes each drawing for itself, that came to 3.7 GB.
+_DRAWING = ThreadPoolExecutor(min(os.cpu_count() or 1, 4), "drawing")
 
 
 class Shot:
@@ -31,10 +32,12 @@ class Shot:
         self.size: Size = step.view.size
 
     def apply(self, work: Callable[[Image.Image], T]) -> T:
-        with _DRAWING:
+        def draw() -> T:
             frame = self._episode.frame(self._step.view)
             assert frame
             return work(frame)
+
+        return _DRAWING.submit(draw).result()
 
     def plain(self) -> Jpeg:
         return self.apply(_fitted)
