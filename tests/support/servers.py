@@ -63,7 +63,11 @@ class StandInModel:
         return "--base-url", self.url, "--model", self.name
 
     def plan(self, *actions):
-        self.replies += [f"Thought: Next comes step {n}.\nAction: {action}" for n, action in enumerate(actions, 1)]
+        """A planner is asked twice before its `finish` is taken."""
+        for number, action in enumerate(actions, 1):
+            self.replies += [f"Thought: Next comes step {number}.\nAction: {action}"] * (
+                1 + action.startswith("finish")
+            )
 
     def said(self, index):
         """The text of a request's last message."""

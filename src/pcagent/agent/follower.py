@@ -30,17 +30,17 @@ class Follower:
         self.slots: Slots = bind(demonstration.task or task, typed, task)
 
     def decide(self, situation: Situation) -> Decision:
-        done, total = len(situation.history), len(self._steps)
+        done, total = len(situation.briefing.history), len(self._steps)
         where = f"step {done + 1} of {total}" if done < total else "its end"
-        if situation.misses:
-            miss = situation.misses[-1]
+        if situation.briefing.misses:
+            miss = situation.briefing.misses[-1]
             return Decision(
                 f"The screen stopped agreeing with the demonstration at {where}, `{format_action(miss.action)}`. "
                 f"{miss.reason}",
                 Fail(),
             )
         if done == total:
-            obstacle = self._disagreement(self._demonstration.end.view, situation.seen.window)
+            obstacle = self._disagreement(self._demonstration.end.view, situation.briefing.window)
             return Decision("Every step has been followed.", Finish(), obstacle=obstacle, patience=PATIENCE_SECONDS)
         step = self._steps[done]
         if isinstance(step.action, Wait):
@@ -49,7 +49,7 @@ class Follower:
             self.slots.fill(step.thought) if step.thought else f"Following the demonstration, {where}.",
             self._action(step),
             self._hints(step),
-            obstacle=self._disagreement(step.view, situation.seen.window) if _needs_window(step) else None,
+            obstacle=self._disagreement(step.view, situation.briefing.window) if _needs_window(step) else None,
             patience=PATIENCE_SECONDS + _waited(self._steps[done - 1], step),
         )
 

@@ -11,6 +11,7 @@ from pcagent.core.steps import End, Miss, Outcome, Step
 from pcagent.desktop.protocols import Desktop
 from pcagent.grounding.grounder import Grounded, Grounder
 from pcagent.grounding.results import NotFound
+from pcagent.prompts.planner import Briefing
 from pcagent.store.episode import Episode
 from pcagent.store.writer import EpisodeWriter
 
@@ -48,7 +49,9 @@ class Run:
         began = time.monotonic()
         while len(self._history) < max_steps:
             seen = self._desktop.observe()
-            decision = self._planner.decide(Situation(task, seen, self._history, self._misses))
+            decision = self._planner.decide(
+                Situation(Briefing(task, seen.frame, seen.window, self._history, self._misses))
+            )
             grounded = self._ground(decision, seen)
 
             if isinstance(grounded, NotFound):

@@ -1,37 +1,38 @@
 """A vision-language model as the planner."""
 
+from pcagent.agent.dialect import PlannerDialect
 from pcagent.agent.planner import Decision, Situation
-from pcagent.core.action_text import parse_reply
-from pcagent.core.actions import Fail, mapped
+from pcagent.core.actions import Fail, Finish
 from pcagent.core.errors import ActionError
 from pcagent.core.steps import Usage
 from pcagent.models.protocol import Model
-from pcagent.prompts.planner import Style, correction, planner_messages
+from pcagent.prompts.planner import correction, review
 
-MAX_ASKS = 3
+MAX_UNUSABLE = 3
 
 
 class ModelPlanner:
-    def __init__(self, model: Model, style: Style) -> None:
-        self._model, self._style = model, style
+    def __init__(self, model: Model, dialect: PlannerDialect) -> None:
+        self._model, self._dialect = model, dialect
         self.name = model.name
 
     def decide(self, situation: Situation) -> Decision:
-        seen = situation.seen
-        messages = planner_messages(
-            self._style, situation.task, seen.frame, seen.window, situation.history, situation.misses
-        )
-        usage = Usage()
-        for _ in range(MAX_ASKS):
+        """A first `finish` is not taken: the model is asked to look at the task and the screen once more."""
+        briefing = situation.briefing
+        messages, usage, reviewed, unusable = self._dialect.messages(briefing), Usage(), False, 0
+        while True:
             reply = self._model.ask(messages)
             usage += reply.usage
             try:
                 if reply.cut_off:
                     raise ActionError("The reply was cut off at the length limit.", "Keep it shorter.")
-                thought, action = parse_reply(reply.text)
+                thought, action = self._dialect.parse(reply.text, briefing)
             except ActionError as error:
-                problem = error.problem
+                if (unusable := unusable + 1) == MAX_UNUSABLE:
+                    why = f"The model gave no usable reply in {MAX_UNUSABLE} tries. {error.problem}"
+                    return Decision(why, Fail(), usage=usage)
                 messages += correction(reply.text, str(error))
-            else:
-                return Decision(thought, mapped(action, self._style.scaling(seen.size).inverse.point), usage=usage)
-        return Decision(f"The model gave no usable reply in {MAX_ASKS} tries. {problem}", Fail(), usage=usage)
+                continue
+            if reviewed or not isinstance(action, Finish):
+                return Decision(thought, action, usage=usage)
+            messages, reviewed = messages + review(reply.text, briefing.task), True

@@ -1,21 +1,17 @@
 """What every planner provides."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from pcagent.core.actions import Action
-from pcagent.core.screen import Observation
-from pcagent.core.steps import Miss, Step, Usage
+from pcagent.core.steps import Usage
 from pcagent.grounding.results import Hint
+from pcagent.prompts.planner import Briefing
 
 
 @dataclass(frozen=True)
 class Situation:
-    task: str
-    seen: Observation
-    history: Sequence[Step]
-    misses: Sequence[Miss]  # The decisions since the last step that could not be carried out.
+    briefing: Briefing
 
 
 @dataclass(frozen=True)

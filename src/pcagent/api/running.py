@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from pcagent.agent.dialect import OwnDialect
 from pcagent.agent.follower import Follower
 from pcagent.agent.loop import Run
 from pcagent.agent.model_planner import ModelPlanner
@@ -90,7 +91,7 @@ def _planner(task: str, like: str | None, settings: Settings, say: Say) -> tuple
             say(f'  "{old}" becomes "{new}"')
         return follower, len(demonstration.steps) + 1
     if model := planner_model(settings):
-        return ModelPlanner(model, planner_style(settings)), DEFAULT_MAX_STEPS
+        return ModelPlanner(model, OwnDialect(planner_style(settings))), DEFAULT_MAX_STEPS
     raise UserError(
         "There is nothing to plan with.",
         "Name a model with --base-url URL --model NAME, or show the task once with `pcagent record --task …` "

@@ -27,7 +27,7 @@ def write_branch(
             raise Objection("That is one of those that were given.", "Think it through afresh.")
         if points_of(branch.action):
             raise Objection("It gives coordinates.", "Describe the target: `element: DESCRIPTION`.")
-        if isinstance(branch.action, Finish | Fail) and branch.action != step.action:
+        if isinstance(branch.action, Finish | Fail) and branch.action.kind != step.action.kind:
             raise Objection("The task does not end here.", "Choose an action that takes it further.")
         return branch
 

@@ -14,9 +14,11 @@ from pcagent.core.actions import (
     Fail,
     Finish,
     Keys,
+    Read,
     Scroll,
     Target,
     Type,
+    TypeValue,
     Wait,
 )
 from pcagent.core.errors import ActionError
@@ -32,7 +34,7 @@ _COUNTS = {1: "", 2: "double ", 3: "triple "}
 _FORMS = (
     "Write one of: `click element: DESCRIPTION` (or right, middle, double, triple click), `click (X, Y)`, "
     "`drag from element: A to element: B`, `scroll (0, -3)`, `press key: enter`, `hotkey (ctrl, s)`, "
-    "`type text: TEXT`, `wait`, `finish`, `fail`."
+    "`type text: TEXT`, `read element: DESCRIPTION as NAME`, `type value: NAME`, `wait`, `finish`, `fail`."
 )
 
 
@@ -53,6 +55,12 @@ def format_action(action: Action) -> str:
             return f"type text: {text}"
         case Type(text):
             return _type_json(text)
+        case Read(target, name):
+            return f"read {_format_target(target)} as {name}"
+        case TypeValue(name):
+            return f"type value: {name}"
+        case Finish(answer) if answer:
+            return f"finish: {' '.join(answer.split())}"
     return action.kind
 
 
@@ -193,6 +201,7 @@ _NUMBER = r" ?-?\d{1,6}(?:\.\d+)? ?"
 _TARGET = rf"\({_NUMBER},{_NUMBER}\)|element: ?\S.{{0,{MAX_DESCRIPTION_LENGTH}}}?"
 _HELD = r"(?P<modifiers>(?:\w{1,10} ?\+ ?){0,4})"
 _BUTTON = r"(?:(?P<button>left|middle|right)[ _-])?"
+_NAME = r"(?P<name>\w[\w-]{0,63})"
 _TIMES = r"(?: x(?P<times>[1-9]\d{0,5}))?"
 
 _RULES: tuple[tuple[str, Callable[[re.Match[str]], Action]], ...] = (
@@ -204,8 +213,10 @@ _RULES: tuple[tuple[str, Callable[[re.Match[str]], Action]], ...] = (
     ),
     (rf"press key(?:: ?| )(?P<keys>\S.{{0,80}}?){_TIMES}", _keys),
     (rf"hotkey ?\( ?(?P<keys>\S.{{0,80}}?) ?\){_TIMES}", _keys),
+    (rf"read (?P<target>{_TARGET}) as {_NAME}", lambda match: Read(_target(match["target"]), match["name"])),
+    (rf"type value: ?{_NAME}", lambda match: TypeValue(match["name"])),
     (r"wait\.?", lambda _: Wait()),
-    (r"finish\.?", lambda _: Finish()),
+    (r"finish(?:\.|: ?(?P<answer>.*))?", lambda match: Finish(match["answer"] or None)),
     (r"fail\.?", lambda _: Fail()),
 )
 _GRAMMAR = tuple((re.compile(pattern, re.IGNORECASE), build) for pattern, build in _RULES)

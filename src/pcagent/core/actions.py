@@ -57,6 +57,23 @@ class Type:
 
 
 @dataclass(frozen=True)
+class Read:
+    """Takes the text that is shown at the target, and keeps it under `name`."""
+
+    kind: Literal["read"] = field(default="read", kw_only=True, repr=False)
+    target: Target
+    name: str
+
+
+@dataclass(frozen=True)
+class TypeValue:
+    """Types what was read under `name`, or the secret of that name. The text itself is not part of the action."""
+
+    kind: Literal["type_value"] = field(default="type_value", kw_only=True, repr=False)
+    name: str
+
+
+@dataclass(frozen=True)
 class Wait:
     kind: Literal["wait"] = field(default="wait", kw_only=True, repr=False)
 
@@ -64,6 +81,7 @@ class Wait:
 @dataclass(frozen=True)
 class Finish:
     kind: Literal["finish"] = field(default="finish", kw_only=True, repr=False)
+    answer: str | None = None
 
 
 @dataclass(frozen=True)
@@ -71,14 +89,14 @@ class Fail:
     kind: Literal["fail"] = field(default="fail", kw_only=True, repr=False)
 
 
-Action = Click | Drag | Scroll | Keys | Type | Wait | Finish | Fail
+Action = Click | Drag | Scroll | Keys | Type | Read | TypeValue | Wait | Finish | Fail
 
 
 def targets_of(action: Action) -> tuple[Target, ...]:
     match action:
         case Drag(start, end):
             return start, end
-        case Click(target=target) | Scroll(target=target) if target is not None:
+        case Click(target=target) | Scroll(target=target) | Read(target=target) if target is not None:
             return (target,)
     return ()
 
@@ -92,7 +110,7 @@ def with_targets(action: Action, targets: Sequence[Target]) -> Action:
     match action, targets:
         case Drag() as drag, [start, end]:
             return replace(drag, start=start, end=end)
-        case Click() | Scroll() as aimed, [target]:
+        case Click() | Scroll() | Read() as aimed, [target]:
             return replace(aimed, target=target)
     return action
 

@@ -73,9 +73,12 @@ class Step:
     thought: str | None = None
     flags: tuple[Flag, ...] = ()
     last_event: int | None = None  # Recordings only: the last raw event merged into it.
-    attempts: tuple[Attempt, ...] = ()  # Runs only, like the two below.
+    value: str | None = None  # The text that a read took.
+    attempts: tuple[Attempt, ...] = ()  # Runs only, like all below.
     misses: tuple[Miss, ...] = ()
     usage: Usage | None = None
+    feedback: tuple[str, ...] = ()  # What the planner was told about the steps before.
+    followed: int | None = None  # The demonstration's step that this one repeats.
 
     @property
     def element(self) -> Element | None:
@@ -99,3 +102,5 @@ class End:
     view: View | None = None
     reason: str | None = None
     misses: tuple[Miss, ...] = ()
+    evidence: str | None = None  # What shows that a run's task was done. With none, `finished` is only a claim.
+    torn: bool = False  # The run was stopped while the input of its last step was being sent.

@@ -10,7 +10,10 @@ from pcagent.core.geometry import Scaling, Size
 from pcagent.core.screen import Window
 from pcagent.core.steps import Miss, Step
 from pcagent.models.protocol import Message
+from pcagent.prompts.memory import Memory
 from pcagent.prompts.render import render
+
+GUIDE_LENGTH, GUIDE_BEHIND = 80, 5
 
 
 @dataclass(frozen=True)
@@ -34,25 +37,58 @@ class Style:
         return mapped(action, self.scaling(step.view.size).point) if step.view else action
 
 
-def planner_messages(
-    style: Style,
-    task: str,
-    frame: Image.Image,
-    window: Window | None,
-    history: Sequence[Step],
-    misses: Sequence[Miss] = (),
-) -> list[Message]:
-    screenshot, scaling = style.screenshot(frame), style.scaling(Size(*frame.size))
-    situation = render(
-        "planner_step",
-        task=task,
-        size=scaling.after,
-        window=window,
-        history=[(step.thought, style.spoken(step)) for step in history],
-        misses=[(mapped(miss.action, scaling.point), miss.reason) for miss in misses],
-    )
+@dataclass(frozen=True)
+class Guide:
+    """A demonstration, with this task's values in it."""
+
+    task: str
+    actions: Sequence[Action]
+    at: int | None = None  # The index of the action at which the screen stopped agreeing with it.
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """All that a planner is told before one decision."""
+
+    task: str
+    frame: Image.Image
+    window: Window | None
+    history: Sequence[Step]
+    misses: Sequence[Miss] = ()  # The decisions since the last step that could not be carried out.
+    feedback: Sequence[str] = ()
+    secrets: Sequence[str] = ()  # Their names.
+    guide: Guide | None = None
+
+    @property
+    def size(self) -> Size:
+        return Size(*self.frame.size)
+
+
+def planner_messages(style: Style, briefing: Briefing) -> list[Message]:
     system = render("planner_system", coordinates=style.coordinates)
-    return [Message("system", (system,)), Message("user", (screenshot, situation))]
+    return [
+        Message("system", (system,)),
+        Message("user", (style.screenshot(briefing.frame), situation(style, briefing))),
+    ]
+
+
+def situation(style: Style, briefing: Briefing) -> str:
+    scaling, guide = style.scaling(briefing.size), briefing.guide
+    first = max(0, (guide.at or 0) - GUIDE_BEHIND) if guide else 0
+    return render(
+        "planner_step",
+        briefing=briefing,
+        size=scaling.after,
+        memory=Memory.of(briefing.history),
+        spoken=style.spoken,
+        misses=[(mapped(miss.action, scaling.point), miss.reason) for miss in briefing.misses],
+        guide=list(enumerate(guide.actions))[first : first + GUIDE_LENGTH] if guide else [],
+    )
+
+
+def review(reply: str, task: str) -> list[Message]:
+    """Continues the conversation after a reply that says the task is done."""
+    return [Message("assistant", (reply,)), Message("user", (render("planner_review", task=task),))]
 
 
 def correction(reply: str, error: str) -> list[Message]:

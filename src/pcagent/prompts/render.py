@@ -8,6 +8,7 @@ import jinja2.sandbox
 
 from pcagent.core.action_text import format_for_model, inert
 from pcagent.core.errors import UserError
+from pcagent.prompts.memory import clipped
 
 ORIGINALS = Path(__file__).with_name("templates")
 
@@ -22,6 +23,7 @@ class Prompts:
         )
         self._templates.filters["action"] = format_for_model
         self._templates.filters["one_line"] = lambda text: " ".join(text.split())
+        self._templates.filters["clipped"] = clipped
 
     def render(self, template: str, /, **values: object) -> str:
         try:

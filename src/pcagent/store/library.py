@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pcagent.core.errors import StoreError
 from pcagent.core.steps import End, Origin, Step
@@ -28,7 +28,7 @@ class Library:
     def __init__(self, home: Path) -> None:
         self.folder = home / "episodes"
 
-    def create(self, origin: Origin, task: str | None, **details: str | None) -> "EpisodeWriter":
+    def create(self, origin: Origin, task: str | None, **details: Any) -> "EpisodeWriter":
         """`details` are the header's optional fields."""
         from pcagent.store.writer import EpisodeWriter  # Listing episodes need not wait for Pillow and NumPy to load.
 

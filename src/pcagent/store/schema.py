@@ -44,6 +44,9 @@ class Header(Versioned):
     collector: str | None = None  # A pseudonym for the person.
     source: str | None = None  # Imports only: the format and the name that it had.
     parent: str | None = None  # The recording from which it was cut.
+    resumes: str | None = None  # The run whose steps it begins with.
+    demonstration: str | None = None  # The episode that a run followed, or had as a guide.
+    secrets: tuple[str, ...] = ()  # The names of those that a run was given.
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from PIL import Image
 
 from pcagent.core.action_text import format_reply
 from pcagent.core.actions import points_of
-from pcagent.core.geometry import Box, Size
+from pcagent.core.geometry import Box
 from pcagent.datasets.exporting.lesson import Lesson, Turn
 from pcagent.models.protocol import Message
 from pcagent.prompts.planner import planner_messages
@@ -50,9 +50,9 @@ def sharegpt_index(splits: list[str]) -> str:
 
 def grounding(lesson: Lesson, folder: Path) -> Iterator[Row]:
     for turn in lesson.turns():
-        step, whole = turn.entry.step, Box(0, 0, *turn.frame.size)
-        scaling = lesson.style.scaling(Size(*turn.frame.size))
-        picture = _save(lesson.style.screenshot(turn.frame), lesson, turn, folder)
+        step, whole = turn.entry.step, Box(0, 0, *turn.briefing.frame.size)
+        scaling = lesson.style.scaling(turn.briefing.size)
+        picture = _save(lesson.style.screenshot(turn.briefing.frame), lesson, turn, folder)
         for description, point, element in zip(step.targets, points_of(step.action), step.aimed_at, strict=True):
             yield {
                 "file_name": picture,
@@ -67,11 +67,7 @@ def grounding(lesson: Lesson, folder: Path) -> Iterator[Row]:
 
 def _dialogues(lesson: Lesson, folder: Path) -> Iterator[tuple[list[Message], Message, str, Row]]:
     for turn in lesson.turns():
-        step = turn.entry.step
-        window = step.view.window if step.view else None
-        prompt = planner_messages(
-            lesson.style, lesson.episode.task or "", turn.frame, window, turn.history, step.misses
-        )
+        prompt = planner_messages(lesson.style, turn.briefing)
         (screenshot,) = (part for message in prompt for part in message.parts if isinstance(part, Image.Image))
         picture = _save(screenshot, lesson, turn, folder)
         for answer in lesson.answers(turn.entry):

@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from PIL import Image
-
 from pcagent.core.actions import Action, points_of, targets_of
 from pcagent.core.steps import Step
-from pcagent.prompts.planner import Style
+from pcagent.prompts.feedback import effect
+from pcagent.prompts.planner import Briefing, Style
 from pcagent.store.episode import Episode
 from pcagent.store.layers import Annotated
 from pcagent.store.schema import Maker
@@ -36,8 +35,7 @@ class Answer:
 @dataclass(frozen=True)
 class Turn:
     entry: Annotated
-    frame: Image.Image
-    history: list[Step]
+    briefing: Briefing
 
 
 @dataclass
@@ -59,9 +57,9 @@ class Lesson:
         for entry in self.episode.annotated:
             if reason := self._objection(entry):
                 self.left_out[reason] += 1
-            elif frame := self.episode.frame(entry.step.view):
+            else:
                 self.taught.append(entry)
-                yield Turn(entry, frame, list(history))
+                yield Turn(entry, self._briefing(entry.step, list(history)))
             # A marked step that has a thought was known to whoever wrote the thoughts after it.
             if self.include_marked or not entry.mark or entry.step.thought:
                 history.append(entry.step)
@@ -74,6 +72,16 @@ class Lesson:
             else:
                 self.branches += 1
                 yield Answer(branch.thought, branch.action, maker, branch=True)
+
+    def _briefing(self, step: Step, history: list[Step]) -> Briefing:
+        """What the live agent would be told there. A run has its feedback on record."""
+        recorded = self.episode.header.origin == "agent"
+        before = self.episode.frame(history[-1].view) if history and not recorded else None
+        frame, window = self.episode.frame(step.view), step.view.window if step.view else None
+        assert frame, "steps with no picture are left out"
+        feedback = effect(history[-1], before, window, frame) if before else step.feedback
+        secrets = self.episode.header.secrets
+        return Briefing(self.episode.task or "", frame, window, history, step.misses, feedback, secrets)
 
     def _objection(self, entry: Annotated) -> str | None:
         step, needs = entry.step, self.needs

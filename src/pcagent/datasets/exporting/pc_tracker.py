@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pcagent.core.action_text import format_action
 from pcagent.core.actions import Type, mapped, points_of
-from pcagent.core.geometry import Box, Size
+from pcagent.core.geometry import Box
 from pcagent.datasets.exporting.formats import Row
 from pcagent.datasets.exporting.lesson import Lesson, Turn
 from pcagent.vision.marks import marked
@@ -28,9 +28,9 @@ def pc_tracker(lesson: Lesson, folder: Path) -> Iterator[Row]:
 
 
 def _row(lesson: Lesson, turn: Turn, folder: Path) -> Row:
-    step, scaling = turn.entry.step, lesson.style.scaling(Size(*turn.frame.size))
-    action, screenshot = mapped(step.action, scaling.point), lesson.style.screenshot(turn.frame)
-    box = scaling.box(step.element.box.intersection(Box(0, 0, *turn.frame.size))) if step.element else None
+    step, scaling = turn.entry.step, lesson.style.scaling(turn.briefing.size)
+    action, screenshot = mapped(step.action, scaling.point), lesson.style.screenshot(turn.briefing.frame)
+    box = scaling.box(step.element.box.intersection(Box(0, 0, *turn.briefing.frame.size))) if step.element else None
     plain = with_marks = f"{PICTURES}/{lesson.episode.id}_{step.id}.png"
     screenshot.save(folder / plain, compress_level=3)
     if points := points_of(action):
