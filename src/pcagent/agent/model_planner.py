@@ -1,6 +1,6 @@
 """A vision-language model as the planner."""
 
-from pcagent.agent.dialect import PlannerDialect
+from pcagent.agent.dialects import PlannerDialect
 from pcagent.agent.planner import Decision, Situation
 from pcagent.core.actions import Fail, Finish
 from pcagent.core.errors import ActionError

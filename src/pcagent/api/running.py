@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from pcagent.agent.dialect import OwnDialect
+from pcagent.agent.dialects import OwnDialect
 from pcagent.agent.follower import Follower
 from pcagent.agent.loop import Run
 from pcagent.agent.model_planner import ModelPlanner

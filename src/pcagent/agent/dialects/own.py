@@ -1,6 +1,4 @@
-"""How a family of planner models is prompted, and how its replies are read."""
-
-from typing import Protocol
+"""pcagent's action language, which is also what it exports."""
 
 from pcagent.core.action_text import parse_reply
 from pcagent.core.actions import Action, mapped
@@ -8,16 +6,7 @@ from pcagent.models.protocol import Message
 from pcagent.prompts.planner import Briefing, Style, planner_messages
 
 
-class PlannerDialect(Protocol):
-    def messages(self, briefing: Briefing) -> list[Message]: ...
-
-    def parse(self, reply: str, briefing: Briefing) -> tuple[str, Action]:
-        """The thought and the action, with points in the frame's pixels. An `ActionError` goes back to the model."""
-
-
 class OwnDialect:
-    """pcagent's action language, which is also what it exports."""
-
     def __init__(self, style: Style) -> None:
         self._style = style
 
