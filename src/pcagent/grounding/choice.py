@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from rapidfuzz import fuzz, process, utils
 
-from pcagent.core.geometry import Size
+from pcagent.core.geometry import Box, Size
 from pcagent.core.screen import Element
 from pcagent.grounding.describe import describe
 from pcagent.grounding.description import Description, Reading, plain
@@ -150,7 +151,12 @@ def _prefer(elements: list[Element], better: Callable[[Element], bool]) -> list[
 def _innermost(elements: list[Element]) -> list[Element]:
     """Of a link and the heading that holds nothing but it, a click on the inner one does for both."""
     by_box = {element.box: element for element in elements}
-    return [e for box, e in by_box.items() if not any(box != other and box.encloses(other) for other in by_box)]
+    boxes = sorted(by_box, key=lambda box: box.area)
+
+    def holds_another(box: Box) -> bool:
+        return any(map(box.encloses, takewhile(lambda other: other.area < box.area, boxes)))
+
+    return [element for box, element in by_box.items() if not holds_another(box)]
 
 
 def _ambiguity(twins: list[Element]) -> NotFound:

@@ -63,8 +63,9 @@ def section_under(heading: Element, everything: Sequence[Element]) -> list[Eleme
 
 def in_reading_order(elements: Sequence[Element]) -> list[Element]:
     ordered = sorted(elements, key=lambda element: element.box.top)
-    line_tops = {e: next(other.box.top for other in ordered if level(other.box, e.box)) for e in ordered}
-    return sorted(ordered, key=lambda element: (line_tops[element], element.box.left))
+    bands = {(element.box.top, element.box.bottom): element.box for element in ordered}
+    line_tops = {band: next(other.top for other in bands.values() if level(other, box)) for band, box in bands.items()}
+    return sorted(ordered, key=lambda element: (line_tops[element.box.top, element.box.bottom], element.box.left))
 
 
 def level(one: Box, other: Box) -> bool:

@@ -69,15 +69,16 @@ def fit(reading: Reading, element: Element) -> Fit | None:
 
 
 def is_of_kind(reading: Reading, element: Element) -> bool:
-    # GTK reports a drop-down list as a nameless toggle button.
-    bare_toggle = element.role == "toggle button" and not element.name and bool(element.label)
-    if reading.kind is DROPDOWN and bare_toggle:
-        return True
-    return reading.kind is not None and element.role in reading.kind.roles and not bare_toggle
+    return reading.kind is not None and _role(element) in reading.kind.roles
 
 
 def is_icon(element: Element) -> bool:
     return element.role in (*_ICONS, "link") and element.box.width <= _ICON_ASPECT * element.box.height
+
+
+def _role(element: Element) -> str:
+    """GTK reports a drop-down list as a nameless toggle button."""
+    return "combo box" if element.role == "toggle button" and not element.name and element.label else element.role
 
 
 def _is_paraphrase(reading: Reading, element: Element, names: frozenset[Words]) -> bool:
@@ -110,7 +111,7 @@ def _group(element: Element) -> frozenset[str]:
 
 def _may_be(reading: Reading, element: Element) -> bool:
     kind = reading.kind
-    if kind is None or element.role in kind.roles | kind.tolerated:
+    if kind is None or _role(element) in kind.roles or _role(element) in kind.tolerated:
         return True
     # Outside a menu bar, a menu is opened by a button: on a web page, or by one that shows only dots.
     opens_menu = element.role in _ICONS and (reading.name in ALIASES or any("web" in a.role for a in element.ancestors))
