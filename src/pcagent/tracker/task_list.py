@@ -1,24 +1,21 @@
-"""Reads a list of tasks to demonstrate: PC Tracker's JSON, a CSV table, or one task a line."""
+"""Reads a list of tasks to demonstrate: PC Tracker's JSON, a table, or one task a line."""
 
-import csv
 import hashlib
-import io
 import json
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from pcagent.core.errors import UserError
+from pcagent.store.tables import read_table
 
 MAX_BYTES = 50 << 20
-# A title and some notes may stand above a table's header.
-MAX_ROWS_ABOVE_HEADER = 20
 
 _TASK_COLUMNS = ("task", "tasks", "task description", "instruction", "description", "任务")
-_SEPARATORS = ",;\t|"
+_DETAILS = ("level", "file input", "finished")
+_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 _YES = ("true", "yes", "y", "1", "x", "done")
 
 Row = dict[str, Any]
@@ -36,30 +33,36 @@ class Task:
 
 
 def read_tasks(path: Path) -> list[Task]:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise UserError(f"{path} is over {MAX_BYTES >> 20} MB.", "Split the list.")
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from error
-    except UnicodeDecodeError as error:
-        raise UserError(f"{path} is not UTF-8 text.", "Save it as CSV UTF-8, JSON or plain UTF-8 text.") from error
-    reader = {".json": _json_rows, ".csv": _table_rows, ".tsv": _table_rows}.get(path.suffix.lower(), _line_rows)
     tasks, seen = [], Counter[str]()
-    for row in reader(text, path):
+    for row in _rows(path):
         if wording := str(row["task"]).strip():
             plain = " ".join(unicodedata.normalize("NFKC", wording).split())
             seen[plain] += 1
             id = hashlib.sha256(f"{seen[plain]} {plain}".encode(errors="replace")).hexdigest()[:16]
-            level, files, finished = (str(row.get(key) or "").strip() for key in ("level", "file input", "finished"))
+            level, files, finished = (str(row.get(key) or "").strip() for key in _DETAILS)
             tasks.append(Task(id, wording, level.lower() or None, files or None, finished.lower() in _YES))
     if not tasks:
         raise UserError(f"{path} holds no tasks.", "Write one task a line, or use a column named task.")
     return tasks
 
 
-def _line_rows(text: str, path: Path) -> list[Row]:
-    return [{"task": line} for line in text.split("\n")]
+def _rows(path: Path) -> list[Row]:
+    if path.suffix.lower() in _TABLES:
+        return [row.cells for row in read_table(path, ["task"], optional=_DETAILS, aliases={"task": _TASK_COLUMNS})]
+    if path.suffix.lower() == ".json":
+        return _json_rows(_text(path), path)
+    return [{"task": line} for line in _text(path).split("\n")]
+
+
+def _text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(f"{path} is over {MAX_BYTES >> 20} MB.", "Split the list.")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from error
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not UTF-8 text.", "Save it as UTF-8.") from error
 
 
 def _json_rows(text: str, path: Path) -> list[Row]:
@@ -75,37 +78,6 @@ def _json_rows(text: str, path: Path) -> list[Row]:
         if not isinstance(row.get("task"), str):
             raise UserError(f"Entry {number} of {path} has no task.", remedy)
     return rows
-
-
-def _table_rows(text: str, path: Path) -> list[Row]:
-    """The header is the fullest early row that has a cell named task, under whichever separator gives one."""
-
-    def rows(separator: str, strict: bool) -> Any:
-        return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
-
-    try:
-        headers = [
-            (sum(map(bool, cells)), cells[0].strip().lower() == "task", -index, -order, cells)
-            for order, separator in enumerate(_SEPARATORS)
-            for index, cells in enumerate(islice(rows(separator, strict=False), MAX_ROWS_ABOVE_HEADER))
-            if "task" in _keyed(dict.fromkeys(cells))
-        ]
-        if not headers:
-            raise UserError(f"{path} has no column named task.", "Add a header, or name it .txt for one task a line.")
-        _, _, index, order, header = max(headers)
-        reader = rows(separator := _SEPARATORS[-order], strict=True)
-        below = islice(reader, 1 - index, None)
-        return [_table_row(header, cells, separator, f"Line {reader.line_num} of {path}") for cells in below]
-    except csv.Error as error:
-        raise UserError(f"{path} is not valid CSV: {error}.", "Check its quotes.") from error
-
-
-def _table_row(header: list[str], cells: list[str], separator: str, where: str) -> Row:
-    if len(header) == 1:  # With one column nothing was separated, so a comma is the task's own.
-        return {"task": f"{separator} ".join(cells)}
-    if any(cell.strip() for cell in cells[len(header) :]):
-        raise UserError(f"{where} has more cells than the header.", f"Put a task that holds {separator!r} in quotes.")
-    return {"task": ""} | _keyed(dict(zip(header, cells, strict=False)))
 
 
 def _keyed(row: Row) -> Row:
