@@ -40,6 +40,7 @@ def column(path, name="a"):
     [
         'full_name,Zip\n"Kay, Alan",01234\n"姚\n期智"',
         '\ufeff ZIP ;Full Name\r\n01234;Kay, Alan\r\n;\r\n\r\n;"姚\r\n期智"\r\n',
+        '```csv\nfull name,zip\n"Kay,\xa0Alan",01234\n"姚\n期智",\n```\n',
         'sep=;\nfull name;zip\nKay, Alan;="01234"\n"姚\n期智";\n',
         '"Best" people, 2024\n\n\tfull name\t\tzip\t\n\tKay, Alan\t\t01234\ta note\n\t"姚\n期智"\t\t\t\n',
         'full name, zip\r"Kay, Alan", 01234,,\rfull name, zip\r"姚\r期智",\r',
@@ -124,6 +125,7 @@ def test_a_wanted_cell_with_no_value_is_refused(tmp_path, value, complaint):
         ("a.csv", 'full name,zip\n"x,1\ny,2\n', "Line 2 .* Check its quotes"),
         ("a.csv", "full name,zip\nRené,1".encode("cp1252"), "not UTF-8"),
         ("a.csv", "full name,zip".encode("utf-16-le"), "not UTF-8"),
+        ("a.csv", "full name,zip,paid\nx,1,5\nTotal,,5\n", "Line 3 .* a total"),
         ("a.csv", "\n \n", "no table"),
         ("a.xls", "", "Save it as .xlsx"),
         ("a.ods", "", "Save it as .xlsx"),

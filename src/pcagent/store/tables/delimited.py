@@ -14,6 +14,8 @@ _SEPARATORS = (_NONE, ",", ";", "\t", "|")
 _DECLARED = re.compile(r'"?sep=([^\w"\n])"?[,;\t]*\n', re.IGNORECASE)
 # How exporters keep Excel from dropping leading zeros.
 _PROTECTED = re.compile(r'\A="([^"]*)"\Z')
+# A table copied from a chat brings its code fence. The opening one passes for a title.
+_CLOSING_FENCE = re.compile(r"\n```\s*\Z")
 
 
 def readings(path: Path) -> list[Sheet]:
@@ -25,6 +27,7 @@ def readings(path: Path) -> list[Sheet]:
         raise not_text from error
     if _NONE in text:
         raise not_text
+    text = _CLOSING_FENCE.sub("", text)
     if declared := _DECLARED.match(text):
         return [_lines(path, "\n" + text[declared.end() :], declared[1])]
     return [_lines(path, text, separator) for separator in _SEPARATORS]

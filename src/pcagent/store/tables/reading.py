@@ -14,6 +14,7 @@ MAX_ROWS = 100_000
 
 WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".fods", ".numbers")
+_TOTALS = ("total", "totals", "grand total", "sum", "合计", "总计")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ def read_table(
     header = find_header(path, _candidates(path), {column: names[column] for column in columns})
     positions = {column: header.position(names[column]) for column in names}
     rows: list[Row] = []
+    above = last = header.line
     for line in header.below:
         if line.fault:
             raise line.fault.at(line.place)
@@ -44,6 +46,8 @@ def read_table(
         if path.suffix.lower() not in WORKBOOKS:
             _check_not_shifted(line, header)
         rows.append(Row(len(rows) + 1, {column: _text(line, column, at) for column, at in positions.items()}))
+        above, last = last, line
+    _check_not_total(last, above)
     return rows
 
 
@@ -69,8 +73,16 @@ def _check_not_shifted(line: Line, header: Header) -> None:
             raise UserError(f"{line.place} has more cells than the header.", "Quote each cell that holds a separator.")
 
 
+def _check_not_total(last: Line, above: Line) -> None:
+    """Total is also a company, so the row is neither dropped nor taken."""
+    filled = [str(cell) for cell in last.cells if cell]
+    if filled[0].casefold().rstrip(":") in _TOTALS and len(filled) < sum(map(bool, above.cells)):
+        raise UserError(f"{last.place} looks like a total.", "Delete it, or fill its empty cells if it is a real row.")
+
+
 def _text(line: Line, column: str, position: int | None) -> str:
     cell = line.cells[position] if position is not None and position < len(line.cells) else ""
     if isinstance(cell, Fault):
         raise cell.at(f"{line.place}, under {column},")
-    return cell
+    # Text pasted from a web page brings no-break spaces, which nobody sees and no search matches.
+    return cell.replace("\xa0", " ").replace("\u202f", " ")
