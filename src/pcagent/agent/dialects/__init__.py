@@ -1,12 +1,26 @@
 """How each family of planner models is prompted, and how its replies are read."""
 
+from dataclasses import replace
+
+from pcagent.agent.dialects import pc_agent_e, qwen, ui_tars
+from pcagent.agent.dialects.family import FamilyDialect
 from pcagent.agent.dialects.own import OwnDialect
 from pcagent.agent.dialects.protocol import PlannerDialect
 from pcagent.core.errors import UserError
 from pcagent.core.geometry import Size
+from pcagent.grounding.dialects import DIALECTS
 from pcagent.prompts.planner import Style
 
 __all__ = ["OwnDialect", "PlannerDialect", "planner_dialect"]
+
+_FAMILIES = {
+    # Its makers run it on screens of 1280x720.
+    "pc-agent-e": (pc_agent_e.SYNTAX, replace(DIALECTS["pixels"], max_pixels=1280 * 720)),
+    "ui-tars": (ui_tars.SYNTAX, DIALECTS["ui-tars"]),
+    "ui-tars-1.5": (ui_tars.SYNTAX, DIALECTS["ui-tars-1.5"]),
+    "qwen2.5-vl": (qwen.SYNTAX, DIALECTS["qwen2.5-vl"]),
+    "qwen3-vl": (qwen.SYNTAX, DIALECTS["qwen3-vl"]),
+}
 
 
 def planner_dialect(name: str, largest: Size) -> PlannerDialect:
@@ -14,6 +28,7 @@ def planner_dialect(name: str, largest: Size) -> PlannerDialect:
     dialects: dict[str, PlannerDialect] = {
         "pcagent": OwnDialect(Style(largest)),
         "pixels": OwnDialect(Style(largest, coordinates=True)),
+        **{family: FamilyDialect(syntax, sight, largest) for family, (syntax, sight) in _FAMILIES.items()},
     }
     if name.lower() not in dialects:
         raise UserError(f"There is no planner dialect {name!r}.", f"Use one of: {', '.join(dialects)}.")
