@@ -5,6 +5,8 @@ from pptx import Presentation
 
 from pcagent.agent import follower
 from pcagent.api import running
+from pcagent.api.orders import Orders
+from pcagent.api.person import Person
 from pcagent.api.settings import Settings
 from pcagent.core.actions import Type
 from tests.support.bench import eventually, pcagent
@@ -50,7 +52,8 @@ def follow(bench, monkeypatch):
     def run(task):
         monkeypatch.setenv("DISPLAY", bench.environ["DISPLAY"])
         monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", bench.environ["DBUS_SESSION_BUS_ADDRESS"])
-        return running.run(task, Settings(), print, like="latest")
+        orders = Orders("latest", allow=["xterm"])
+        return running.run(task, orders, Settings(), Person(orders, Settings(), print))
 
     return run
 
@@ -62,7 +65,7 @@ def test_nothing_is_typed_into_another_window_than_the_demonstration_had(bench, 
     bench.open_editor("diary.txt")
     episode = follow("Write goodbye")
     assert episode.end.outcome == "failed"
-    assert "step 1 of 1" in episode.end.reason
+    assert "step 1" in episode.end.reason
     assert "diary.txt" in episode.end.reason
     assert bench.saved_text() == ""
 

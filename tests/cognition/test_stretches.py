@@ -2,8 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from pcagent.agent.follower import Follower
-from pcagent.api import curating
+from pcagent.api import curating, running
+from pcagent.api.orders import Orders
+from pcagent.api.settings import Settings
 from pcagent.cognition.stretches import stretches
 from pcagent.store.episode import Episode
 from tests.support.samples import WINDOW, element, recorded
@@ -57,8 +58,8 @@ def test_with_no_model_the_task_spells_out_what_was_typed_and_can_be_followed(li
     annotate(with_model=False)
     letter = parts(library, day)[0]
     assert letter.task == 'In editor, type "Dear Lyon office", then type "Thanks"'
-    follower = Follower(letter, 'In editor, type "Dear Oslo office", then type "Thanks"')
-    assert follower.slots.fill("Dear Lyon office") == "Dear Oslo office"
+    assignment = running.assign('In editor, type "Dear Oslo office", then type "Thanks"', Orders(), Settings())
+    assert assignment.casting.slots().fill("Dear Lyon office") == "Dear Oslo office"
 
 
 def test_cutting_again_adds_nothing_and_does_not_bring_back_what_was_removed(library, annotate, day):

@@ -1,105 +1,184 @@
-"""The agent: observe, plan, ground, record, act."""
+"""The agent: observe, plan, ground, ask leave, record, act."""
 
+import math
 import time
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 
+from PIL import Image
+
+from pcagent.agent.evidence import Examiner
+from pcagent.agent.hands import Hands, Prepared
 from pcagent.agent.planner import Decision, Planner, Situation
-from pcagent.core.actions import Fail, Finish, Keys, Type, targets_of
-from pcagent.core.errors import UserError
+from pcagent.agent.ruts import Ruts
+from pcagent.agent.supervisor import Stop, Supervisor
+from pcagent.core.actions import Fail, Finish, targets_of
+from pcagent.core.errors import Unavailable, UserError
 from pcagent.core.screen import Observation
-from pcagent.core.steps import End, Miss, Outcome, Step
+from pcagent.core.steps import End, Miss, Step
 from pcagent.desktop.protocols import Desktop
-from pcagent.grounding.grounder import Grounded, Grounder
 from pcagent.grounding.results import NotFound
+from pcagent.prompts.feedback import effect
 from pcagent.prompts.planner import Briefing
 from pcagent.store.episode import Episode
 from pcagent.store.writer import EpisodeWriter
 
 MAX_MISSES = 5
+POLL_SECONDS, OUTAGE_POLL_SECONDS = 0.05, 2
+
+RESUMED = "This run was stopped here and has been resumed. Your last action may not have happened, so look first."
 
 
+@dataclass(frozen=True)
+class Budget:
+    steps: int
+    seconds: float = math.inf
+    tokens: float = math.inf
+    outage_seconds: float = 0  # For how long a model's server may be down.
+
+
+@dataclass
 class Run:
     """One attempt at one task. However it ends, it leaves a whole episode."""
 
-    def __init__(
-        self,
-        desktop: Desktop,
-        planner: Planner,
-        grounder: Grounder,
-        writer: EpisodeWriter,
-        report: Callable[[Step | Miss], None],
-    ) -> None:
-        self._desktop, self._planner, self._grounder = desktop, planner, grounder
-        self._writer, self._report = writer, report
-        self._history: list[Step] = []
+    task: str
+    desktop: Desktop
+    planner: Planner
+    hands: Hands
+    supervisor: Supervisor
+    examiner: Examiner
+    budget: Budget
+    writer: EpisodeWriter
+    report: Callable[[Step | Miss | str], None]
+    history: list[Step]  # Not empty if the run is a resumed one.
+
+    def __post_init__(self) -> None:
         self._misses: list[Miss] = []
+        self._ruts = Ruts()
+        self._before: Image.Image | None = None  # The screen on which the last step was taken.
+        self._began = self._waiting_since = self._last_answer = time.monotonic()
+        self._steps = self._tokens = 0
+        self._sending = self._down = False
 
-    def do(self, task: str, max_steps: int) -> Episode:
+    def do(self) -> Episode:
         try:
-            outcome, reason = self._work(task, max_steps)
+            while not (end := self._exhausted() or self._turn()):
+                pass
         except KeyboardInterrupt:
-            outcome, reason = "stopped", "Stopped by the user."
+            end = End("stopped", reason="Stopped by the user.")
+        except Stop as stop:
+            end = End("stopped", reason=str(stop))
         except UserError as error:
-            self._writer.close(End("stopped", None, error.problem, tuple(self._misses)))
+            self.writer.close(End("stopped", None, error.problem, tuple(self._misses), torn=self._sending))
             raise
-        last_view = self._writer.add_observation(self._desktop.observe())
-        return self._writer.close(End(outcome, last_view, reason, tuple(self._misses)))
+        last_view = self.writer.add_observation(self.desktop.observe())
+        return self.writer.close(replace(end, view=last_view, misses=tuple(self._misses), torn=self._sending))
 
-    def _work(self, task: str, max_steps: int) -> tuple[Outcome, str | None]:
-        began = time.monotonic()
-        while len(self._history) < max_steps:
-            seen = self._desktop.observe()
-            decision = self._planner.decide(
-                Situation(Briefing(task, seen.frame, seen.window, self._history, self._misses))
-            )
-            grounded = self._ground(decision, seen)
+    def _turn(self) -> End | None:
+        if self.supervisor.give_way():
+            self._waiting_since = time.monotonic()
+        seen = self.desktop.observe()
+        feedback = self._feedback(seen)
+        try:
+            decision = self.planner.decide(self._situation(seen, feedback))
+            self._tokens += decision.usage.total if decision.usage else 0
+            patient = time.monotonic() - self._waiting_since < decision.patience
+            prepared = self.hands.prepare(decision, seen.window, self.history, hastily=patient)
+        except Unavailable as error:
+            self._sit_out(error)
+            return None
+        self._last_answer, self._down = time.monotonic(), False
+        if isinstance(prepared, NotFound):
+            time.sleep(POLL_SECONDS)
+            return None if patient else self._miss(decision, prepared)
 
-            if isinstance(grounded, NotFound):
-                if time.monotonic() - began < decision.patience:
-                    self._desktop.settle()
-                    continue
-                self._misses.append(Miss(decision.thought, decision.action, grounded.reason, grounded.attempts))
-                self._report(self._misses[-1])
-                if len(self._misses) == MAX_MISSES:
-                    return "stuck", f"{MAX_MISSES} decisions in a row could not be carried out."
-                continue
+        if decision.followed is None:
+            self._ruts.add(decision.action, seen.frame)
+            if verdict := self._ruts.verdict:
+                return End("stuck", reason=verdict)
+        if self.supervisor.give_way():
+            return None  # The person has been at the screen, so the decision is stale.
+        if self.supervisor.clear(self.hands.reach(decision, prepared, seen.window)):
+            if seen.window:
+                self.desktop.activate(seen.window)
+            if isinstance(prepared := self.hands.prepare(decision, seen.window, self.history), NotFound):
+                return self._miss(decision, prepared)
 
-            # Written first, so that no input is ever sent without a record of it.
-            self._record(decision, grounded, seen)
-            match decision.action:
-                case Finish():
-                    return "finished", None
-                case Fail():
-                    return "failed", decision.thought
-            self._desktop.perform(grounded.action)
-            self._desktop.settle()
-            began = time.monotonic()
-        return "stuck", f"The task was not finished in {max_steps} steps; --max-steps raises the limit."
+        # Written first, so that no input is ever sent without a record of it.
+        self._record(decision, prepared, seen, feedback)
+        match decision.action:
+            case Finish():
+                judged = self.examiner.judge(self.history)
+                return End(
+                    "failed" if judged.objection else "finished", None, judged.objection, evidence=judged.evidence
+                )
+            case Fail():
+                return End("failed", reason=decision.thought)
+        if prepared.input:
+            self._sending = True
+            self.desktop.perform(prepared.input)
+            self._sending = False
+            decision.pace.wait(self.desktop, seen.frame)
+        self._waiting_since = time.monotonic()
+        return None
 
-    def _ground(self, decision: Decision, seen: Observation) -> Grounded | NotFound:
-        if decision.obstacle:
-            return NotFound("absent", decision.obstacle)
-        if isinstance(decision.action, Type | Keys):
-            was, now = seen.window, self._desktop.observe().window
-            if was and now and (was.application, was.dialog) != (now.application, now.dialog):
-                return NotFound("absent", f'Meanwhile the window "{now.title}" has come to the front.')
-        return self._grounder.ground(decision.action, decision.hints)
+    def _exhausted(self) -> End | None:
+        budget = self.budget
+        for spent, limit, flag in (
+            (self._steps >= budget.steps, f"{budget.steps} steps", "--max-steps"),
+            (time.monotonic() - self._began >= budget.seconds, f"{budget.seconds / 60:g} minutes", "--max-minutes"),
+            (self._tokens >= budget.tokens, f"{budget.tokens:,} tokens", "--max-tokens"),
+        ):
+            if spent:
+                return End("stuck", reason=f"The task was not finished in {limit}; {flag} raises the limit.")
+        return None
 
-    def _record(self, decision: Decision, grounded: Grounded, seen: Observation) -> None:
-        targets = targets_of(decision.action)
+    def _feedback(self, seen: Observation) -> tuple[str, ...]:
+        if self._before is None:
+            return (RESUMED,) if self.history else ()
+        return *effect(self.history[-1], self._before, seen.window, seen.frame), *filter(None, [self._ruts.warning])
+
+    def _situation(self, seen: Observation, feedback: tuple[str, ...]) -> Situation:
+        def feasible(decision: Decision) -> bool:
+            return isinstance(self.hands.prepare(decision, seen.window, self.history, hastily=True), Prepared)
+
+        known = self.history, self._misses, feedback, self.hands.secret_names
+        return Situation(Briefing(self.task, seen.frame, seen.window, *known), feasible, self.desktop.focused)
+
+    def _sit_out(self, error: Unavailable) -> None:
+        """Each try looks at the screen afresh, since minutes may have passed."""
+        if time.monotonic() - self._last_answer >= self.budget.outage_seconds:
+            raise error
+        if not self._down:
+            self.report(f"{error.problem} Trying again for up to {self.budget.outage_seconds / 60:g} minutes.")
+        self._down = True
+        time.sleep(OUTAGE_POLL_SECONDS)
+
+    def _miss(self, decision: Decision, why: NotFound) -> End | None:
+        self._misses.append(Miss(decision.thought, decision.action, why.reason, why.attempts))
+        self.report(self._misses[-1])
+        if len(self._misses) < MAX_MISSES:
+            return None
+        return End("stuck", reason=f"{MAX_MISSES} decisions in a row could not be carried out.")
+
+    def _record(self, decision: Decision, prepared: Prepared, seen: Observation, feedback: tuple[str, ...]) -> None:
+        targets, grounded = targets_of(decision.action), prepared.grounded
         descriptions = tuple(target for target in targets if isinstance(target, str))
         step = Step(
-            id=len(self._history) + 1,
-            view=self._writer.add_observation(seen),
+            id=self.history[-1].id + 1 if self.history else 1,
+            view=self.writer.add_observation(seen),
             action=grounded.action,
             elements=grounded.elements,
             targets=descriptions if descriptions == targets else (),
             thought=decision.thought,
+            value=prepared.value,
             attempts=grounded.attempts,
             misses=tuple(self._misses),
             usage=decision.usage,
+            feedback=feedback,
+            followed=decision.followed,
         )
-        self._writer.add_steps([step])
-        self._history.append(step)
-        self._misses = []
-        self._report(step)
+        self.writer.add_steps([step])
+        self.history.append(step)
+        self._steps, self._misses, self._before = self._steps + 1, [], seen.frame
+        self.report(step)

@@ -1,17 +1,15 @@
 """What every planner provides."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+from pcagent.agent.pace import SETTLE, Pace
 from pcagent.core.actions import Action
+from pcagent.core.screen import Element
 from pcagent.core.steps import Usage
 from pcagent.grounding.results import Hint
 from pcagent.prompts.planner import Briefing
-
-
-@dataclass(frozen=True)
-class Situation:
-    briefing: Briefing
 
 
 @dataclass(frozen=True)
@@ -22,6 +20,15 @@ class Decision:
     usage: Usage | None = None
     obstacle: str | None = None  # Why the planner itself sees that the action cannot be taken on this screen.
     patience: float = 0  # For this many seconds an obstacle is no miss: the screen may yet catch up.
+    pace: Pace = SETTLE
+    followed: int | None = None  # The demonstration's step that this repeats.
+
+
+@dataclass(frozen=True)
+class Situation:
+    briefing: Briefing
+    feasible: Callable[[Decision], bool]  # Whether it could be carried out right now. Asks no model.
+    focused: Callable[[], Element | None]
 
 
 class Planner(Protocol):

@@ -1,7 +1,7 @@
 """Finds the slots of a demonstration's task, and fills them from a new task.
 
-A slot is text that was typed in the demonstration and also stands in its task. The rest of the task is its
-wording, which the new task must share.
+A slot is text that was typed or clicked in the demonstration and also stands in its task. The rest of the
+task is its wording, which the new task must share.
 """
 
 import itertools
@@ -15,7 +15,7 @@ from pcagent.core.words import WORD, standing_alone
 
 MAX_TASK_LENGTH = 20_000
 # Parts of typed text that may be slots, such as the name in "Alan Kay.pptx". Each subset of them is tried.
-MAX_PARTIAL_SLOTS = 6
+MAX_PARTIAL_SLOTS = 8
 MAX_SEARCH = 20_000
 
 _QUOTES = ('""', "“”", "''", "「」")
@@ -49,13 +49,14 @@ class Slots:
         return re.sub(pattern, lambda found: spellings[found[0]], text)
 
 
-def bind(old_task: str, typed: Sequence[str], new_task: str) -> Slots:
+def bind(old_task: str, typed: Sequence[str], new_task: str, clicked: Sequence[str] = ()) -> Slots:
+    """A name that was clicked, or a part of what was typed, is a slot only if the new task needs it to be one."""
     old_task, new_task = old_task.strip(), new_task.strip()
     if max(len(old_task), len(new_task)) > MAX_TASK_LENGTH:
         raise Misfit(f"The task is over {MAX_TASK_LENGTH:,} characters long.", "Shorten it.")
     if new_task == old_task:
         return Slots({})
-    whole, partial = _slot_spans(old_task, typed)
+    whole, partial = _slot_spans(old_task, typed, clicked)
     for count in range(len(partial) + 1):
         for extra in itertools.combinations(partial, count):
             if readings := _readings(old_task, _with_repeats(old_task, [*whole, *extra]), new_task):
@@ -65,17 +66,18 @@ def bind(old_task: str, typed: Sequence[str], new_task: str) -> Slots:
         shown = f"{shown[:start]}[{shown[start:end]}]{shown[end:]}"
     if shown == old_task:
         raise Misfit(
-            f'The task does not fit the demonstration, "{old_task}": nothing that was typed in it stands in its task, '
-            "so it has no slots.",
+            f'The task does not fit the demonstration, "{old_task}": nothing that was typed or clicked stands in its '
+            "task, so it has no slots.",
             "Record it with a task that spells out the values that you type.",
         )
     raise Misfit(
         f'The task does not fit the demonstration, "{shown}".',
-        "Keep that wording and change only what is in brackets, or name a model with --base-url and --model.",
+        "Keep that wording and change only what is in brackets; or say what takes the place of what with --bind; "
+        "or name a model with --base-url and --model.",
     )
 
 
-def _slot_spans(task: str, typed: Sequence[str]) -> tuple[list[Span], list[Span]]:
+def _slot_spans(task: str, typed: Sequence[str], clicked: Sequence[str]) -> tuple[list[Span], list[Span]]:
     """Where whole typed lines stand in the task, and where only parts of them do."""
     lines = {line.strip() for text in typed for line in (text, *re.split(r"[\n\t]", text)) if WORD.search(line)}
     whole: list[Span] = []
@@ -86,7 +88,9 @@ def _slot_spans(task: str, typed: Sequence[str]) -> tuple[list[Span], list[Span]
         others += [] if spans else [line]
     task_words = [found for found in WORD.finditer(task) if _is_free(found.span(), whole)]
     matcher = SequenceMatcher(b=[found[0].lower() for found in task_words], autojunk=False)
-    runs = set()
+    # The first word is the task's verb: "Delete the file" is not "Save the file" with another value.
+    names = (re.search(standing_alone(name), task, re.IGNORECASE) for name in clicked if WORD.search(name))
+    runs = {found.span() for found in names if found and found.start()}
     for line in others:
         matcher.set_seq1(WORD.findall(line.lower()))
         for _, first, length in matcher.get_matching_blocks()[:-1]:

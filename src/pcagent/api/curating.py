@@ -12,7 +12,7 @@ from pcagent.store.episode import Episode
 from pcagent.store.markdown import PREVIEW_SECONDS, write_page
 from pcagent.store.schema import Edit
 
-MAX_STEP_RANGE = 1_000_000
+MAX_SPAN = 1_000_000
 
 
 def correct(episode: Episode, task: str | None = None, difficulty: str | None = None) -> None:
@@ -39,7 +39,7 @@ def redact(
 ) -> redaction.Redacted:
     if not (steps or texts or regions) or not all(text.strip() for text in texts):
         raise UserError("There is nothing to redact.", "Give --step, --text or --region.")
-    ids = frozenset(id for text in steps for part in text.split(",") for id in _step_ids(part))
+    ids = numbers_in(steps, "steps")
     folder = library().locate(reference)
     what = redaction.Redaction(ids, texts, [_region(text) for text in regions])
     if unknown := ids - {step.id for step in Episode(folder).recorded_steps}:
@@ -59,11 +59,15 @@ def pack(reference: str, out: Path | None) -> Path:
     return path
 
 
-def _step_ids(text: str) -> range:
+def numbers_in(texts: Sequence[str], what: str) -> frozenset[int]:
+    return frozenset(number for text in texts for part in text.split(",") for number in _span(part, what))
+
+
+def _span(text: str, what: str) -> range:
     found = re.fullmatch(r"\s*(\d{1,9})(?:\s*-\s*(\d{1,9}))?\s*", text)
     ids = range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
-    if not 0 < len(ids) <= MAX_STEP_RANGE:
-        raise UserError(f"{text!r} does not name steps.", "Write them like 4, 4-9 or 4,7.")
+    if not 0 < len(ids) <= MAX_SPAN:
+        raise UserError(f"{text!r} does not name {what}.", "Write them like 4, 4-9 or 4,7.")
     return ids
 
 

@@ -2,33 +2,25 @@
 
 import shutil
 import tempfile
-import threading
 import zipfile
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
-from pcagent.api import annotating, recording, running
-from pcagent.api.desktops import SandboxOptions, Say, workplace
-from pcagent.api.parts import grounder_factory
-from pcagent.api.recording import Brief
+from pcagent.api import annotating, running
+from pcagent.api.desktops import SandboxOptions, Say
+from pcagent.api.orders import Orders
+from pcagent.api.person import Person
+from pcagent.api.scripting import demonstrate
 from pcagent.api.settings import Settings
 from pcagent.core.action_text import format_action
-from pcagent.core.actions import Action, Click, Keys, Scroll, Type, points_of
-from pcagent.core.errors import DesktopError
-from pcagent.core.waiting import wait_for
-from pcagent.desktop import open_desktop
-from pcagent.desktop.protocols import Desktop
-from pcagent.grounding.grounder import Grounded, Grounder
+from pcagent.core.actions import Action, Click, Keys, Type
 from pcagent.store.episode import Episode
 from pcagent.store.files import cannot_write
 from pcagent.store.markdown import code, literal, picture_of
 
 SHOWN_ON, FOLLOWED_ON = "1920x1080", "1366x768"
-PATIENCE_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -87,16 +79,16 @@ def run_demo(out: Path, say: Say) -> DemoResult:
     with tempfile.TemporaryDirectory() as scratch:
         files = Path(scratch)
         say(f"[1/3] A script plays the person, and the recorder watches: {SHOWN.task}")
-        demonstration = _demonstrate(files, no_models, say)
+        demonstration = demonstrate(SHOWN.task, _SCRIPT, SandboxOptions(SHOWN_ON, ["impress"], files), say)
         say("\n[2/3] Describing what each click was aimed at")
         for result in annotating.annotate([demonstration.id], no_models, annotating.plan_for(no_models), 1, say):
             say(result.summary)
         demonstration = Episode(demonstration.folder)
-        runs = []
+        runs, orders = [], Orders(demonstration.id)
         for number, winner in enumerate(FOLLOWED, 1):
             say(f"\n[3/3] The agent makes poster {number} of {len(FOLLOWED)}: {winner.task}")
             sandbox = SandboxOptions(FOLLOWED_ON, ["impress"], files)
-            episode = running.run(winner.task, no_models, say, demonstration.id, sandbox=sandbox)
+            episode = running.run(winner.task, orders, no_models, Person(orders, no_models, say), sandbox)
             poster = files / f"{winner.name}.pptx"
             right = poster.exists() and _lines_in(poster) == winner.lines
             say("The saved file holds the right text." if right else f"That went wrong. {episode.end.reason or ''}")
@@ -105,41 +97,6 @@ def run_demo(out: Path, say: Say) -> DemoResult:
     report.write_text("\n\n".join(_report(out, demonstration, runs)) + "\n", encoding="utf-8")
     posters = [poster for _, poster in runs if poster]
     return DemoResult(posters, report, len(posters) == len(FOLLOWED))
-
-
-def _demonstrate(files: Path, settings: Settings, say: Say) -> Episode:
-    """The recorder learns nothing from the script: it hears the X server, as it would with a person."""
-    stop, listening = threading.Event(), threading.Event()
-    with (
-        workplace(SandboxOptions(SHOWN_ON, ["impress"], files), say) as environ,
-        closing(open_desktop(environ)) as hands,
-        ThreadPoolExecutor(1) as pool,
-    ):
-        recorder = pool.submit(recording.record, Brief(SHOWN.task), settings, environ, stop, listening.set, say)
-        try:
-            if wait_for(lambda: listening.is_set() or recorder.done(), PATIENCE_SECONDS) and not recorder.done():
-                _play(hands, grounder_factory(settings)(hands))
-        finally:
-            stop.set()
-        return recorder.result().episodes[0]
-
-
-def _play(hands: Desktop, eyes: Grounder) -> None:
-    for action in _SCRIPT:
-
-        def aim(action: Action = action) -> Grounded | None:
-            return aimed if isinstance(aimed := eyes.ground(action), Grounded) else None
-
-        grounded = wait_for(aim, PATIENCE_SECONDS)
-        if grounded is None:
-            raise DesktopError(
-                f"The scripted demonstration could not do `{format_action(action)}`.", "`pcagent doctor` says more."
-            )
-        for point in points_of(grounded.action):
-            hands.perform(Scroll(0, 0, point))  # A person's pointer arrives, and rests, before the click.
-            hands.settle(0.3)
-        hands.perform(grounded.action)
-        hands.settle()
 
 
 def _lines_in(poster: Path) -> list[str]:

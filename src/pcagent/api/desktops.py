@@ -4,14 +4,15 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import closing, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pcagent.api.home import HOME_VARIABLE, home
 from pcagent.api.settings import parse_size
 from pcagent.core.geometry import Size
-from pcagent.desktop import require_linux
+from pcagent.desktop import open_desktop, require_linux
+from pcagent.desktop.protocols import Desktop
 from pcagent.store.files import cannot_write
 
 Say = Callable[[str], None]
@@ -43,7 +44,7 @@ def workplace(sandbox: SandboxOptions | None, say: Say) -> Iterator[Mapping[str,
     for what in sandbox.open:
         resolve(what)[0].program.require()
     with (
-        _files_folder(sandbox.files, say) as files,
+        files_folder(sandbox.files, say) as files,
         closing(Sandbox(size, files, sandbox.profile, sandbox.view)) as started,
     ):
         say(f"A private desktop of {size} is up on display {started.environ['DISPLAY']}.")
@@ -55,8 +56,25 @@ def workplace(sandbox: SandboxOptions | None, say: Say) -> Iterator[Mapping[str,
         yield started.environ | {HOME_VARIABLE: str(home()), "PATH": path}
 
 
+@dataclass(frozen=True)
+class Seat:
+    desktop: Desktop
+    files: Path  # Where its programs save.
+    shared: bool  # A person has its mouse and keyboard too.
+
+
 @contextmanager
-def _files_folder(named: Path | None, say: Say) -> Iterator[Path]:
+def seat(sandbox: SandboxOptions | None, say: Say) -> Iterator[Seat]:
+    with (
+        files_folder(sandbox.files, say) if sandbox else nullcontext(Path.cwd()) as files,
+        workplace(sandbox and replace(sandbox, files=files), say) as environ,
+        closing(open_desktop(environ)) as desktop,
+    ):
+        yield Seat(desktop, files.absolute(), sandbox is None or sandbox.view)
+
+
+@contextmanager
+def files_folder(named: Path | None, say: Say) -> Iterator[Path]:
     """With none named, a new one in the home folder, which is kept if anything was saved in it."""
     parent = named or home() / "files"
     try:

@@ -11,6 +11,7 @@ from pcagent.desktop.protocols import Scene
 from pcagent.grounding.accessibility import AccessibilitySource
 from pcagent.grounding.dialects import Dialect, dialect_named
 from pcagent.grounding.grounder import Grounder, Source
+from pcagent.grounding.labelled import ValueSource
 from pcagent.grounding.patches import PatchSource
 from pcagent.grounding.pointing import PointingSource
 from pcagent.grounding.reading import ReadingSource
@@ -43,7 +44,9 @@ def grounder_factory(settings: Settings, model_alone: bool = False) -> Callable[
     pointer = pointing_model(settings)
 
     def build(scene: Scene) -> Grounder:
-        sources: list[Source] = [] if model_alone else [AccessibilitySource(), PatchSource(), ReadingSource()]
+        sources: list[Source] = []
+        if not model_alone:
+            sources += [ValueSource(), AccessibilitySource(), PatchSource(), ReadingSource()]
         if pointer:
             sources.append(PointingSource(*pointer))
         return Grounder(scene, sources, Verifier(pointer[0] if pointer else None))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from pcagent.api.desktops import Say
 from pcagent.api.home import library
-from pcagent.api.running import narrate
+from pcagent.api.narration import narrate
 from pcagent.api.settings import Settings
 from pcagent.desktop import open_desktop, open_listener
 from pcagent.store.custody import remove

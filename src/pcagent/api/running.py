@@ -1,99 +1,130 @@
-"""Runs tasks, performs single actions, and finds targets."""
+"""Runs a task."""
 
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import closing
-from pathlib import Path
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
-from pcagent.agent.dialects import OwnDialect
-from pcagent.agent.follower import Follower
-from pcagent.agent.loop import Run
-from pcagent.agent.model_planner import ModelPlanner
-from pcagent.agent.planner import Planner
-from pcagent.api.desktops import SandboxOptions, Say, workplace
+from pcagent.agent.evidence import Examiner
+from pcagent.agent.hands import Hands
+from pcagent.agent.loop import Budget, Run
+from pcagent.agent.supervisor import Supervisor
+from pcagent.api.desktops import SandboxOptions, Say, Seat, seat
 from pcagent.api.home import library
-from pcagent.api.parts import grounder_factory, planner_model, planner_style
+from pcagent.api.narration import narrate
+from pcagent.api.orders import Orders
+from pcagent.api.parts import grounder_factory
+from pcagent.api.person import Person
+from pcagent.api.planning import Assignment, Planning
 from pcagent.api.settings import Settings
-from pcagent.core.action_text import format_action, parse_action
-from pcagent.core.actions import Action
-from pcagent.core.errors import UserError
-from pcagent.core.steps import Miss, Step
-from pcagent.desktop import open_desktop
-from pcagent.grounding.picture import Picture
-from pcagent.grounding.results import Found, NotFound
+from pcagent.core.action_text import format_action
+from pcagent.core.errors import StoreError, UserError
+from pcagent.store.custody import custody
 from pcagent.store.episode import Episode
 from pcagent.store.markdown import write_page
 
-DEFAULT_MAX_STEPS = 100
+# What a model may take beyond a demonstration's steps.
+DEFAULT_MAX_STEPS = 200
+
+
+class Runner:
+    """Everything that can be checked is checked on creation, before there is a desktop."""
+
+    def __init__(self, orders: Orders, settings: Settings) -> None:
+        self._orders, self._settings = orders, settings
+        self._secrets, self._make_grounder = orders.secret_values(), grounder_factory(settings)
+
+    def attempt(
+        self,
+        assignment: Assignment,
+        seat: Seat,
+        supervisor: Supervisor,
+        say: Say,
+        resumes: Episode | None = None,
+        begun: Callable[[str], None] = lambda id: None,
+    ) -> Episode:
+        """`begun` is given the episode's id before any input is sent."""
+        orders, desktop, shown = self._orders, seat.desktop, assignment.demonstration
+        budget = Budget(
+            orders.max_steps or DEFAULT_MAX_STEPS + (len(shown.steps) if shown else 0),
+            60 * (orders.max_minutes or math.inf),
+            orders.max_tokens or math.inf,
+            60 * self._settings.outage_minutes,
+        )
+        hands = Hands(desktop, self._make_grounder(desktop), self._secrets)
+        examiner = Examiner(desktop, assignment.expects, seat.files, assignment.casting)
+        writer = library().create(
+            "agent",
+            assignment.task,
+            planner=assignment.planner.name,
+            resumes=resumes and resumes.id,
+            demonstration=shown and shown.id,
+            secrets=tuple(self._secrets),
+        )
+        begun(writer.folder.name)
+        history = writer.begin_with(resumes) if resumes else []
+        parts = desktop, assignment.planner, hands, supervisor, examiner, budget, writer
+        return Run(assignment.task, *parts, lambda news: say(narrate(news)), history).do()
 
 
 def run(
     task: str,
+    orders: Orders,
     settings: Settings,
-    say: Say,
-    like: str | None = None,
-    max_steps: int | None = None,
+    person: Person,
     sandbox: SandboxOptions | None = None,
+    resumes: Episode | None = None,
 ) -> Episode:
-    """Everything that can be checked is checked before the first input is sent."""
-    if not task.strip():
-        raise UserError("The task is empty.", 'Say what to do: pcagent run "…"')
-    planner, steps_needed = _planner(task, like, settings, say)
-    make_grounder = grounder_factory(settings)
-    with workplace(sandbox, say) as environ, closing(open_desktop(environ)) as desktop:
-        writer = library().create("agent", task, planner=planner.name)
-        attempt = Run(desktop, planner, make_grounder(desktop), writer, lambda news: say(narrate(news)))
-        episode = attempt.do(task, max_steps or steps_needed)
+    runner, assignment = Runner(orders, settings), assign(task, orders, settings, resumes)
+    for line in explain(assignment):
+        person.say(line)
+    if assignment.casting:
+        person.consent_beforehand(assignment.casting)
+    with seat(sandbox, person.say) as place, person.attending(place) as supervisor:
+        episode = runner.attempt(assignment, place, supervisor, person.say, resumes)
     write_page(episode)
     return episode
 
 
-def act(texts: Sequence[str], settings: Settings) -> Iterator[Action | NotFound]:
-    """Gives each action as it was performed, and stops at the first whose target is not there."""
-    actions = [parse_action(text) for text in texts]
-    make_grounder = grounder_factory(settings)
-    with closing(open_desktop(os.environ)) as desktop:
-        grounder = make_grounder(desktop)
-        for action in actions:
-            grounded = grounder.ground(action)
-            if isinstance(grounded, NotFound):
-                yield grounded
-                return
-            desktop.perform(grounded.action)
-            desktop.settle()
-            yield grounded.action
+def assign(task: str, orders: Orders, settings: Settings, resumes: Episode | None = None) -> Assignment:
+    if resumes is None:
+        return Planning(task, orders, settings).assign()
+    like = None if orders.fresh else orders.like or resumes.header.demonstration
+    planning = Planning(task, replace(orders, like=like, fresh=like is None), settings)
+    unsure = resumes.step_count > 0 and (resumes.end.torn or resumes.end.outcome == "interrupted")
+    if unsure and not planning.model:
+        raise UserError(
+            f"The run was cut off in step {resumes.step_count}, which may or may not have happened.",
+            "A model can look and go on: name one. Or put the screen back, and run the task from its start.",
+        )
+    return planning.assign(follow=not unsure)
 
 
-def locate(description: str, settings: Settings, image: Path | None = None) -> Found | NotFound:
-    if not description.strip():
-        raise UserError("The description is empty.", 'Name the target: pcagent locate "the Save button"')
-    make_grounder = grounder_factory(settings)
-    if image:
-        return make_grounder(Picture.open(image)).locate(description)
-    with closing(open_desktop(os.environ)) as desktop:
-        return make_grounder(desktop).locate(description)
+def explain(assignment: Assignment, with_steps: bool = False) -> Iterator[str]:
+    shown, casting = assignment.demonstration, assignment.casting
+    if shown and casting:
+        yield f'Following {shown.id}, "{shown.task}"'
+        yield from (f"  {binding}" for binding in casting.bindings())
+        yield from (f"{step.id:3}. {format_action(casting.action(step))}" for step in shown.steps if with_steps)
+    else:
+        yield f"Planning with {assignment.planner.name}" + (f', guided by {shown.id}, "{shown.task}"' if shown else "")
 
 
-def narrate(news: Step | Miss, remarks: Sequence[str] = ()) -> str:
-    if isinstance(news, Miss):
-        return f"     not done: {format_action(news.action)}. {news.reason}"
-    element = f"  on {news.element}" if news.element and not news.targets else ""
-    flags = "".join(f"  ({flag})" for flag in remarks or news.flags)
-    return f"{news.id:3}. {format_action(news.described)}{element}{flags}"
+def resumable(reference: str | None) -> Episode:
+    """The run with that id, or the latest with that task, or the latest of all."""
+    episode = next((run for run in _runs() if reference in (None, "latest", run.task)), None)
+    if episode is None and reference in (None, "latest"):
+        raise UserError("There is no run to resume.", "Leave out --resume.")
+    episode = episode or library().find(str(reference))
+    if episode.header.origin != "agent" or episode.end.outcome == "finished":
+        raise UserError(f"{episode.id} is not a run that stopped early.", "`pcagent ls` lists the episodes.")
+    with custody(episode.folder):  # Refuses a run that is still going.
+        return episode
 
 
-def _planner(task: str, like: str | None, settings: Settings, say: Say) -> tuple[Planner, int]:
-    if like:
-        demonstration = library().find(like)
-        follower = Follower(demonstration, task)
-        say(f"Following {follower.name}")
-        for old, new in follower.slots.values.items():
-            say(f'  "{old}" becomes "{new}"')
-        return follower, len(demonstration.steps) + 1
-    if model := planner_model(settings):
-        return ModelPlanner(model, OwnDialect(planner_style(settings))), DEFAULT_MAX_STEPS
-    raise UserError(
-        "There is nothing to plan with.",
-        "Name a model with --base-url URL --model NAME, or show the task once with `pcagent record --task …` "
-        "and then add --like latest.",
-    )
+def _runs() -> Iterator[Episode]:
+    for folder in reversed(library().folders()):
+        try:
+            if (episode := Episode(folder)).header.origin == "agent":
+                yield episode
+        except StoreError:
+            continue

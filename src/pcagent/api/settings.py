@@ -4,7 +4,7 @@ import re
 import tomllib
 from pathlib import Path
 
-from pydantic import PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import (
     BaseSettings,
     PydanticBaseSettingsSource,
@@ -40,6 +40,10 @@ class Settings(BaseSettings):
     grounder_api_key: SecretStr | None = None
     timeout: PositiveFloat = 600
     screenshot: str = "1920x1200"
+    dialect: str = "pcagent"
+    outage_minutes: NonNegativeFloat = 30
+    risky: list[str] | None = None
+    denied: list[str] | None = None
 
     collector: str | None = None
     exclude: list[str] = []

@@ -3,12 +3,12 @@
 import io
 import sys
 
-from pcagent.cli import acting, evaluating, importing, library, machine, recording, training_data
+from pcagent.cli import acting, evaluating, importing, library, machine, recording, running, training_data
 from pcagent.cli.app import app, say
 from pcagent.cli.signals import interrupt_on_signals
 from pcagent.core.errors import UserError
 
-__all__ = ["acting", "evaluating", "importing", "library", "machine", "main", "recording", "training_data"]
+__all__ = ["acting", "evaluating", "importing", "library", "machine", "main", "recording", "running", "training_data"]
 
 
 def main() -> None:

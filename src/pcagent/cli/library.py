@@ -41,7 +41,7 @@ def ls(as_json: Json = False) -> None:
 def show(reference: EpisodeArgument, as_json: Json = False) -> None:
     """Print an episode's steps, and write its page with pictures."""
     from pcagent.api.home import library
-    from pcagent.api.running import narrate
+    from pcagent.api.narration import narrate
     from pcagent.store.markdown import write_page
 
     episode = library().find(reference)
@@ -139,6 +139,8 @@ def episode_json(episode: "Episode") -> dict[str, object]:
             "thought": step.thought,
             "element": step.element
             and {name: getattr(step.element, name) for name in ("role", "name", "label", "text", "box")},
+            "value": step.value,
+            "followed": step.followed,
             "flags": step.flags,
             "mark": entry.mark,
             "round_trip": entry.round_trip,
@@ -153,6 +155,8 @@ def episode_json(episode: "Episode") -> dict[str, object]:
     return _summary(episode) | {
         "difficulty": episode.difficulty,
         "reason": episode.end.reason,
+        "evidence": episode.end.evidence,
+        "answer": episode.answer,
         "folder": str(episode.folder),
         "steps": steps,
     }

@@ -5,18 +5,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pcagent.core.actions import Type, points_of
-from pcagent.core.geometry import Box, Point
+from pcagent.core.geometry import Point
 from pcagent.core.screen import Element
 from pcagent.core.steps import Step
 from pcagent.core.words import is_chinese
 from pcagent.grounding.describe import describe
-from pcagent.grounding.reading import labels_of
+from pcagent.grounding.reading import labels_near
 from pcagent.prompts.render import Prompts
 from pcagent.store.episode import Episode
-from pcagent.vision.ocr import Reader
 
-# How far round a point OCR reads, and how far from a label the point may lie.
-_READ_ACROSS, _READ_DOWN, _SLACK = 400, 48, 8
+# How far from a label a point may lie.
+_SLACK = 8
 _TYPED_IN_A_TASK = 8
 
 
@@ -55,11 +54,8 @@ def _name(episode: Episode, step: Step, point: Point, element: Element | None) -
     if element and (element.caption or element.editable):
         return describe(element)
     if frame := episode.frame(step.view):
-        near = Box(point.x - _READ_ACROSS, point.y - _READ_DOWN, point.x + _READ_ACROSS, point.y + _READ_DOWN)
-        near = near.intersection(Box(0, 0, *frame.size))
-        lines = Reader().read(frame.crop(near)) if near.area else []
-        for label in (label for line in lines for label in labels_of(line)):
+        for label in labels_near(frame, point):
             # OCR takes many an icon for one stray character.
-            if label.box.moved(near.left, near.top).grown(_SLACK).contains(point) and re.search(r"\w\w", label.name):
+            if label.box.grown(_SLACK).contains(point) and re.search(r"\w\w", label.name):
                 return describe(replace(label, role="static"))
     return describe(element) if element and element.role != "element" else None

@@ -25,5 +25,9 @@ class ModelError(UserError):
     """A model cannot be reached, or refuses the request."""
 
 
+class Unavailable(ModelError):
+    """The server is down or overloaded, which may pass."""
+
+
 class StoreError(UserError):
     """An episode cannot be found, read or written."""

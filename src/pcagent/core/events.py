@@ -74,6 +74,16 @@ class Waited:
 
 
 @dataclass(frozen=True)
+class Marked:
+    """The person asked for the text under the pointer to be read."""
+
+    kind: Literal["marked"] = field(default="marked", kw_only=True, repr=False)
+    time: float
+    point: Point
+    text: str | None = None
+
+
+@dataclass(frozen=True)
 class Withheld:
     """Stands for any amount of input that was not stored."""
 
@@ -82,7 +92,7 @@ class Withheld:
     reason: Literal["password", "excluded", "paused"]
 
 
-Input = KeyDown | KeyUp | ButtonDown | ButtonUp | Move | Wheel | Waited | Withheld
+Input = KeyDown | KeyUp | ButtonDown | ButtonUp | Move | Wheel | Waited | Marked | Withheld
 
 
 @dataclass(frozen=True)

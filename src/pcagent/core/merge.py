@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from pcagent.core.actions import Action, Click, Drag, Keys, Scroll, Type, Wait
+from pcagent.core.actions import Action, Click, Drag, Keys, Read, Scroll, Type, Wait
 from pcagent.core.events import (
     COMPOSING,
     ButtonDown,
@@ -12,6 +12,7 @@ from pcagent.core.events import (
     Input,
     KeyDown,
     KeyUp,
+    Marked,
     Move,
     Waited,
     Wheel,
@@ -90,9 +91,10 @@ class Merger:
         steps = []
         for action in _actions(draft):
             pressed = draft.first.element
-            elements = {Drag: (pressed, draft.dropped_on), Click: (pressed,), Scroll: (pressed,)}
+            elements = {Drag: (pressed, draft.dropped_on), Click: (pressed,), Scroll: (pressed,), Read: (pressed,)}
             step = Step(self._next_id, draft.first.view, action, elements.get(type(action), ()))
-            steps.append(replace(step, flags=draft.flags, last_event=draft.last.number))
+            value = draft.first.input.text if isinstance(draft.first.input, Marked) else None
+            steps.append(replace(step, flags=draft.flags, value=value, last_event=draft.last.number))
             self._next_id += 1
         return steps
 
@@ -109,6 +111,10 @@ class Merger:
                 return _typed_on(_Draft(event, event, None), "", key)
             case Withheld(reason="password"):
                 return _Draft(event, event, Type(MASK), sealed=True, flags=("masked",))
+            case Marked(point=point):
+                return _Draft(
+                    event, event, Read(point, f"value{self._next_id + (self._draft is not None)}"), sealed=True
+                )
             case Waited():
                 return _Draft(event, event, Wait(), sealed=True)
             case KeyDown(key=key, modifiers=modifiers) if key not in (*_SILENT, COMPOSING):

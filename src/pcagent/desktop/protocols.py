@@ -1,6 +1,6 @@
 """What every desktop back end provides. All points are pixels of the frame that `observe` gives."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -12,6 +12,8 @@ from pcagent.vision.bands import Bands
 
 # A video or an endless spinner never settles.
 SETTLE_SECONDS = 5.0
+# In Impress, every large change that followed an action came within this of the one before it.
+QUIET_SECONDS = 0.35
 
 
 class Scene(Protocol):
@@ -34,12 +36,33 @@ class Scene(Protocol):
         """Each place where the text can be seen, as the boxes of its first and last character."""
 
 
+class Watch(Protocol):
+    """Hears the person while the agent has their screen."""
+
+    def show_sign(self, text: str) -> None: ...
+
+    def close(self) -> None: ...
+
+
 class Desktop(Scene, Protocol):
+    def text_at(self, point: Point) -> str | None:
+        """All the text of the element there; None if the system gives none, or it is a password."""
+
+    def focused(self) -> Element | None:
+        """The element that keys go to."""
+
+    def window_at(self, point: Point) -> Window | None: ...
+
+    def activate(self, window: Window) -> None: ...
+
+    def watch(self, chords: Mapping[tuple[str, ...], Callable[[], None]], touched: Callable[[], None]) -> Watch:
+        """Calls back, on another thread, for each of those chords and whenever someone else moves the pointer."""
+
     def perform(self, action: Action) -> None:
         """Sends the input. Targets must be points. However it ends, no key or button stays down."""
 
-    def settle(self, seconds: float = SETTLE_SECONDS) -> bool:
-        """Waits until the screen has stopped changing; False if it had not within `seconds`."""
+    def settle(self, seconds: float = SETTLE_SECONDS, quiet: float = QUIET_SECONDS) -> bool:
+        """Waits until the screen has not changed for `quiet` seconds; False if it had not within `seconds`."""
 
     def close(self) -> None: ...
 

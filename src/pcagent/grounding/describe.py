@@ -28,13 +28,13 @@ def describe(element: Element) -> str:
     caption = (element.label or element.name) if element.editable or element.label else element.caption
     kind = "field" if element.role == "text" and element.editable else _everyday(element.role)
     holder = next((a for a in element.ancestors if a.role in _PLACES and a.name), None)
-    place = f" in the {_quoted(holder.name)} {_everyday(holder.role)}" if holder else ""
-    return f"the {_quoted(caption)} {kind}{place}" if caption else f"the {kind}{place}"
+    place = f" in the {quoted(holder.name)} {_everyday(holder.role)}" if holder else ""
+    return f"the {quoted(caption)} {kind}{place}" if caption else f"the {kind}{place}"
 
 
 def _everyday(role: str) -> str:
     return "document" if role.startswith("document") else _EVERYDAY_ROLES.get(role, role)
 
 
-def _quoted(name: str) -> str:
+def quoted(name: str) -> str:
     return f"“{name}”" if '"' in name else f'"{name}"'

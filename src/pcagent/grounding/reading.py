@@ -1,10 +1,11 @@
 """Candidates from text that is read off the pixels, wherever programs report nothing."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from PIL import Image
 
-from pcagent.core.geometry import Box
+from pcagent.core.geometry import Box, Point
 from pcagent.core.screen import Element
 from pcagent.grounding.choice import choose
 from pcagent.grounding.description import plain
@@ -18,6 +19,8 @@ OPAQUE = ("canvas", "drawing area", "image", "embedded", "video", "unknown")
 _SMALLEST_READABLE = 40
 # A gap wider than this share of the line's height parts two labels, as in a menu bar. A space is narrower.
 _LABEL_GAP = 0.75
+# How far round a point OCR reads.
+_NEAR_ACROSS, _NEAR_DOWN = 480, 64
 
 
 class ReadingSource:
@@ -80,6 +83,13 @@ def _runs(words: Sequence[Word], text: str) -> Iterator[Sequence[Word]]:
             if "".join(plain(" ".join(word.text for word in words[start:end]))) == wanted:
                 yield words[start:end]
                 break
+
+
+def labels_near(frame: Image.Image, point: Point) -> list[Element]:
+    near = Box(point.x - _NEAR_ACROSS, point.y - _NEAR_DOWN, point.x + _NEAR_ACROSS, point.y + _NEAR_DOWN)
+    near = near.intersection(Box(0, 0, *frame.size))
+    labels = (label for line in Reader().read(frame.crop(near)) for label in labels_of(line)) if near.area else ()
+    return [replace(label, box=label.box.moved(near.left, near.top)) for label in labels]
 
 
 def labels_of(line: Line) -> Iterator[Element]:

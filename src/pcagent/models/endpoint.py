@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import openai
 from PIL.Image import Image
 
-from pcagent.core.errors import ModelError
+from pcagent.core.errors import ModelError, Unavailable
 from pcagent.core.steps import Usage
 from pcagent.models.protocol import Jpeg, Message, Reply
 
@@ -81,9 +81,9 @@ class Endpoint:
         url = self._client.base_url
         match error:
             case openai.APITimeoutError():
-                return ModelError(f"{url} did not answer in time.", "Check the server, or raise PCAGENT_TIMEOUT.")
+                return Unavailable(f"{url} did not answer in time.", "Check the server, or raise PCAGENT_TIMEOUT.")
             case openai.APIConnectionError():
-                return ModelError(f"Cannot reach {url}.", "Start the server, or correct its address.")
+                return Unavailable(f"Cannot reach {url}.", "Start the server, or correct its address.")
             case openai.AuthenticationError() | openai.PermissionDeniedError():
                 return ModelError(f"{url} refused the key.", f"Put a valid one in {self._key_variable}.")
             case openai.NotFoundError():
@@ -92,6 +92,9 @@ class Endpoint:
                     "Check the name, and that the address ends in /v1.",
                 )
         said = " ".join(error.message.split())[:300]
+        # OpenAI also answers 429 to an account that has run out of credit.
+        if isinstance(error, openai.InternalServerError | openai.RateLimitError) and error.code != "insufficient_quota":
+            return Unavailable(f"{url} answered: {said}", "See the server's log, or try again later.")
         return ModelError(f"{url} answered: {said}", "See the server's log; the model must accept images.")
 
 

@@ -14,14 +14,16 @@ _NEW, _OLD = ".new", ".old"
 
 
 @contextmanager
-def custody(folder: Path) -> Iterator[None]:
+def custody(folder: Path, name: str | None = None) -> Iterator[None]:
     """Held while an episode is written, rewritten or removed. The system lets go of it if we die."""
     path = _beside(folder, ".lock")
     lock = FileLock(path, timeout=0, mode=0o600, thread_local=False)
     try:
         lock.acquire()
     except Timeout as error:
-        raise StoreError(f"{folder.name} is being written by another pcagent.", "Let it finish first.") from error
+        raise StoreError(
+            f"{name or folder.name} is being written by another pcagent.", "Let it finish first."
+        ) from error
     except OSError as error:
         raise cannot_write(path, error) from error
     try:

@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pcagent.core.actions import Fail, Finish
+from pcagent.core.actions import Fail, Finish, Read
 from pcagent.core.errors import StoreError
 from pcagent.core.events import Event
 from pcagent.core.merge import merge
@@ -56,6 +56,17 @@ class Episode:
     @property
     def difficulty(self) -> str | None:
         return next((edit.difficulty for edit in reversed(self.edits) if edit.difficulty), self.header.difficulty)
+
+    @property
+    def answer(self) -> str | None:
+        return (
+            next((step.action.answer for step in self.recorded_steps if isinstance(step.action, Finish)), None) or None
+        )
+
+    @property
+    def values(self) -> dict[str, str]:
+        """What was read off the screen, by name."""
+        return {step.action.name: step.value or "" for step in self.recorded_steps if isinstance(step.action, Read)}
 
     @cached_property
     def edits(self) -> list[Edit]:

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import PydanticSerializationError
 
 from pcagent.core.errors import StoreError
+from pcagent.store.schema import VERSIONED
 
 T = TypeVar("T")
 
@@ -80,6 +81,12 @@ def whole_lines(path: Path) -> list[bytes]:
 def read_rows(path: Path, adapter: TypeAdapter[T]) -> list[T]:
     lines = enumerate(whole_lines(path), 1)
     return [decode(line, adapter, f"Line {number} of {path}") for number, line in lines if line.strip()]
+
+
+def read_versioned_rows(path: Path, adapter: TypeAdapter[T], newest: int) -> list[T]:
+    if any(row.format > newest for row in read_rows(path, VERSIONED)):
+        raise StoreError(f"{path} was written by a newer pcagent.", "Upgrade pcagent to go on.")
+    return read_rows(path, adapter)
 
 
 def decode(data: bytes, adapter: TypeAdapter[T], where: str) -> T:

@@ -39,8 +39,10 @@ class Annotated:
 
 
 def laid_over(header: Header, steps: Iterable[Step], rows: Iterable[Annotation]) -> dict[int, Annotated]:
-    own = _author(header)
-    found = {step.id: Annotated(step, own if step.targets else None, own if step.thought else None) for step in steps}
+    found = {}
+    for step in steps:
+        own = RULES if step.followed else _author(header)
+        found[step.id] = Annotated(step, own if step.targets else None, own if step.thought else None)
     for row in rows:
         if row.step in found:
             found[row.step].take(row)

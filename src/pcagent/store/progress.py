@@ -7,9 +7,8 @@ from typing import Literal
 from filelock import FileLock
 from pydantic import TypeAdapter
 
-from pcagent.core.errors import StoreError
-from pcagent.store.files import append_rows, read_rows
-from pcagent.store.schema import VERSIONED, Versioned
+from pcagent.store.files import append_rows, read_versioned_rows
+from pcagent.store.schema import Versioned
 
 FORMAT = 1
 
@@ -30,9 +29,7 @@ class Progress:
         self._path = home / "progress.jsonl"
 
     def states(self) -> dict[str, State]:
-        if any(row.format > FORMAT for row in read_rows(self._path, VERSIONED)):
-            raise StoreError(f"{self._path} was written by a newer pcagent.", "Upgrade pcagent to go on.")
-        return {row.task_id: row.state for row in read_rows(self._path, _ROW)}
+        return {row.task_id: row.state for row in read_versioned_rows(self._path, _ROW, FORMAT)}
 
     def mark(self, task_id: str, state: State) -> None:
         with FileLock(self._path.with_suffix(".lock"), mode=0o600):

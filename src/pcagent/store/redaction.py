@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from rapidfuzz import fuzz
 
 from pcagent.core.actions import Type, points_of
-from pcagent.core.events import Event, KeyDown, KeyUp
+from pcagent.core.events import Event, KeyDown, KeyUp, Marked
 from pcagent.core.geometry import Box
 from pcagent.core.screen import Element
 from pcagent.core.steps import MASK, Attempt, End, Step, View
@@ -30,7 +30,7 @@ OCR_LIKENESS = 80
 _LONGEST_ERASED = 500
 # The fields that hold the format's own words, and nobody's text.
 _OURS = {"kind", "button", "modifiers", "keys", "key", "flags", "outcome", "origin", "id", "created", "maker", "role"}
-_OURS |= {"parent", "round_trip", "mark"}
+_OURS |= {"parent", "resumes", "demonstration", "round_trip", "mark"}
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,9 @@ class _Redactor:
                 continue
             if isinstance(event.input, KeyDown | KeyUp):
                 (down.add if isinstance(event.input, KeyDown) else down.discard)(event.input.key)
-            kept.append(replace(event, element=self._outside_regions(event.element)))
+            element = self._outside_regions(event.element)
+            unread = replace(event.input, text=None) if isinstance(event.input, Marked) and not element else event.input
+            kept.append(replace(event, input=unread, element=element))
         return steps, kept
 
     def _events_that_spell_it(self, events: list[Event]) -> set[int]:
@@ -159,6 +161,7 @@ class _Redactor:
             step,
             elements=tuple(map(self._outside_regions, step.elements)),
             targets=() if self._aims_into_region(step) else step.targets,
+            value=None if self._aims_into_region(step) else step.value,
             attempts=blind(step.attempts),
             misses=tuple(replace(miss, attempts=blind(miss.attempts)) for miss in step.misses),
         )

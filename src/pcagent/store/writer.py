@@ -9,6 +9,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from pcagent.core.actions import Fail, Finish
 from pcagent.core.events import Event
 from pcagent.core.screen import Observation
 from pcagent.core.steps import End, Step, View
@@ -37,6 +38,17 @@ class EpisodeWriter:
     @property
     def frame_bytes(self) -> int:
         return self._frames.bytes
+
+    def begin_with(self, earlier: Episode) -> list[Step]:
+        """Takes over another episode's steps, but for the one that ended it."""
+        steps = [step for step in earlier.recorded_steps if not isinstance(step.action, Finish | Fail)]
+        if numbers := earlier.frames.numbers:
+            earlier.frames.copy(numbers[0], numbers[-1], self.folder / schema.FRAMES_FOLDER)
+        views = [step.view for step in steps if step.view]
+        self._frame_count = max([0, *numbers, *(view.frame or 0 for view in views)])
+        self._started -= views[-1].time if views else 0
+        self.add_steps(steps)
+        return steps
 
     def elapsed(self, moment: float) -> float:
         """A moment of the monotonic clock, as seconds since the episode began."""

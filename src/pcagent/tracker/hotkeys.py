@@ -4,12 +4,15 @@ from typing import Literal
 
 from pcagent.core.events import Input, KeyDown
 
-Command = Literal["pause", "finish", "fail", "discard"]
+Command = Literal["pause", "finish", "fail", "discard", "read"]
 
 HELD = ("ctrl", "alt")
-KEYS: dict[str, Command] = {"p": "pause", "f": "finish", "g": "fail", "x": "discard"}
+KEYS: dict[str, Command] = {"p": "pause", "f": "finish", "g": "fail", "x": "discard", "r": "read"}
 CHORDS = [(*HELD, key) for key in KEYS]
-HELP = "Ctrl+Alt+F finishes, Ctrl+Alt+P pauses and resumes, Ctrl+Alt+G gives up, Ctrl+Alt+X twice discards."
+HELP = (
+    "Ctrl+Alt+F finishes, Ctrl+Alt+P pauses and resumes, Ctrl+Alt+G gives up, Ctrl+Alt+X twice discards, "
+    "Ctrl+Alt+R reads the text under the pointer."
+)
 
 # Discarding cannot be undone, so it takes a second press within this time.
 CONFIRM_SECONDS = 3

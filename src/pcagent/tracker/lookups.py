@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pcagent.core.geometry import Box, Point
 from pcagent.core.screen import Element
-from pcagent.desktop.protocols import Glimpse, Listener, Scene
+from pcagent.desktop.protocols import Desktop, Glimpse, Listener
 from pcagent.vision.likeness import changed_share
 
 # A moving mouse reports every 8 ms or sooner.
@@ -34,15 +34,15 @@ class _Lookup:
 class Lookups:
     """A menu item is gone by the time its click is heard, so the element is asked for while the pointer rests."""
 
-    def __init__(self, scene: Scene, listener: Listener) -> None:
+    def __init__(self, scene: Desktop, listener: Listener) -> None:
         self._scene, self._listener = scene, listener
         self._worker = ThreadPoolExecutor(1, "lookups")
-        self._pointer: Point | None = None
+        self.pointer: Point | None = None
         self._moved_at = self._acted_at = 0.0
         self._latest: _Lookup | None = None
 
     def moved(self, point: Point, moment: float) -> None:
-        self._pointer, self._moved_at = point, moment
+        self.pointer, self._moved_at = point, moment
 
     def acted(self, moment: float) -> None:
         """A key or a button may have put something else under the pointer."""
@@ -52,13 +52,13 @@ class Lookups:
         """Starts a look-up if one is due. Returns the seconds until it should be called again."""
         now, latest = time.monotonic(), self._latest
         screen = self._listener.glimpse_before(now)
-        if self._pointer is None or screen is None:
+        if self.pointer is None or screen is None:
             return REFRESH_SECONDS
         if now - self._moved_at < REST_SECONDS or (latest and not latest.answer.done()):
             return REST_SECONDS
         recent = latest and latest.time > max(self._moved_at, now - REFRESH_SECONDS)
-        if not recent and not self._holds(self._pointer, screen):
-            self._start(self._pointer, screen, late=False)
+        if not recent and not self._holds(self.pointer, screen):
+            self._start(self.pointer, screen, late=False)
         return REFRESH_SECONDS
 
     def element_at(self, point: Point, screen: Glimpse | None) -> Future[Element | None] | None:
@@ -71,6 +71,9 @@ class Lookups:
             self._start(point, screen, late=True)
         assert self._latest
         return self._latest.answer
+
+    def text_at(self, point: Point) -> Future[str | None]:
+        return self._worker.submit(self._scene.text_at, point)
 
     def close(self) -> None:
         self._worker.shutdown(cancel_futures=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from pcagent.core.events import ButtonDown, ButtonUp, Input, KeyDown, KeyUp, Move, Wheel, Withheld
+from pcagent.core.events import ButtonDown, ButtonUp, Input, KeyDown, KeyUp, Marked, Move, Wheel, Withheld
 from pcagent.core.screen import Element, Window
 from pcagent.desktop.protocols import FieldNotice, Glimpse, Notice, WindowsNotice
 from pcagent.tracker.exclusions import Exclusions, Layout
@@ -58,7 +58,7 @@ class Privacy:
                     return None
                 self._keys_down.remove(key)
                 return input
-            case ButtonDown(time, point) | Wheel(time, point):
+            case ButtonDown(time, point) | Wheel(time, point) | Marked(time, point):
                 allowed = not (screen and self._is_off_limits(screen.window_at(point), screen.windows))
                 if isinstance(input, ButtonDown):
                     self._pressing = allowed

@@ -8,11 +8,11 @@ import time
 from collections import deque
 from concurrent.futures import Future
 from contextlib import closing
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, TypeVar
 
 from pcagent.core.errors import DesktopError
-from pcagent.core.events import ButtonDown, ButtonUp, Input, KeyDown, Move, Waited, Wheel, Withheld
+from pcagent.core.events import ButtonDown, ButtonUp, Input, KeyDown, Marked, Move, Waited, Wheel, Withheld
 from pcagent.core.keys import MODIFIERS
 from pcagent.core.merge import CLICK_SLOP
 from pcagent.core.screen import Element
@@ -26,6 +26,7 @@ from pcagent.tracker.scribe import Scribe
 from pcagent.tracker.timeline import HOLD_SECONDS
 from pcagent.tracker.waits import Waits
 
+T = TypeVar("T")
 Ending = Literal["finish", "fail", "discard", "stop"]
 
 PAUSED_POLL_SECONDS = 0.25
@@ -39,6 +40,7 @@ class _Held:
     screen: Glimpse | None = None
     element: Future[Element | None] | None = None
     waited: tuple[float, Glimpse] | None = None
+    text: Future[str | None] | None = None
 
 
 class Recorder:
@@ -119,6 +121,9 @@ class Recorder:
             self._waits.forget()
             if self._paused:
                 self._held.append(_Held(Withheld(time, "paused")))
+        elif command == "read":
+            if self._lookups.pointer and not self._paused:
+                self._hold(Marked(time, self._lookups.pointer))
         elif command == "discard" and time > self._discard_until:
             self._discard_until = time + hotkeys.CONFIRM_SECONDS
         else:
@@ -133,18 +138,19 @@ class Recorder:
                 self._held.append(_Held(input))
             return
         screen, element, waited = self._listener.glimpse_before(input.time), None, None
-        if isinstance(input, ButtonDown | Wheel) or (
+        if isinstance(input, ButtonDown | Wheel | Marked) or (
             isinstance(input, ButtonUp) and self._press and self._press.point.distance(input.point) > CLICK_SLOP
         ):
             element = self._lookups.element_at(input.point, screen)
         if isinstance(input, ButtonDown | ButtonUp):
             self._press = input if isinstance(input, ButtonDown) else None
-        if isinstance(input, ButtonDown | ButtonUp | Wheel) or (
+        if isinstance(input, ButtonDown | ButtonUp | Wheel | Marked) or (
             isinstance(input, KeyDown) and input.key not in MODIFIERS
         ):
             waited = self._waits.acted(input.time, screen)
             self._lookups.acted(input.time)
-        self._held.append(_Held(input, screen, element, waited))
+        text = self._lookups.text_at(input.point) if isinstance(input, Marked) else None
+        self._held.append(_Held(input, screen, element, waited, text))
 
     def _write_until(self, moment: float) -> None:
         while self._held and self._held[0].input.time <= moment:
@@ -153,6 +159,8 @@ class Recorder:
             if input is None:
                 continue
             element = self._privacy.element(_answer(held.element) if input is held.input else None, input, held.screen)
+            if isinstance(input, Marked) and element:
+                input = replace(input, text=_answer(held.text))
             waited_on = self._privacy.shot(held.waited[1], held.waited[0]) if held.waited else None
             waited = (Waited(held.waited[0]), waited_on) if held.waited and waited_on else None
             self._scribe.write(input, self._privacy.shot(held.screen, input.time), element, waited)
@@ -166,7 +174,7 @@ class Recorder:
         self._listener.show_sign(*sign)
 
 
-def _answer(lookup: Future[Element | None] | None) -> Element | None:
+def _answer(lookup: Future[T | None] | None) -> T | None:
     """A look-up that is late, or that failed, has found nothing."""
     if lookup is None or not lookup.done() or lookup.cancelled() or lookup.exception():
         return None

@@ -26,6 +26,15 @@ def identical(before: Image.Image, after: Image.Image) -> bool:
     return bounds is None or bounds[2] - bounds[0] <= CARET_WIDTH
 
 
+def plainly_changed_tiles(before: Image.Image, after: Image.Image) -> int:
+    """How many tiles hold a plain difference. Unlike a share, the count says much the same on screens of any size."""
+    if before.size != after.size:
+        return after.width * after.height
+    difference = ImageChops.difference(before, after)
+    bounds = difference.getbbox()
+    return int(tiles_with(np.asarray(difference.crop(bounds).convert("L")) > FAINT).sum()) if bounds else 0
+
+
 def changed_tile_share(before: Bands, after: Bands) -> float:
     """The share of tiles that hold a plain difference. Thin text changes few pixels, but many tiles."""
     if before.size != after.size:

@@ -72,7 +72,7 @@ _CHROMIUM_FLAGS = (
 )
 
 APPLICATIONS = {
-    "impress": _office("impress", "libsdlo.so", ".pptx", ".ppt", ".odp", ".fodp"),
+    "impress": _office("impress", "libsdlo.so", ".pptx", ".ppt", ".odp", ".fodp", ".otp", ".potx"),
     "calc": _office("calc", "libsclo.so", ".xlsx", ".xls", ".ods", ".fods", ".csv"),
     "writer": _office("writer", "libswlo.so", ".docx", ".doc", ".odt", ".fodt", ".rtf"),
     "chromium": Application(

@@ -10,6 +10,7 @@ from pcagent.core.screen import Element, cell_address
 from pcagent.desktop.x11.atspi import BUS_DAEMON, NULL_PATH, REGISTRY, Bus, Call, Ref, attribute, method
 from pcagent.desktop.x11.naming import CONTROLS, elements_of, is_shape, visible_box
 from pcagent.desktop.x11.tree import (
+    FOCUSED,
     MAX_DEPTH,
     SELECTED,
     Node,
@@ -18,6 +19,7 @@ from pcagent.desktop.x11.tree import (
     read_nodes,
     read_shortcuts,
     read_texts,
+    whole_text,
 )
 from pcagent.desktop.x11.windows import Surface, surface_at
 
@@ -51,25 +53,32 @@ class Accessibility:
         return found
 
     def element_at(self, point: Point, stack: list[Surface]) -> Element | None:
-        top = surface_at(stack, point)
-        if top is None:
+        found = self._at(point, stack)
+        return found[1] if found else None
+
+    def text_at(self, point: Point, stack: list[Surface]) -> str | None:
+        if self.bus is None or (found := self._at(point, stack)) is None or found[0].role == "password text":
             return None
-        # A menu bar's menus have X windows of their own, but belong to the main window's tree.
-        owners = [surface for surface in stack if top.popup and not surface.popup and surface.pid == top.pid]
-        for surface in (top, *owners[:1]):
-            probe = _Probe(self.bus, point)
-            if root := self._read(surface, probe.leads_there if surface is top else _may_hold_menus, stack):
-                hits = [
-                    (node, element)
-                    for node, element in elements_of(root, _EVERYWHERE)
-                    if element.box.contains(point)
-                    and (surface is not top or probe.allows(node))
-                    and _reaches(point, node, surface, stack)
-                ]
-                if hits:
-                    _, element = min(reversed(hits), key=lambda hit: hit[1].box.area)
-                    return replace(element, covered=_blocked(surface, stack))
-        return None
+        node = found[0]
+        # A link or a bold word splits a web page's paragraph into runs, and a run is only a part of what is meant.
+        if node.role == "static" and node.parent and node.parent.role == "paragraph":
+            node = node.parent
+        node.children.clear()
+        expand(self.bus, node, lambda _: True)
+        # An empty cell's name is its address.
+        return (
+            ""
+            if (text := whole_text(self.bus, node)) == node.name
+            and cell_address(text)
+            and node.parent
+            and node.parent.huge
+            else text
+        )
+
+    def focused(self, active: Surface | None, stack: list[Surface]) -> Element | None:
+        root = self._read(active, _may_hold_more, stack) if active else None
+        holders = [element for node, element in elements_of(root, _EVERYWHERE) if node.states & FOCUSED] if root else []
+        return min(holders, key=lambda holder: holder.box.area, default=None)
 
     def cells(self, stack: list[Surface], screen: Box, only: tuple[int, int] | None) -> list[Element]:
         for surface in _showing(stack):
@@ -118,6 +127,27 @@ class Accessibility:
     def close(self) -> None:
         if self.bus:
             self.bus.close()
+
+    def _at(self, point: Point, stack: list[Surface]) -> tuple[Node, Element] | None:
+        top = surface_at(stack, point)
+        if top is None:
+            return None
+        # A menu bar's menus have X windows of their own, but belong to the main window's tree.
+        owners = [surface for surface in stack if top.popup and not surface.popup and surface.pid == top.pid]
+        for surface in (top, *owners[:1]):
+            probe = _Probe(self.bus, point)
+            if root := self._read(surface, probe.leads_there if surface is top else _may_hold_menus, stack):
+                hits = [
+                    (node, element)
+                    for node, element in elements_of(root, _EVERYWHERE)
+                    if element.box.contains(point)
+                    and (surface is not top or probe.allows(node))
+                    and _reaches(point, node, surface, stack)
+                ]
+                if hits:
+                    node, element = min(reversed(hits), key=lambda hit: hit[1].box.area)
+                    return node, replace(element, covered=_blocked(surface, stack))
+        return None
 
     def _programs(self, bus: Bus) -> list[Ref]:
         """The bus itself says which process each one is, so a hung program is never asked."""

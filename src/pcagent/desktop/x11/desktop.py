@@ -11,14 +11,15 @@ from Xlib import X
 
 from pcagent.core.actions import Action, Click, Drag, Keys, Scroll, Type, Wait, points_of, targets_of
 from pcagent.core.geometry import Box, Point, Size
-from pcagent.core.screen import Element, Observation
-from pcagent.desktop.protocols import SETTLE_SECONDS
+from pcagent.core.screen import Element, Observation, Window
+from pcagent.desktop.protocols import QUIET_SECONDS, SETTLE_SECONDS, Watch
 from pcagent.desktop.x11.accessibility import Accessibility
 from pcagent.desktop.x11.connection import connect, disconnect, display_name, reporting_loss
 from pcagent.desktop.x11.gestures import HOVER_MS, Fake, Injector, pointer_gesture
 from pcagent.desktop.x11.keyboard import Keyboard
 from pcagent.desktop.x11.screen import Screen
-from pcagent.desktop.x11.windows import Windows
+from pcagent.desktop.x11.watch import X11Watch
+from pcagent.desktop.x11.windows import Windows, surface_at
 from pcagent.vision.tiles import to_image
 
 T = TypeVar("T")
@@ -67,8 +68,8 @@ class X11Desktop:
         finally:
             interrupted.set()
 
-    def settle(self, seconds: float = SETTLE_SECONDS) -> bool:
-        return self._do(lambda: self._screen.settle(seconds, self._windows.catch_up))
+    def settle(self, seconds: float = SETTLE_SECONDS, quiet: float = QUIET_SECONDS) -> bool:
+        return self._do(lambda: self._screen.settle(seconds, quiet, self._windows.catch_up))
 
     def element_at(self, point: Point) -> Element | None:
         return self._do(lambda: self._accessibility.element_at(point, self._windows.stack()))
@@ -81,6 +82,24 @@ class X11Desktop:
 
     def find_text(self, text: str) -> list[tuple[Box, Box]]:
         return self._do(lambda: self._accessibility.find_text(text, self._windows.stack()))
+
+    def text_at(self, point: Point) -> str | None:
+        return self._do(lambda: self._accessibility.text_at(point, self._windows.stack()))
+
+    def focused(self) -> Element | None:
+        return self._do(lambda: self._accessibility.focused(self._windows.active(), self._windows.stack()))
+
+    def window_at(self, point: Point) -> Window | None:
+        surface = self._do(lambda: surface_at(self._windows.stack(), point))
+        return surface.window if surface else None
+
+    def activate(self, window: Window) -> None:
+        if (active := self._do(self._windows.active)) is None or active.id != window.id:
+            self._do(lambda: self._windows.activate(window.id))
+            self.settle()
+
+    def watch(self, chords: Mapping[tuple[str, ...], Callable[[], None]], touched: Callable[[], None]) -> Watch:
+        return X11Watch(self._name, self._injector.visited, chords, touched)
 
     def close(self) -> None:
         self._resources.close()
@@ -95,7 +114,7 @@ class X11Desktop:
         # The first move only enters the window; the second is the motion that it hears.
         path = point, Point(point.x + 1, point.y), back
         self._injector.send(Fake(X.MotionNotify, 0, HOVER_MS // 2, stop) for stop in path)
-        self._screen.settle(SETTLE_SECONDS, self._windows.catch_up)
+        self._screen.settle(SETTLE_SECONDS, QUIET_SECONDS, self._windows.catch_up)
 
     def _perform(self, action: Action, interrupted: threading.Event) -> None:
         match action:
@@ -110,7 +129,12 @@ class X11Desktop:
                     self._injector.send([Fake(X.MotionNotify, point=points[0])])
                     if interrupted.wait(HOVER_MS / 1000):
                         return
+                # Sent there again, in case a hand has moved it meanwhile.
+                gesture = [
+                    *(Fake(X.MotionNotify, point=point) for point in points[:1]),
+                    *pointer_gesture(action, points),
+                ]
                 if action.modifiers:
-                    self._keyboard.hold_during(action.modifiers, pointer_gesture(action, points))
+                    self._keyboard.hold_during(action.modifiers, gesture)
                 else:
-                    self._injector.send(pointer_gesture(action, points))
+                    self._injector.send(gesture)

@@ -1,6 +1,7 @@
 """Fake input, sent so that nothing can be left pressed."""
 
 import subprocess
+from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -40,6 +41,7 @@ class Injector:
     def __init__(self, display: Display) -> None:
         self._display = display
         self._holder: subprocess.Popen[bytes] | None = None
+        self.visited: deque[Point] = deque(maxlen=4 * DRAG_MOVES)  # Where we sent the pointer last.
 
     def send(self, gesture: Iterable[Fake]) -> None:
         self._holder = self._holder or subprocess.Popen(
@@ -51,6 +53,8 @@ class Injector:
             start_new_session=True,
         )
         for kind, detail, delay_ms, (x, y) in gesture:
+            if kind == X.MotionNotify:
+                self.visited.append(Point(x, y))
             self._display.xtest_fake_input(kind, detail, delay_ms, x=x, y=y)
         self._display.sync()
 

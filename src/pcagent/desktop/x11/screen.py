@@ -17,8 +17,6 @@ from pcagent.desktop.x11.connection import Display
 from pcagent.vision.motion import Motion
 from pcagent.vision.tiles import Pixels
 
-# In Impress, every large change that followed an action came within this of the one before it.
-QUIET_SECONDS = 0.35
 # Programs draw in many small pieces; this lets one picture's pieces arrive before the next look.
 LOOK_INTERVAL = 0.03
 # An idle program answers a ping in a few milliseconds.
@@ -63,23 +61,23 @@ class Screen:
                 drawn = area.union(drawn or area)
         return drawn, whole
 
-    def settle(self, seconds: float, catch_up: Callable[[float], object]) -> bool:
+    def settle(self, seconds: float, quiet: float, catch_up: Callable[[float], object]) -> bool:
         """A program that is busy, say building a dialog, draws nothing; `catch_up` waits until it is free."""
         deadline = time.monotonic() + seconds
         self.take_damage()
         motion = Motion(self.grab())
-        quiet_at = time.monotonic() + QUIET_SECONDS
+        quiet_at = time.monotonic() + quiet
         while time.monotonic() < deadline:
             if not self._damaged_before(quiet_at):
                 now = time.monotonic()
                 catch_up(deadline - now)
                 if time.monotonic() - now < BUSY_SECONDS:
                     return True
-                quiet_at = time.monotonic() + QUIET_SECONDS
+                quiet_at = time.monotonic() + quiet
             self.take_damage()
             # Most damage changes no pixel, so it is only a cue to look.
             if motion.moved(self.grab()):
-                quiet_at = time.monotonic() + QUIET_SECONDS
+                quiet_at = time.monotonic() + quiet
             time.sleep(LOOK_INTERVAL)
         return False
 

@@ -1,4 +1,4 @@
-"""The recorder's own presence on an X screen: its sign, and its claim on its hotkeys."""
+"""pcagent's own presence on an X screen: its sign, and its claim on its hotkeys."""
 
 from collections.abc import Iterable, Sequence
 
@@ -23,7 +23,7 @@ class Sign:
         self._display = connect(name, "SHAPE")
         self._root = self._display.screen().root
         self._window = self._root.create_window(0, 0, 1, HEIGHT, 0, X.CopyFromParent, override_redirect=True)
-        self._window.set_wm_name("pcagent is recording")
+        self._window.set_wm_name("pcagent")
         tooltip = self._display.get_atom("_NET_WM_WINDOW_TYPE_TOOLTIP")
         self._window.change_property(self._display.get_atom("_NET_WM_WINDOW_TYPE"), Xatom.ATOM, 32, [tooltip])
         self._window.shape_rectangles(shape.SO.Set, shape.SK.Input, X.Unsorted, 0, 0, [])

@@ -115,6 +115,20 @@ def locate_text(bus: Bus, root: Node, wanted: str) -> Iterator[tuple[Node, Box, 
                 yield node, Box.at(*first), Box.at(*last)
 
 
+def whole_text(bus: Bus, node: Node) -> str:
+    """With its line breaks, and with each embedded child's text in the place of the U+FFFC that stands for it."""
+    own = dict(_texts(bus, [part for part in node.walk() if part.role != "password text"], MAX_SEARCHED_TEXT))
+
+    def text_of(part: Node) -> str:
+        if part not in own:
+            inner = [text for child in part.children if (text := text_of(child))]
+            return "\n".join(inner) or ("" if part.states & EDITABLE else part.name)
+        embedded = (child for child in part.children if child.role != "static")
+        return re.sub("\ufffc", lambda _: text_of(child) if (child := next(embedded, None)) else "", own[part])
+
+    return text_of(node)
+
+
 def _texts(bus: Bus, nodes: list[Node], limit: int) -> Iterator[tuple[Node, str]]:
     counts = bus.ask([attribute(node.ref, "Text.CharacterCount") for node in nodes])
     filled = [(node, min(count, limit)) for node, count in zip(nodes, counts, strict=True) if count]

@@ -1,0 +1,163 @@
+"""A demonstration with new values: what each step will type or aim at, and which of that is only a guess."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pcagent.agent import dates
+from pcagent.agent.demonstration import Demonstration
+from pcagent.agent.slots import Misfit, Slots, bind
+from pcagent.core.actions import Action, Read, Type, TypeValue, with_targets
+from pcagent.core.errors import UserError
+from pcagent.core.steps import Step
+from pcagent.core.words import standing_alone
+from pcagent.grounding.describe import describe, quoted
+
+BY_PICTURE = "the place that looks as it did in the demonstration"
+# A value this short, such as a "1", turns up by chance.
+SLIGHT = 2
+
+
+@dataclass(frozen=True)
+class Corrections:
+    """A person's word on the bindings: new values for old ones, and the text for single steps."""
+
+    values: Mapping[str, str]
+    steps: Mapping[int, str]
+
+    @classmethod
+    def parse(cls, binds: Sequence[str]) -> "Corrections":
+        values, steps = {}, {}
+        for text in binds:
+            old, equals, new = text.partition("=")
+            if not equals or not old.strip():
+                raise UserError(f"{text!r} is not a binding.", 'Write it like "Germany=France" or "step 4=France".')
+            if number := re.fullmatch(r"\s*step (\d{1,9})\s*", old, re.IGNORECASE):
+                steps[int(number[1])] = new
+            else:
+                values[old.strip()] = new
+        return cls(values, steps)
+
+
+@dataclass(frozen=True)
+class Binding:
+    step: int
+    old: str
+    new: str
+    doubt: str | None = None
+
+    def __str__(self) -> str:
+        return f'step {self.step}: "{self.old}" ' + (
+            f"is doubtful: {self.doubt}" if self.doubt else f'becomes "{self.new}"'
+        )
+
+
+def values_for(demonstration: Demonstration, task: str, corrections: Corrections) -> dict[str, str]:
+    """Each slot's old value and its new one. Where a person has named values, the wording need not fit."""
+    typed = [*demonstration.typed, *dates.retyped(demonstration.task, demonstration.typed)]
+    try:
+        guessed = bind(demonstration.task, typed, task, demonstration.clicked).values
+    except Misfit:
+        if not corrections.values:
+            raise
+        guessed = {}
+    return {**guessed, **corrections.values}
+
+
+class Casting:
+    def __init__(
+        self, demonstration: Demonstration, values: Mapping[str, str], steps: Mapping[int, str], secrets: Sequence[str]
+    ) -> None:
+        self.demonstration, self._corrected = demonstration, steps
+        self._values, self._doubts = dict(values), dict[str, str]()
+        for given, spellings in dates.retyped(demonstration.task, demonstration.typed).items():
+            for typed in spellings if values.get(given, given) != given else ():
+                self._respell(given, typed, values[given])
+        if unknown := set(steps) - {step.id for step in demonstration.steps if _text(step) is not None}:
+            raise UserError(f"Step {min(unknown)} types nothing and clicks no name.", "--dry-run lists the steps.")
+        self._secrets = _secrets_by_step(demonstration, steps, secrets)
+
+    def slots(self, history: Sequence[Step] = ()) -> Slots:
+        """With what has been read so far. A value that is still to be read stands as its name in braces."""
+        taken = {step.action.name: step.value or "" for step in history if isinstance(step.action, Read)}
+        readings = self.demonstration.readings.values()
+        read = {r.value: taken.get(r.name, f"{{{r.name}}}") for r in readings if r.value.strip()}
+        return Slots({old: new for old, new in (read | self._values).items() if old != new})
+
+    def action(self, step: Step, history: Sequence[Step] = ()) -> Action:
+        slots, corrected = self._slots_at(step, history), self._corrected.get(step.id)
+        if step.id in self._secrets:
+            return TypeValue(self._secrets[step.id])
+        if isinstance(step.action, Type):
+            return Type(slots.fill(step.action.text) if corrected is None else corrected)
+        if reading := self.demonstration.readings.get(step.id):
+            return Read(slots.fill(reading.description), reading.name)
+        if corrected is not None:
+            slots = Slots({_text(step) or "": corrected})
+        # The recorded element comes first: a model's description of it may need a model to be understood.
+        fallbacks = step.targets or (BY_PICTURE,) * len(step.aimed_at)
+        targets = (
+            describe(element) if element else other for element, other in zip(step.aimed_at, fallbacks, strict=True)
+        )
+        return with_targets(step.action, [_in_quotes(target, slots) for target in targets])
+
+    def bindings(self) -> list[Binding]:
+        found = []
+        for step in self.demonstration.steps:
+            if (old := _text(step)) is not None and step.id not in self._secrets:
+                new = self._corrected.get(step.id, self._slots_at(step, ()).fill(old))
+                doubt = None if step.id in self._corrected else self._doubt(step, old)
+                found += [Binding(step.id, old, new, doubt)] if doubt or new != old else []
+        return found
+
+    def _slots_at(self, step: Step, history: Sequence[Step]) -> Slots:
+        """A step cannot use what is read only after it."""
+        later = {r.value for id, r in self.demonstration.readings.items() if id >= step.id} - set(self._values)
+        return Slots({old: new for old, new in self.slots(history).values.items() if old not in later})
+
+    def _doubt(self, step: Step, text: str) -> str | None:
+        if not isinstance(step.action, Type) and not self._slots_at(step, ()).fill(text).strip():
+            return "its new value is empty, and that names nothing to click"
+        for old in (*self._doubts, *self._slots_at(step, ()).values):
+            pattern = re.compile(standing_alone(old), re.IGNORECASE)
+            if pattern.search(text) and old in self._doubts:
+                return self._doubts[old]
+            if pattern.search(text) and len(old.encode()) <= SLIGHT:
+                texts = [other for each in self.demonstration.steps if pattern.search(other := _text(each) or "")]
+                if len(texts) > 1 and (text != old or texts.count(old) > 1):
+                    return f'"{old}" stands in {len(texts)} steps, and may mean something else here'
+        return None
+
+    def _respell(self, given: str, typed: str, new: str) -> None:
+        if typed in self._values:
+            return
+        if len(answers := dates.respelt(given, typed, new)) == 1:
+            self._values[typed] = answers.pop()
+        else:
+            outcome = "could be " + " or ".join(sorted(answers)) if answers else "is not a date that can be read"
+            self._doubts[typed] = f'it is the date {given}, and "{new}" {outcome}'
+
+
+def _text(step: Step) -> str | None:
+    """What the step types, or the name of what it aims at."""
+    if isinstance(step.action, Type):
+        return step.action.text
+    element = None if isinstance(step.action, Read) else step.element
+    return element.caption if element and element.caption and not element.editable else None
+
+
+def _in_quotes(description: str, slots: Slots) -> str:
+    """A slot may be a word such as "link", which the description uses for its own ends."""
+    return re.sub(r'"[^"]*"|“[^”]*”', lambda name: quoted(slots.fill(name[0][1:-1])), description)
+
+
+def _secrets_by_step(
+    demonstration: Demonstration, corrected: Mapping[int, str], names: Sequence[str]
+) -> dict[int, str]:
+    masked = [step.id for step in demonstration.steps if "masked" in step.flags and step.id not in corrected]
+    if masked and len(names) not in (1, len(masked)):
+        raise UserError(
+            f"Step {', '.join(map(str, masked))} of the demonstration typed a password, which was not kept.",
+            "Give --secret NAME once, or once for each such step, with the password in the variable NAME.",
+        )
+    return {id: names[index % len(names)] for index, id in enumerate(masked)}

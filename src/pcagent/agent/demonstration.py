@@ -1,0 +1,124 @@
+"""An episode, studied for following. What is worked out from its frames is kept, since many rows may share it."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+from PIL import Image
+
+from pcagent.agent.pace import Pace
+from pcagent.agent.readings import Reading, studied
+from pcagent.agent.signs import new_texts
+from pcagent.core.action_text import format_action
+from pcagent.core.actions import Fail, Finish, Read, Type, Wait, points_of
+from pcagent.core.errors import UserError
+from pcagent.core.steps import View
+from pcagent.store.episode import Episode
+from pcagent.vision.likeness import plainly_changed_tiles
+
+T = TypeVar("T")
+
+# A hover highlight, a focus ring or a tooltip changes fewer tiles than the first; a page or a dialog, more than the
+# second. A run awaits a share of the change, since its screen and its values differ.
+SLIGHT_CHANGE, LARGE_CHANGE, AWAITED_SHARE, MOST_AWAITED = 16, 60, 0.3, 60
+TILES_A_SECOND, LONGEST_WAIT = 12, 8
+
+
+class Demonstration:
+    def __init__(self, episode: Episode) -> None:
+        self.episode, self.id, self.task = episode, episode.id, episode.task or ""
+        self._lock, self._known = threading.RLock(), dict[object, Any]()
+        self.steps = [step for step in episode.steps if not isinstance(step.action, Finish | Fail | Wait)]
+        self._check()
+
+    @property
+    def typed(self) -> list[str]:
+        return [step.action.text for step in self.steps if isinstance(step.action, Type) and "masked" not in step.flags]
+
+    @property
+    def clicked(self) -> list[str]:
+        aimed = (element for step in self.steps if not isinstance(step.action, Read) for element in step.elements)
+        return [element.caption for element in aimed if element and not element.editable]
+
+    @cached_property
+    def readings(self) -> dict[int, Reading]:
+        """By step id."""
+        readings: dict[int, Reading] = {}
+        for step in self.steps:
+            if isinstance(step.action, Read):
+                reading = studied(step, step.action, self.frame(step.view), self.episode.header.origin == "agent")
+                taken = any(other.name == reading.name for other in readings.values())
+                readings[step.id] = replace(reading, name=step.action.name) if taken else reading
+        return readings
+
+    def frame(self, view: View | None) -> Image.Image | None:
+        with self._lock:
+            return self.episode.frame(view)
+
+    def view_at(self, index: int) -> View | None:
+        """The screen before that step or, past the last, at the end."""
+        return self.steps[index].view if index < len(self.steps) else self.episode.end.view
+
+    def waited_before(self, index: int) -> float:
+        """For how long the screen kept the person waiting."""
+        last, view = self.steps[index - 1].id if index else 0, self.view_at(index)
+        following = next((step for step in self.episode.steps if step.id > last), None)
+        if following and isinstance(following.action, Wait) and following.view and view:
+            return max(0, view.time - following.view.time)
+        return 0
+
+    def pace_after(self, index: int) -> Pace:
+        return self._once(index, lambda: self._pace_after(index))
+
+    def signs(self) -> list[str]:
+        """The texts that the last action brought onto the screen."""
+
+        def work() -> list[str]:
+            view = self.episode.end.view
+            earlier = [frame for step in (self.steps[0], self.steps[-1]) if (frame := self.frame(step.view))]
+            last = self.frame(view) if view and view.window else None
+            return new_texts(earlier, last) if last and earlier else []
+
+        return self._once("signs", work)
+
+    def _pace_after(self, index: int) -> Pace:
+        """The old page's Next button must not pass for the new page's, so a change that was shown is awaited."""
+        step, following = self.steps[index], self.steps[index + 1] if index + 1 < len(self.steps) else None
+        before, after = self.frame(step.view), self.frame(self.view_at(index + 1))
+        if isinstance(step.action, Read):
+            return Pace(quiet=False)
+        if before is None or after is None:
+            return Pace()
+        tiles = plainly_changed_tiles(before, after)
+        # Keys and reads have no target whose arrival shows that a new screen is ready.
+        checked = following is not None and bool(points_of(following.action)) and not isinstance(following.action, Read)
+        quiet = not checked and (tiles >= LARGE_CHANGE or following is None or isinstance(following.action, Read))
+        if tiles < SLIGHT_CHANGE or (isinstance(step.action, Type) and "\n" not in step.action.text):
+            return Pace(quiet=quiet)
+        seconds = min(tiles / TILES_A_SECOND, LONGEST_WAIT) + self.waited_before(index + 1)
+        return Pace(min(round(tiles * AWAITED_SHARE), MOST_AWAITED), seconds, quiet)
+
+    def _once(self, key: object, work: Callable[[], T]) -> T:
+        with self._lock:
+            if key not in self._known:
+                self._known[key] = work()
+            result: T = self._known[key]
+            return result
+
+    def _check(self) -> None:
+        again = "Record it again, or name another with --like; `pcagent ls` lists them."
+        if (outcome := self.episode.end.outcome) != "finished":
+            raise UserError(f"The episode {self.id} did not finish: it is {outcome}.", again)
+        if not self.steps:
+            raise UserError(f"The episode {self.id} has no steps.", again)
+        if not self.task:
+            raise UserError(f"The episode {self.id} has no task to take slots from.", "`pcagent edit` gives it one.")
+        for step in self.steps:
+            if None in step.aimed_at and not self.episode.has_frame(step.view):
+                raise UserError(
+                    f"Step {step.id} of the demonstration, `{format_action(step.action)}`, has no element or picture "
+                    "to look for, and bare coordinates are never replayed.",
+                    "Record it again, resting the pointer for a moment before that click, or using the keyboard there.",
+                )

@@ -1,0 +1,104 @@
+"""Having followed every step, or having said so, is not proof. This looks for some."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from pcagent.agent.casting import Casting
+from pcagent.agent.signs import holds, read_off, reported, shows
+from pcagent.core.actions import Read
+from pcagent.core.steps import Step
+from pcagent.core.waiting import wait_for
+from pcagent.core.words import words
+from pcagent.desktop.protocols import Scene
+from pcagent.vision.ocr import Reader
+
+# How long a page or a file may take to appear after the last step.
+PATIENCE_SECONDS = 8
+# Once some of the demonstration's signs are there, the rest are not long in coming.
+STRAGGLER_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """With neither, nothing speaks for the run or against it."""
+
+    evidence: str | None = None
+    objection: str | None = None
+
+
+class Examiner:
+    """Made before the first step: what was there already proves nothing."""
+
+    def __init__(self, scene: Scene, expected: Sequence[str], folder: Path, casting: Casting | None) -> None:
+        self._scene, self._casting = scene, casting
+        self._files = {path: _stamp(path) for path in expected_files(expected, folder)}
+        self._phrases = [e.removeprefix("text:").strip() for e in expected if not e.startswith("file:")]
+        self._at_start = self._reported() if self._phrases or casting else []
+
+    def judge(self, history: Sequence[Step]) -> Judgement:
+        if self._files or self._phrases:
+            return self._as_expected()
+        return self._as_demonstrated(self._casting, history) if self._casting else Judgement()
+
+    def _as_expected(self) -> Judgement:
+        for path, before in self._files.items():
+            if not wait_for(partial(_was_written, path, before), PATIENCE_SECONDS):
+                return Judgement(objection=f"The file {path} was expected, and was not written.")
+        texts = (
+            self._await(lambda texts: all(holds(texts, phrase) for phrase in self._phrases)) if self._phrases else []
+        )
+        if missing := [phrase for phrase in self._phrases if not holds(texts, phrase)]:
+            return Judgement(objection=f'The text "{missing[0]}" was expected, and is not on the screen.')
+        proofs = [f"{path.name} was written" for path in self._files]
+        proofs += [f'the screen shows "{phrase}"' for phrase in self._phrases if not holds(self._at_start, phrase)]
+        return Judgement("; ".join(proofs) or None)
+
+    def _as_demonstrated(self, casting: Casting, history: Sequence[Step]) -> Judgement:
+        if isinstance(casting.demonstration.steps[-1].action, Read):
+            taken = [step.value for step in history if isinstance(step.action, Read)]
+            return Judgement("every value was read" if taken and all(taken) else None)
+        slots = casting.slots(history)
+        signs = [slots.fill(sign) for sign in casting.demonstration.signs()]
+
+        def found(texts: list[str]) -> list[str]:
+            """With each value in it exactly: the last row's confirmation differs by little else."""
+            exact = {value: holds(texts, value) for value in slots.values.values() if words(value)}
+            return [s for s in signs if shows(texts, s) and all(exact[value] for value in exact if holds([s], value))]
+
+        stale = found(self._at_start)
+        if not (signs := [sign for sign in signs if sign not in stale]):
+            return Judgement()
+        wait_for(lambda: found(self._reported()), PATIENCE_SECONDS)
+        shown = found(self._await(lambda texts: found(texts) == signs, STRAGGLER_SECONDS))
+        telling = max(signs, key=len)
+        if not shown:
+            return Judgement(objection=f'The demonstration ended with "{telling}" on the screen, and this run did not.')
+        return Judgement(f'the screen shows "{telling}", as the demonstration\'s did' if shown == signs else None)
+
+    def _await(self, enough: Callable[[list[str]], bool], seconds: float = PATIENCE_SECONDS) -> list[str]:
+        """The texts on the screen. OCR is slow, and is left until what programs report has proved too little."""
+        texts = wait_for(lambda: next(filter(enough, [self._reported()]), None), seconds)
+        return texts or self._reported() + read_off(self._scene.observe().frame, Reader())
+
+    def _reported(self) -> list[str]:
+        return reported(self._scene, self._scene.observe().window)
+
+
+def expected_files(expected: Sequence[str], folder: Path) -> list[Path]:
+    return [folder / os.path.expanduser(text[5:].strip()) for text in expected if text.startswith("file:")]  # noqa: PTH111
+
+
+def _was_written(path: Path, before: tuple[int, int] | None) -> bool:
+    return _stamp(path) not in (None, before)
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    """None for a file that is missing or empty."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return (status.st_mtime_ns, status.st_size) if status.st_size else None

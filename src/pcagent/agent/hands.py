@@ -1,0 +1,84 @@
+"""Turns a decision into input that is known to be possible, without sending it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pcagent.agent.planner import Decision
+from pcagent.agent.readings import text_at
+from pcagent.agent.safety import Reach, goes_to_active_window, presses_focus
+from pcagent.core.actions import Action, Finish, Read, Type, TypeValue, points_of
+from pcagent.core.screen import Window
+from pcagent.core.steps import MASK, Step
+from pcagent.desktop.protocols import Desktop
+from pcagent.grounding.accessibility import AccessibilitySource
+from pcagent.grounding.grounder import Grounded, Grounder
+from pcagent.grounding.labelled import ValueSource
+from pcagent.grounding.results import NotFound
+from pcagent.grounding.verify import Verifier
+
+
+@dataclass(frozen=True)
+class Prepared:
+    grounded: Grounded
+    input: Action | None = None  # What the desktop is given. It may hold a secret, and is never stored.
+    value: str | None = None  # What was read.
+
+
+class Hands:
+    def __init__(self, desktop: Desktop, grounder: Grounder, secrets: Mapping[str, str]) -> None:
+        self._desktop, self._grounder, self._secrets = desktop, grounder, secrets
+        self._glance = Grounder(desktop, [ValueSource(), AccessibilitySource()], Verifier())
+        self.secret_names = list(secrets)
+
+    def prepare(
+        self, decision: Decision, window: Window | None, history: Sequence[Step], hastily: bool = False
+    ) -> Prepared | NotFound:
+        """`window` was in front when the decision was made. In haste, a named target is sought only by its name."""
+        action = decision.action
+        if decision.obstacle:
+            return NotFound("absent", decision.obstacle)
+        if goes_to_active_window(action) or isinstance(action, Finish):
+            now = self._desktop.observe().window
+            if window and now and (window.application, window.dialog) != (now.application, now.dialog):
+                return NotFound("absent", f'Meanwhile the window "{now.title}" has come to the front.')
+        named = hastily and all(hint.element and hint.element.caption for hint in decision.hints)
+        grounded = self._glance.ground(action, decision.hints) if named else None
+        if grounded is None or (isinstance(grounded, NotFound) and grounded.verdict == "ambiguous"):
+            grounded = self._grounder.ground(action, decision.hints)
+        if isinstance(grounded, NotFound):
+            return grounded
+        if isinstance(action, Read):
+            return self._read(action, grounded)
+        if isinstance(action, TypeValue):
+            return self._value(action.name, grounded, history)
+        return Prepared(grounded, grounded.action)
+
+    def reach(self, decision: Decision, prepared: Prepared, window: Window | None) -> Reach:
+        action, grounded = decision.action, prepared.grounded
+        if goes_to_active_window(action):
+            return Reach(action, [self._desktop.focused()] if presses_focus(action) else [], [window])
+        return Reach(
+            action, grounded.elements, [self._desktop.window_at(point) for point in points_of(grounded.action)]
+        )
+
+    def _read(self, action: Read, grounded: Grounded) -> Prepared | NotFound:
+        if action.name in self._secrets:
+            return NotFound("absent", f"{action.name} is the name of a secret. Choose another.")
+        text = text_at(self._desktop, points_of(grounded.action)[0], grounded.elements[0], str(action.target))
+        if text is None:
+            return NotFound("absent", "There is no text there that can be read.", grounded.attempts)
+        for secret in self._secrets.values():
+            text = text.replace(secret, MASK)
+        return Prepared(grounded, value=text)
+
+    def _value(self, name: str, grounded: Grounded, history: Sequence[Step]) -> Prepared | NotFound:
+        if name in self._secrets:
+            # Anywhere else it would be drawn, and so reach the next screenshot.
+            if (field := self._desktop.focused()) is None or field.role != "password text":
+                return NotFound("absent", "A secret is typed only into a password field. Click that field first.")
+            return Prepared(grounded, Type(self._secrets[name]))
+        values = {step.action.name: step.value or "" for step in history if isinstance(step.action, Read)}
+        if name not in values:
+            known = ", ".join([*values, *self._secrets]) or "none"
+            return NotFound("absent", f"There is no value named {name}. The names are: {known}.")
+        return Prepared(grounded, Type(values[name]))

@@ -1,0 +1,67 @@
+"""Reading text off the screen: taking it in a run, and working out from a recording which text was meant."""
+
+import re
+from dataclasses import dataclass, replace
+
+from PIL import Image
+
+from pcagent.core.actions import Read, points_of
+from pcagent.core.geometry import Point
+from pcagent.core.screen import Element, cell_address
+from pcagent.core.steps import Step
+from pcagent.core.words import words
+from pcagent.desktop.protocols import Desktop
+from pcagent.grounding.describe import describe
+from pcagent.grounding.labelled import LINE_HEIGHT, neighbour, without_label
+from pcagent.grounding.reading import OPAQUE, labels_near
+
+_OWN_LABEL = re.compile(r"([^\W\d][^:：\n]{0,30}(?::(?=\s)|：))\s*(\S.*)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A text that differs from run to run, so that it must be described by what stays the same round it."""
+
+    name: str
+    description: str
+    value: str  # In the demonstration.
+
+
+def text_at(desktop: Desktop, point: Point, element: Element | None, description: str) -> str | None:
+    """From accessibility, or else by OCR. A password is never read."""
+    if element and element.role == "password text":
+        return None
+    drawn = element is None or element.role in OPAQUE
+    text = None if drawn else desktop.text_at(point)
+    if text is None and (label := _label_at(desktop.observe().frame, point)):
+        text = label.name
+    return None if text is None else without_label(description, text.strip())
+
+
+def studied(step: Step, action: Read, frame: Image.Image | None, by_planner: bool) -> Reading:
+    (point,), element = points_of(action), step.element
+    if by_planner and step.targets:
+        return Reading(action.name, step.targets[0], step.value or "")
+    if (element is None or element.role in OPAQUE or not step.value) and frame:
+        element = _label_at(frame, point) or element
+    value = step.value or (element.name if element else "")
+    if element is None:
+        return Reading(action.name, "the text", value)
+    if element.editable or element.label or (element.role == "table cell" and cell_address(element.name)):
+        return Reading(_name(element.label or element.name, action), describe(element), value)
+    if element.role != "heading" and (own := _OWN_LABEL.fullmatch(value)):
+        return Reading(_name(own[1], action), f'the text after "{own[1]}"', own[2])
+    first_line = element.box._replace(bottom=min(element.box.bottom, element.box.top + LINE_HEIGHT))
+    labels = labels_near(frame, Point(first_line.left, first_line.centre.y)) if frame else []
+    for way in ("after",) if element.role == "heading" else ("after", "under"):
+        if label := neighbour(element.box, way, labels, backwards=True):
+            return Reading(_name(label.name, action), f'the text {way} "{label.name}"', value)
+    return Reading(action.name, describe(replace(element, name="", text="")), value)
+
+
+def _label_at(frame: Image.Image, point: Point) -> Element | None:
+    return next((label for label in labels_near(frame, point) if label.box.grown(4).contains(point)), None)
+
+
+def _name(label: str, action: Read) -> str:
+    return "_".join(words(label))[:40] or action.name

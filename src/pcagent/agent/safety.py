@@ -1,0 +1,75 @@
+"""Which actions need a person's consent."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pcagent.core.actions import Action, Click, Keys, Read, Scroll, Type, TypeValue, targets_of
+from pcagent.core.screen import Element, Window
+from pcagent.core.words import standing_alone, words
+
+RISKY = (
+    *("delete", "erase", "empty trash", "uninstall", "pay", "buy", "purchase", "place order", "transfer", "send"),
+    *("publish", "删除", "卸载", "支付", "付款", "购买", "转账", "发送", "发布"),
+)
+# A shell can do anything, and no word on a button warns of it.
+TERMINALS = ("terminal", "xterm", "konsole", "alacritty", "kitty", "rxvt", "tilix", "wezterm", "terminator", "ghostty")
+
+_RISKY_CHORDS: dict[tuple[str, ...], str] = {("shift", "delete"): "delete", ("ctrl", "enter"): "send"}
+# A longer caption is prose that happens to hold the word.
+_LONGEST_LABEL = 12
+
+
+@dataclass(frozen=True)
+class Reach:
+    """An action, and what its input would reach."""
+
+    action: Action
+    elements: Sequence[Element | None]
+    windows: Sequence[Window | None]
+
+
+@dataclass(frozen=True)
+class Concern:
+    word: str  # What --allow takes.
+    why: str
+
+
+@dataclass(frozen=True)
+class Safety:
+    risky: Sequence[str]
+    denied: Sequence[str]
+
+    def concerns(self, reach: Reach) -> list[Concern]:
+        found = [
+            Concern(name, f"it acts in {window.application}, a denied application")
+            for window in reach.windows
+            for name in self.denied
+            if window and name and name.casefold() in window.application.casefold()
+        ]
+        for label in _labels(reach.action, list(filter(None, reach.elements))):
+            hits = (word for word in self.risky if word and re.search(standing_alone(word), label, re.IGNORECASE))
+            found += [Concern(word, f'"{word}" is on the list of risky words') for word in hits]
+        return list(dict.fromkeys(found))
+
+
+def presses_focus(action: Action) -> bool:
+    """Whether it would press a button that has the keyboard."""
+    return (isinstance(action, Keys) and action.keys[-1] in ("enter", "space")) or (
+        isinstance(action, Type) and action.text[:1] in ("\n", " ")
+    )
+
+
+def goes_to_active_window(action: Action) -> bool:
+    return isinstance(action, Keys | Type | TypeValue)
+
+
+def _labels(action: Action, elements: list[Element]) -> list[str]:
+    if isinstance(action, Scroll | Read) or (isinstance(action, Click) and action.button == "right"):
+        return []
+    controls = (element for element in elements if not element.editable)
+    labels = [text for control in controls for text in (control.caption, control.tip)]
+    if not any(element.caption for element in elements):
+        labels += [target for target in targets_of(action) if isinstance(target, str)]
+    chord = _RISKY_CHORDS.get(action.keys, "") if isinstance(action, Keys) else ""
+    return [chord, *(label for label in labels if len(words(label)) <= _LONGEST_LABEL or not elements)]

@@ -1,0 +1,17 @@
+"""The person's hold on a run."""
+
+from typing import Protocol
+
+from pcagent.agent.safety import Reach
+
+
+class Stop(Exception):
+    """Ends the run where it is, with this reason."""
+
+
+class Supervisor(Protocol):
+    def give_way(self) -> bool:
+        """Returns once the run may go on, with whether it had to wait. Raises `Stop` if it may not."""
+
+    def clear(self, reach: Reach) -> bool:
+        """Returns once the action may be taken, with whether the person was asked. Raises `Stop` if it may not."""

@@ -1,0 +1,35 @@
+"""What a person can say about a run, besides its task."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pcagent.core.errors import UserError
+
+
+@dataclass(frozen=True)
+class Orders:
+    like: str | None = None
+    fresh: bool = False  # Use no demonstration.
+    binds: Sequence[str] = ()
+    expects: Sequence[str] = ()
+    secrets: Sequence[str] = ()  # The names of variables.
+    allow: Sequence[str] = ()
+    confirm: bool = False
+    max_steps: int | None = None
+    max_minutes: float | None = None
+    max_tokens: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.fresh and (self.like or self.binds):
+            raise UserError("--fresh uses no demonstration, and --like and --bind need one.", "Leave one out.")
+        if any(not text.removeprefix("text:").removeprefix("file:").strip() for text in self.expects):
+            raise UserError("An --expect is empty.", 'Write it like "text:Thank you" or "file:poster.pptx".')
+
+    def secret_values(self) -> dict[str, str]:
+        for name in self.secrets:
+            if not name.isidentifier():
+                raise UserError("--secret takes the name of a variable.", "Never give the secret itself as a flag.")
+            if not os.environ.get(name):
+                raise UserError(f"The variable {name} is not set.", f"In a shell: read -rs {name} && export {name}")
+        return {name: os.environ[name] for name in self.secrets}

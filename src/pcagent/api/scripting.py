@@ -1,0 +1,64 @@
+"""Records a demonstration in which a script plays the person."""
+
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+from pcagent.api import recording
+from pcagent.api.desktops import SandboxOptions, Say, workplace
+from pcagent.api.parts import grounder_factory
+from pcagent.api.recording import Brief
+from pcagent.api.settings import Settings
+from pcagent.core.action_text import format_action
+from pcagent.core.actions import Action, Keys, Read, Scroll, points_of
+from pcagent.core.errors import DesktopError
+from pcagent.core.waiting import wait_for
+from pcagent.desktop import open_desktop
+from pcagent.desktop.protocols import Desktop
+from pcagent.grounding.grounder import Grounded, Grounder
+from pcagent.store.episode import Episode
+from pcagent.tracker.recorder import Ending
+
+PATIENCE_SECONDS = 20
+READ_HOTKEY = Keys(("ctrl", "alt", "r"))
+
+
+def demonstrate(task: str, script: Sequence[Action], sandbox: SandboxOptions, say: Say) -> Episode:
+    """The recorder learns nothing from the script: it hears the X server, as it would with a person.
+
+    A script that breaks off leaves a failed episode, which cannot be followed.
+    """
+    no_models = Settings.model_construct()
+    stop, listening, played = threading.Event(), threading.Event(), threading.Event()
+
+    def verdict() -> Ending:
+        return "finish" if played.is_set() else "fail"
+
+    with workplace(sandbox, say) as environ, closing(open_desktop(environ)) as hands, ThreadPoolExecutor(1) as pool:
+        recorder = pool.submit(recording.record, Brief(task), no_models, environ, stop, listening.set, say, verdict)
+        try:
+            if wait_for(lambda: listening.is_set() or recorder.done(), PATIENCE_SECONDS) and not recorder.done():
+                eyes = grounder_factory(no_models)(hands)
+                for action in script:
+                    _play(action, hands, eyes)
+                played.set()
+        finally:
+            stop.set()
+        return recorder.result().episodes[0]
+
+
+def _play(action: Action, hands: Desktop, eyes: Grounder) -> None:
+    def aim() -> Grounded | None:
+        return aimed if isinstance(aimed := eyes.ground(action), Grounded) else None
+
+    grounded = wait_for(aim, PATIENCE_SECONDS)
+    if grounded is None:
+        raise DesktopError(
+            f"The scripted demonstration could not do `{format_action(action)}`.", "`pcagent doctor` says more."
+        )
+    for point in points_of(grounded.action):
+        hands.perform(Scroll(0, 0, point))  # A person's pointer arrives, and rests, before the click.
+        hands.settle(0.3)
+    hands.perform(READ_HOTKEY if isinstance(action, Read) else grounded.action)
+    hands.settle()

@@ -1,0 +1,156 @@
+"""The command that does tasks."""
+
+import sys
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pcagent.cli import app as shared
+from pcagent.cli.app import answer, answer_json, app, say
+from pcagent.cli.library import episode_json
+from pcagent.core.errors import UserError
+
+if TYPE_CHECKING:
+    from pcagent.api.rows import Batch
+    from pcagent.store.episode import Episode
+
+MAX_JOBS = 64
+_CELL_WIDTH = 40
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    task: Annotated[str | None, typer.Argument(metavar="TASK", help="What to do, in plain words.")] = None,
+    like: Annotated[str | None, typer.Option(metavar="EP", help="The demonstration. [default: the closest]")] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Use no demonstration.")] = False,
+    bind: Annotated[list[str] | None, typer.Option(metavar="OLD=NEW", help='Correct a slot, or "step N=TEXT".')] = None,
+    expect: Annotated[list[str] | None, typer.Option(metavar="WHAT", help="Proof: text:WORDS or file:NAME.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be done.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with a stopped run; TASK may be its id.")] = False,
+    rows: Annotated[Path | None, typer.Option(metavar="FILE", help="Once a row, with {column} filled in.")] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, max=MAX_JOBS, metavar="N", help="Rows in N sandboxes.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Do only the next N rows.")] = None,
+    retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Do the failed rows again.")] = False,
+    redo: Annotated[str | None, typer.Option(metavar="ROWS", help="Do these again: 4, 4-9, 4,7 or all.")] = None,
+    results: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the table as .csv or .xlsx.")] = None,
+    allow: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Consent to a risky word or program.")] = None,
+    confirm: Annotated[bool, typer.Option("--confirm", help="Ask before each action.")] = False,
+    secret: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A variable that holds a password.")] = None,
+    max_steps: Annotated[int | None, typer.Option(min=1, metavar="N", help="[default: 200 of a model's]")] = None,
+    max_minutes: Annotated[float | None, typer.Option(min=0.001, metavar="N", help="For a task, or a row.")] = None,
+    max_tokens: Annotated[int | None, typer.Option(min=1, metavar="N", help="The planner's, in and out.")] = None,
+    base_url: shared.BaseUrl = None,
+    model: shared.ModelName = None,
+    dialect: Annotated[str | None, typer.Option(metavar="D", help="The planner's syntax. [default: pcagent]")] = None,
+    grounder_url: shared.GrounderUrl = None,
+    grounder_model: shared.GrounderModel = None,
+    grounder_dialect: shared.GrounderDialect = None,
+    screenshot: shared.Screenshot = None,
+    sandbox: Annotated[bool, typer.Option("--sandbox", help="Work in a private desktop.")] = False,
+    size: shared.ScreenSize = None,
+    what: shared.Open = None,
+    files: shared.Files = None,
+    profile: shared.Profile = None,
+    view: shared.View = False,
+    as_json: shared.Json = False,
+) -> None:
+    """Do a task, once or for each row of a table, by following a demonstration or with a model."""
+    from pcagent.api import running
+    from pcagent.api.curating import numbers_in
+    from pcagent.api.desktops import SandboxOptions
+    from pcagent.api.orders import Orders
+    from pcagent.api.person import Person
+    from pcagent.api.rows import Batch, Selection
+
+    if not rows and (jobs or limit or retry_failed or redo or results):
+        raise UserError("--jobs, --limit, --retry-failed, --redo and --results are for a table.", "Add --rows FILE.")
+    sandbox = sandbox or (jobs or 1) > 1
+    if not sandbox and (size or what or files or profile or view):
+        raise UserError("--size, --open, --files, --profile and --view describe a sandbox.", "Add --sandbox.")
+    settings = shared.settings(context)
+    lists = bind or (), expect or (), secret or (), allow or ()
+    orders = Orders(like, fresh, *lists, confirm, max_steps, max_minutes, max_tokens)
+    options = SandboxOptions(size, what or (), files, profile, view) if sandbox else None
+    person = Person(orders, settings, say, sys.stdin if sys.stdin and (confirm or sys.stdin.isatty()) else None)
+
+    if rows:
+        again = range(sys.maxsize) if redo == "all" else numbers_in([redo] if redo else [], "rows")
+        batch = Batch(task or "", rows, orders, settings, Selection(limit, retry_failed, again))
+        _check_results(results, rows)
+        if dry_run:
+            answer("\n".join(batch.rehearse()))
+            return
+        batch.run(person, options, jobs or 1)
+        _report_rows(batch, results, as_json)
+        return
+    earlier = running.resumable(task) if resume else None
+    task = (earlier.task if earlier else task) or ""
+    if dry_run:
+        answer("\n".join(running.explain(running.assign(task, orders, settings, earlier), with_steps=True)))
+    else:
+        _report(running.run(task, orders, settings, person, options, earlier), as_json)
+
+
+def _report(episode: "Episode", as_json: bool) -> None:
+    end = episode.end
+    if end.outcome == "finished":
+        say(f"Verified: {end.evidence}." if end.evidence else "Unverified: nothing shows that it worked. See --expect.")
+    elif end.reason:
+        say(end.reason)
+    if as_json:
+        answer_json(episode_json(episode))
+    else:
+        lines = [*(f"{name}: {value}" for name, value in episode.values.items()), *filter(None, [episode.answer])]
+        answer("\n".join([*lines, f"{end.outcome}: {episode.folder}"]))
+    raise typer.Exit(end.outcome != "finished")
+
+
+def _check_results(path: Path | None, rows: Path) -> None:
+    from pcagent.store.tables import check_writable
+
+    if path:
+        check_writable(path)
+        if path.exists() and path.samefile(rows):
+            raise UserError("--results would overwrite the table itself.", "Name another file.")
+
+
+def _report_rows(batch: "Batch", path: Path | None, as_json: bool) -> None:
+    from pcagent.api.results import tabulate
+    from pcagent.store.tables import write_table
+
+    results = batch.results
+    header, lines = tabulate(results)
+    if as_json:
+        answer_json([asdict(result) for result in results])
+    else:
+        _print_table(header[:-1], [line[:-1] for line in lines])
+    counts = Counter(result.outcome for result in results)
+    say(", ".join(f"{count} {outcome}" for outcome, count in counts.items()) + ".")
+    if cut_off := ",".join(str(result.row) for result in results if result.outcome == "interrupted"):
+        say(f"An interrupted row may be partly or wholly done. Look; to do it again, add --redo {cut_off}")
+    if counts["failed"]:
+        say("`pcagent show EP` says why a row failed, and --retry-failed does those again.")
+    if counts["unverified"]:
+        say("Nothing shows that an unverified row worked. --expect says what would.")
+    if path:
+        write_table(path, header, lines)
+    if batch.error:
+        raise batch.error
+    raise typer.Exit(bool(counts["failed"] or counts["interrupted"] or not batch.complete))
+
+
+def _print_table(header: list[str], lines: list[list[str]]) -> None:
+    from rich.cells import cell_len, set_cell_size
+
+    files = header.index("files")
+    for line in lines:
+        line[files] = ", ".join(Path(file).name for file in line[files].split("; "))
+    table = [[" ".join(cell.split()) for cell in line] for line in (header, *lines)]
+    widths = [min(_CELL_WIDTH, max(map(cell_len, column))) for column in zip(*table, strict=True)]
+    for line in table:
+        cells = (c if cell_len(c) <= w else set_cell_size(c, w - 1) + "…" for c, w in zip(line, widths, strict=True))
+        answer("  ".join(map(set_cell_size, cells, widths)).rstrip())

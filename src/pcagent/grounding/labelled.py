@@ -1,0 +1,83 @@
+"""Candidates for a text that is known only by its label: the text after "Phone", the text under "Address"."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pcagent.core.geometry import Box
+from pcagent.core.screen import Element
+from pcagent.core.words import words
+from pcagent.grounding.reading import labels_of
+from pcagent.grounding.results import Candidate, NotFound, Search
+from pcagent.vision.ocr import Reader
+
+LINE_HEIGHT = 30
+# How far a value may stand from its label.
+_ACROSS, _DOWN, _OVERLAP = 380, 48, 8
+_DESCRIPTION = re.compile(r'the (?:text|value) (?P<way>after|under) ["“](?P<label>.+)["”]', re.IGNORECASE)
+
+
+class ValueSource:
+    name = "its label"
+
+    def __init__(self) -> None:
+        self._reader = Reader()
+
+    def propose(self, search: Search) -> Iterator[Candidate | NotFound]:
+        if not (asked := _DESCRIPTION.fullmatch(search.text)):
+            return
+        way, label = asked["way"].lower(), asked["label"]
+        reported = [e for e in search.elements if (e.name or e.text or e.editable) and not e.covered]
+        values = _values(way, label, reported)
+        if not values and (not reported or (search.hint and not search.hint.element)):
+            drawn = [piece for line in self._reader.read(search.seen.frame) for piece in labels_of(line)]
+            values = _values(way, label, drawn)
+        if len(values) != 1:
+            count = "no text" if not values else f"{len(values)} texts"
+            # No later source may offer the label in its value's place.
+            yield NotFound("unusable", f'There is {count} {way} "{label}".')
+        else:
+            box = values[0].box
+            first_line = box._replace(bottom=min(box.bottom, box.top + LINE_HEIGHT))
+            point = first_line.point_at(0.5 if box.height <= LINE_HEIGHT else 0.9, 0.5)
+            reportedly = values[0] in reported
+            yield Candidate(point, values[0]) if reportedly else Candidate(point, evidence=f"it stands {way} the label")
+
+
+def neighbour(box: Box, way: str, others: Sequence[Element], backwards: bool = False) -> Element | None:
+    """The nearest that comes after or under the box or, `backwards`, that the box comes after or under."""
+
+    def gap(other: Element) -> float:
+        label, value = (other.box, box) if backwards else (box, other.box)
+        if way == "after":
+            level = value.top - _OVERLAP <= label.centre.y <= value.bottom
+            distance, reach = value.left - label.right, _ACROSS
+        else:
+            level = value.left < label.right and label.left < value.right
+            distance, reach = value.top - label.bottom, _DOWN
+        return distance if level and -_OVERLAP <= distance <= reach else float("inf")
+
+    nearest = min(others, key=lambda other: (gap(other), other.box.area), default=None)
+    return nearest if nearest and gap(nearest) < float("inf") else None
+
+
+def without_label(description: str, text: str) -> str:
+    """A label and its value may be one piece of text."""
+    asked = _DESCRIPTION.fullmatch(description)
+    return text[len(asked["label"]) :].strip() if asked and _begins(text, asked["label"]) else text
+
+
+def _values(way: str, label: str, elements: list[Element]) -> list[Element]:
+    captions = _innermost([e for e in elements if not e.editable and words(e.name or e.text) == words(label)])
+    beside = [found for caption in captions if (found := neighbour(caption.box, way, elements))]
+    inline = [e for e in elements if way == "after" and not captions and _begins(e.name or e.text, label)]
+    return _innermost([*beside, *inline])
+
+
+def _begins(text: str, label: str) -> bool:
+    return label.endswith((":", "：")) and text.casefold().startswith(label.casefold())
+
+
+def _innermost(elements: list[Element]) -> list[Element]:
+    """A page reports a text both as a paragraph and as the run of text in it."""
+    by_box = {element.box: element for element in elements}
+    return [e for box, e in by_box.items() if not any(box != other and box.encloses(other) for other in by_box)]
