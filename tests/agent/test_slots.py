@@ -35,6 +35,23 @@ def test_a_value_is_not_replaced_inside_a_longer_one():
     assert retyped("Order 1 box", ["1", "Room 101"], "Order 7 box") == ["7", "Room 101"]
 
 
+@pytest.mark.parametrize(
+    ("old_task", "typed", "new_task", "now"),
+    [
+        ('A talk given by "the seminar"', "Held by the seminar", 'A talk given by "our group"', "Held by our group"),
+        ("Greet Kay, Yale", "Dear Kay Yale", "Greet Yao, Tsinghua", "Dear Yao Tsinghua"),
+        ("Greet mccarthy", "Dear McCarthy", "Greet Liskov", "Dear Liskov"),
+    ],
+)
+def test_a_value_is_found_although_it_was_typed_with_other_punctuation_or_case(old_task, typed, new_task, now):
+    assert retyped(old_task, [typed], new_task) == [now]
+
+
+def test_a_new_value_that_would_reach_no_step_is_refused():
+    with pytest.raises(Misfit, match="no step types"):
+        bind("Greet Alan Kay", ["Dear Alan/Kay"], "Greet Andrew Yao")
+
+
 def test_text_without_spaces():
     assert retyped("为姚期智做一张海报", ["姚期智", "姚期智.pptx"], "为高德纳做一张海报") == ["高德纳", "高德纳.pptx"]
 

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, Thread
 from pathlib import Path
 
 
-def _started(handler):
+def started(handler):
     server = ThreadingHTTPServer(("127.0.0.1", 0), handler)
     threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
     return server
@@ -55,7 +55,7 @@ class StandInModel:
             def log_message(self, *_):
                 pass
 
-        self._server = _started(Handler)
+        self._server = started(Handler)
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
 
     @property
@@ -94,7 +94,7 @@ class _Quiet(SimpleHTTPRequestHandler):
 
 @contextmanager
 def serve_pages():
-    server = _started(partial(_Quiet, directory=Path(__file__).parent / "pages"))
+    server = started(partial(_Quiet, directory=Path(__file__).parent / "pages"))
     yield f"http://127.0.0.1:{server.server_port}"
     server.shutdown()
     server.server_close()

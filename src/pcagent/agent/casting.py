@@ -73,7 +73,7 @@ class Casting:
         for given, spellings in dates.retyped(demonstration.task, demonstration.typed).items():
             for typed in spellings if values.get(given, given) != given else ():
                 self._respell(given, typed, values[given])
-        if unknown := set(steps) - {step.id for step in demonstration.steps if _text(step) is not None}:
+        if unknown := set(steps) - {step.id for step in demonstration.steps if self._text(step) is not None}:
             raise UserError(f"Step {min(unknown)} types nothing and clicks no name.", "--dry-run lists the steps.")
         self._secrets = _secrets_by_step(demonstration, steps, secrets)
 
@@ -93,9 +93,11 @@ class Casting:
         if reading := self.demonstration.readings.get(step.id):
             return Read(slots.fill(reading.description), reading.name)
         if corrected is not None:
-            slots = Slots({_text(step) or "": corrected})
+            slots = Slots({self._text(step) or "": corrected})
         # The recorded element comes first: a model's description of it may need a model to be understood.
         fallbacks = step.targets or (BY_PICTURE,) * len(step.aimed_at)
+        if step.element is None and self.is_renamed(step, history):
+            fallbacks = (f"the {quoted(self._text(step) or '')} text",)
         targets = (
             describe(element) if element else other for element, other in zip(step.aimed_at, fallbacks, strict=True)
         )
@@ -104,11 +106,19 @@ class Casting:
     def bindings(self) -> list[Binding]:
         found = []
         for step in self.demonstration.steps:
-            if (old := _text(step)) is not None and step.id not in self._secrets:
+            if (old := self._text(step)) is not None and step.id not in self._secrets:
                 new = self._corrected.get(step.id, self._slots_at(step, ()).fill(old))
                 doubt = None if step.id in self._corrected else self._doubt(step, old)
                 found += [Binding(step.id, old, new, doubt)] if doubt or new != old else []
         return found
+
+    def is_renamed(self, step: Step, history: Sequence[Step]) -> bool:
+        text = self._text(step)
+        return text is not None and self._corrected.get(step.id, self._slots_at(step, history).fill(text)) != text
+
+    def _text(self, step: Step) -> str | None:
+        """What the step types, or the name of what it aims at."""
+        return step.action.text if isinstance(step.action, Type) else self.demonstration.name_clicked(step)
 
     def _slots_at(self, step: Step, history: Sequence[Step]) -> Slots:
         """A step cannot use what is read only after it."""
@@ -123,7 +133,7 @@ class Casting:
             if pattern.search(text) and old in self._doubts:
                 return self._doubts[old]
             if pattern.search(text) and len(old.encode()) <= SLIGHT:
-                texts = [other for each in self.demonstration.steps if pattern.search(other := _text(each) or "")]
+                texts = [other for each in self.demonstration.steps if pattern.search(other := self._text(each) or "")]
                 if len(texts) > 1 and (text != old or texts.count(old) > 1):
                     return f'"{old}" stands in {len(texts)} steps, and may mean something else here'
         return None
@@ -136,14 +146,6 @@ class Casting:
         else:
             outcome = "could be " + " or ".join(sorted(answers)) if answers else "is not a date that can be read"
             self._doubts[typed] = f'it is the date {given}, and "{new}" {outcome}'
-
-
-def _text(step: Step) -> str | None:
-    """What the step types, or the name of what it aims at."""
-    if isinstance(step.action, Type):
-        return step.action.text
-    element = None if isinstance(step.action, Read) else step.element
-    return element.caption if element and element.caption and not element.editable else None
 
 
 def _in_quotes(description: str, slots: Slots) -> str:

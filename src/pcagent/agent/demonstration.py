@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 from PIL import Image
 
 from pcagent.agent.pace import Pace
-from pcagent.agent.readings import Reading, studied
-from pcagent.agent.signs import new_texts
+from pcagent.agent.readings import Reading, differs_at, label_at, studied
+from pcagent.agent.signs import Ending, gist
 from pcagent.core.action_text import format_action
-from pcagent.core.actions import Fail, Finish, Read, Type, Wait, points_of
+from pcagent.core.actions import Click, Fail, Finish, Read, Type, Wait, points_of
 from pcagent.core.errors import UserError
-from pcagent.core.steps import View
+from pcagent.core.steps import Step, View
 from pcagent.store.episode import Episode
 from pcagent.vision.likeness import plainly_changed_tiles
 
@@ -39,8 +39,20 @@ class Demonstration:
 
     @property
     def clicked(self) -> list[str]:
-        aimed = (element for step in self.steps if not isinstance(step.action, Read) for element in step.elements)
-        return [element.caption for element in aimed if element and not element.editable]
+        return [name for step in self.steps if (name := self.name_clicked(step))]
+
+    def name_clicked(self, step: Step) -> str | None:
+        """Where the program reported nothing, what can be read under the pointer."""
+
+        def read() -> str | None:
+            frame = self.frame(step.view)
+            return label.name if frame and (label := label_at(frame, points_of(step.action)[0])) else None
+
+        if isinstance(step.action, Read):
+            return None
+        if element := step.element:
+            return None if element.editable else element.caption or None
+        return self._once(("label", step.id), read) if isinstance(step.action, Click) else None
 
     @cached_property
     def readings(self) -> dict[int, Reading]:
@@ -69,19 +81,31 @@ class Demonstration:
             return max(0, view.time - following.view.time)
         return 0
 
+    def reads_a_new_text(self, index: int) -> bool:
+        """Whether the step reads a text that the step before it brought up."""
+        step, earlier = self.steps[index], self.steps[index - 1]
+        if not index or not isinstance(step.action, Read) or isinstance(earlier.action, Read):
+            return False
+
+        def work() -> bool:
+            before, after = self.frame(earlier.view), self.frame(step.view)
+            return bool(before and after and differs_at(before, after, step.element, points_of(step.action)[0]))
+
+        return self._once(("new text", index), work)
+
     def pace_after(self, index: int) -> Pace:
         return self._once(index, lambda: self._pace_after(index))
 
-    def signs(self) -> list[str]:
-        """The texts that the last action brought onto the screen."""
+    def ending(self) -> Ending:
+        def work() -> Ending:
+            view, views = self.episode.end.view, [step.view for step in (self.steps[0], self.steps[-1]) if step.view]
+            earlier = [frame for each in views if (frame := self.frame(each))]
+            if not (view and view.window and earlier and (last := self.frame(view))):
+                return Ending()
+            is_new = all(gist(view.window.title) != gist(each.window.title) for each in views if each.window)
+            return Ending.of(earlier, last, view.window.title if is_new else None, self.typed)
 
-        def work() -> list[str]:
-            view = self.episode.end.view
-            earlier = [frame for step in (self.steps[0], self.steps[-1]) if (frame := self.frame(step.view))]
-            last = self.frame(view) if view and view.window else None
-            return new_texts(earlier, last) if last and earlier else []
-
-        return self._once("signs", work)
+        return self._once("ending", work)
 
     def _pace_after(self, index: int) -> Pace:
         """The old page's Next button must not pass for the new page's, so a change that was shown is awaited."""

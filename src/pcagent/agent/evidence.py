@@ -23,10 +23,11 @@ STRAGGLER_SECONDS = 1
 
 @dataclass(frozen=True)
 class Judgement:
-    """With neither, nothing speaks for the run or against it."""
+    """With none of them, nothing speaks for the run or against it."""
 
     evidence: str | None = None
     objection: str | None = None
+    doubt: str | None = None
 
 
 class Examiner:
@@ -40,8 +41,13 @@ class Examiner:
 
     def judge(self, history: Sequence[Step]) -> Judgement:
         if self._files or self._phrases:
-            return self._as_expected()
-        return self._as_demonstrated(self._casting, history) if self._casting else Judgement()
+            judged = self._as_expected()
+        else:
+            judged = self._as_demonstrated(self._casting, history) if self._casting else Judgement()
+        stale = [step.id for step in history if isinstance(step.action, Read) and "uncertain" in step.flags]
+        if stale and not judged.objection:
+            return Judgement(doubt=f"Step {stale[0]} read a text that had not changed, and may be an earlier answer.")
+        return judged
 
     def _as_expected(self) -> Judgement:
         for path, before in self._files.items():
@@ -60,23 +66,25 @@ class Examiner:
         if isinstance(casting.demonstration.steps[-1].action, Read):
             taken = [step.value for step in history if isinstance(step.action, Read)]
             return Judgement("every value was read" if taken and all(taken) else None)
-        slots = casting.slots(history)
-        signs = [slots.fill(sign) for sign in casting.demonstration.signs()]
+        slots, ending = casting.slots(history), casting.demonstration.ending()
 
-        def found(texts: list[str]) -> list[str]:
+        def found(wanted: list[str], texts: list[str]) -> list[str]:
             """With each value in it exactly: the last row's confirmation differs by little else."""
-            exact = {value: holds(texts, value) for value in slots.values.values() if words(value)}
-            return [s for s in signs if shows(texts, s) and all(exact[value] for value in exact if holds([s], value))]
+            wrong = [value for value in slots.values.values() if words(value) and not holds(texts, value)]
+            return [text for text in wanted if shows(texts, text) and not any(holds([text], value) for value in wrong)]
 
-        stale = found(self._at_start)
+        signs, typed = (list(map(slots.fill, texts)) for texts in (ending.signs, ending.typed))
+        stale = found(signs, self._at_start)
         if not (signs := [sign for sign in signs if sign not in stale]):
             return Judgement()
-        wait_for(lambda: found(self._reported()), PATIENCE_SECONDS)
-        shown = found(self._await(lambda texts: found(texts) == signs, STRAGGLER_SECONDS))
-        telling = max(signs, key=len)
-        if not shown:
+        wait_for(lambda: found(signs, self._reported()), PATIENCE_SECONDS)
+        wanted, telling = signs + typed, max(signs, key=len)
+        texts = self._await(lambda texts: found(wanted, texts) == wanted, STRAGGLER_SECONDS)
+        if not found(signs, texts):
             return Judgement(objection=f'The demonstration ended with "{telling}" on the screen, and this run did not.')
-        return Judgement(f'the screen shows "{telling}", as the demonstration\'s did' if shown == signs else None)
+        if missing := [text for text in wanted if not found([text], texts)]:
+            return Judgement(doubt=f'The screen does not show "{missing[0]}", as the demonstration would have it.')
+        return Judgement(f'the screen shows "{telling}", as the demonstration\'s did')
 
     def _await(self, enough: Callable[[list[str]], bool], seconds: float = PATIENCE_SECONDS) -> list[str]:
         """The texts on the screen. OCR is slow, and is left until what programs report has proved too little."""

@@ -59,6 +59,7 @@ class Follower:
             obstacle=(obstacle if _needs_window(step) else None) or _would_leave_field(step, action, situation),
             patience=patience,
             pace=self._demonstration.pace_after(index),
+            renewed=self._demonstration.reads_a_new_text(index),
             followed=step.id,
         )
 
@@ -80,7 +81,9 @@ class Follower:
         """Kept, since a step is decided again and again while the screen catches up."""
         if self._hinted[0] != index:
             step = self.steps[index]
-            aims = zip(points_of(step.action), step.aimed_at, strict=True)
+            aims = list(zip(points_of(step.action), step.aimed_at, strict=True))
+            if step.element is None and self.casting.is_renamed(step, history):
+                aims = []  # Its picture shows the old value.
             self._hinted = index, tuple(Hint(point, *self._known(step, element, history)) for point, element in aims)
         return self._hinted[1]
 

@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from PIL.Image import Image
+
 from pcagent.agent.planner import Decision
-from pcagent.agent.readings import text_at
+from pcagent.agent.readings import differs_at, text_at
 from pcagent.agent.safety import Reach, goes_to_active_window, presses_focus
 from pcagent.core.actions import Action, Finish, Read, Type, TypeValue, points_of
 from pcagent.core.screen import Window
@@ -22,6 +24,11 @@ class Prepared:
     grounded: Grounded
     input: Action | None = None  # What the desktop is given. It may hold a secret, and is never stored.
     value: str | None = None  # What was read.
+    uncertain: bool = False
+
+    def differs(self, before: Image, after: Image) -> bool:
+        """Whether its target looks different in the two."""
+        return differs_at(before, after, self.grounded.elements[0], points_of(self.grounded.action)[0])
 
 
 class Hands:
@@ -41,7 +48,7 @@ class Hands:
             now = self._desktop.observe().window
             if window and now and (window.application, window.dialog) != (now.application, now.dialog):
                 return NotFound("absent", f'Meanwhile the window "{now.title}" has come to the front.')
-        named = hastily and all(hint.element and hint.element.caption for hint in decision.hints)
+        named = hastily and decision.hints and all(hint.element and hint.element.caption for hint in decision.hints)
         grounded = self._glance.ground(action, decision.hints) if named else None
         if grounded is None or (isinstance(grounded, NotFound) and grounded.verdict == "ambiguous"):
             grounded = self._grounder.ground(action, decision.hints)

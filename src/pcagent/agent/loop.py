@@ -15,7 +15,7 @@ from pcagent.agent.supervisor import Stop, Supervisor
 from pcagent.core.actions import Fail, Finish, targets_of
 from pcagent.core.errors import Unavailable, UserError
 from pcagent.core.screen import Observation
-from pcagent.core.steps import End, Miss, Step
+from pcagent.core.steps import End, Miss, Outcome, Step
 from pcagent.desktop.protocols import Desktop
 from pcagent.grounding.results import NotFound
 from pcagent.prompts.feedback import effect
@@ -91,6 +91,11 @@ class Run:
         if isinstance(prepared, NotFound):
             time.sleep(POLL_SECONDS)
             return None if patient else self._miss(decision, prepared)
+        if decision.renewed and self._before and not prepared.differs(self._before, seen.frame):
+            if patient:  # On a slow page, the last row's answer is still there.
+                time.sleep(POLL_SECONDS)
+                return None
+            prepared = replace(prepared, uncertain=True)
 
         if decision.followed is None:
             self._ruts.add(decision.action, seen.frame)
@@ -109,9 +114,8 @@ class Run:
         match decision.action:
             case Finish():
                 judged = self.examiner.judge(self.history)
-                return End(
-                    "failed" if judged.objection else "finished", None, judged.objection, evidence=judged.evidence
-                )
+                outcome: Outcome = "failed" if judged.objection else "finished"
+                return End(outcome, reason=judged.objection or judged.doubt, evidence=judged.evidence)
             case Fail():
                 return End("failed", reason=decision.thought)
         if prepared.input:
@@ -171,6 +175,7 @@ class Run:
             elements=grounded.elements,
             targets=descriptions if descriptions == targets else (),
             thought=decision.thought,
+            flags=("uncertain",) if prepared.uncertain else (),
             value=prepared.value,
             attempts=grounded.attempts,
             misses=tuple(self._misses),

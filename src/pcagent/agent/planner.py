@@ -21,6 +21,7 @@ class Decision:
     obstacle: str | None = None  # Why the planner itself sees that the action cannot be taken on this screen.
     patience: float = 0  # For this many seconds an obstacle is no miss: the screen may yet catch up.
     pace: Pace = SETTLE
+    renewed: bool = False  # For a read: the last action should have put a new text there.
     followed: int | None = None  # The demonstration's step that this repeats.
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from PIL import Image
 
 from pcagent.core.actions import Read, points_of
-from pcagent.core.geometry import Point
+from pcagent.core.geometry import Box, Point
 from pcagent.core.screen import Element, cell_address
 from pcagent.core.steps import Step
 from pcagent.core.words import words
@@ -14,6 +14,7 @@ from pcagent.desktop.protocols import Desktop
 from pcagent.grounding.describe import describe
 from pcagent.grounding.labelled import LINE_HEIGHT, neighbour, without_label
 from pcagent.grounding.reading import OPAQUE, labels_near
+from pcagent.vision.likeness import changed_share
 
 _OWN_LABEL = re.compile(r"([^\W\d][^:：\n]{0,30}(?::(?=\s)|：))\s*(\S.*)", re.DOTALL)
 
@@ -33,9 +34,14 @@ def text_at(desktop: Desktop, point: Point, element: Element | None, description
         return None
     drawn = element is None or element.role in OPAQUE
     text = None if drawn else desktop.text_at(point)
-    if text is None and (label := _label_at(desktop.observe().frame, point)):
+    if text is None and (label := label_at(desktop.observe().frame, point)):
         text = label.name
     return None if text is None else without_label(description, text.strip())
+
+
+def differs_at(before: Image.Image, after: Image.Image, element: Element | None, point: Point) -> bool:
+    box = element.box if element else Box.at(point.x - 100, point.y - 8, 200, 16)
+    return changed_share(before.crop(box), after.crop(box)) > 0
 
 
 def studied(step: Step, action: Read, frame: Image.Image | None, by_planner: bool) -> Reading:
@@ -43,7 +49,7 @@ def studied(step: Step, action: Read, frame: Image.Image | None, by_planner: boo
     if by_planner and step.targets:
         return Reading(action.name, step.targets[0], step.value or "")
     if (element is None or element.role in OPAQUE or not step.value) and frame:
-        element = _label_at(frame, point) or element
+        element = label_at(frame, point) or element
     value = step.value or (element.name if element else "")
     if element is None:
         return Reading(action.name, "the text", value)
@@ -59,7 +65,7 @@ def studied(step: Step, action: Read, frame: Image.Image | None, by_planner: boo
     return Reading(action.name, describe(replace(element, name="", text="")), value)
 
 
-def _label_at(frame: Image.Image, point: Point) -> Element | None:
+def label_at(frame: Image.Image, point: Point) -> Element | None:
     return next((label for label in labels_near(frame, point) if label.box.grown(4).contains(point)), None)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from PIL import Image
 from rapidfuzz import fuzz
@@ -23,11 +24,22 @@ def gist(text: str) -> list[str]:
     return [word for word in words(re.sub(r"\S*[/\\]", "", text)) if not word.isdigit()]
 
 
-def new_texts(earlier: Sequence[Image.Image], last: Image.Image) -> list[str]:
-    reader = Reader()
-    before = [text for frame in earlier for text in read_off(frame, reader)]
-    texts = dict.fromkeys(read_off(last, reader))
-    return [text for text in texts if len(_squeezed(text).encode()) >= SHORTEST and not shows(before, text)]
+@dataclass(frozen=True)
+class Ending:
+    """How a demonstration's last screen differed from its first and its last but one, and what work it showed."""
+
+    signs: Sequence[str] = ()
+    typed: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, earlier: Sequence[Image.Image], last: Image.Image, title: str | None, typed: Sequence[str]) -> "Ending":
+        """`title` is the window's, if it is a new one. OCR would misread it."""
+        reader = Reader()
+        before = [text for frame in earlier for text in read_off(frame, reader)]
+        after = list(dict.fromkeys(read_off(last, reader)))
+        new = [text for text in after if _is_telling(text) and not shows([*before, title or ""], text)]
+        lines = (line for text in typed for line in re.split(r"[\n\t]", text))
+        return cls([*filter(None, [title]), *new], [line for line in lines if _is_telling(line) and shows(after, line)])
 
 
 def reported(scene: Scene, window: Window | None) -> list[str]:
@@ -51,6 +63,10 @@ def holds(texts: Sequence[str], phrase: str) -> bool:
     """Word for word, numbers included."""
     wanted = f" {' '.join(words(phrase))} "
     return wanted in f" {' '.join(word for text in texts for word in words(text))} "
+
+
+def _is_telling(text: str) -> bool:
+    return len(_squeezed(text).encode()) >= SHORTEST
 
 
 def _squeezed(text: str) -> str:

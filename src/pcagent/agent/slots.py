@@ -46,7 +46,8 @@ class Slots:
         if not spellings:
             return text
         pattern = "|".join(map(standing_alone, sorted(spellings, key=len, reverse=True)))
-        return re.sub(pattern, lambda found: spellings[found[0]], text)
+        in_any_case = {old.casefold(): new for old, new in reversed(spellings.items())}
+        return re.sub(pattern, lambda f: spellings.get(f[0], in_any_case.get(f[0].casefold(), f[0])), text, flags=re.I)
 
 
 def bind(old_task: str, typed: Sequence[str], new_task: str, clicked: Sequence[str] = ()) -> Slots:
@@ -60,7 +61,7 @@ def bind(old_task: str, typed: Sequence[str], new_task: str, clicked: Sequence[s
     for count in range(len(partial) + 1):
         for extra in itertools.combinations(partial, count):
             if readings := _readings(old_task, _with_repeats(old_task, [*whole, *extra]), new_task):
-                return Slots(_the_one(readings))
+                return _all_used(_the_one(readings), [*typed, *clicked])
     shown = old_task
     for start, end in sorted([*whole, *partial], reverse=True):
         shown = f"{shown[:start]}[{shown[start:end]}]{shown[end:]}"
@@ -75,6 +76,17 @@ def bind(old_task: str, typed: Sequence[str], new_task: str, clicked: Sequence[s
         "Keep that wording and change only what is in brackets; or say what takes the place of what with --bind; "
         "or name a model with --base-url and --model.",
     )
+
+
+def _all_used(values: dict[str, str], texts: Sequence[str]) -> Slots:
+    """A new value that reached no step would leave the old work done again, and called new."""
+    for old, new in values.items():
+        if old.casefold() != new.casefold() and all(Slots({old: new}).fill(text) == text for text in texts):
+            raise Misfit(
+                f'"{new}" takes the place of "{old}", which no step types or clicks in that spelling.',
+                "Say what takes the place of what with --bind.",
+            )
+    return Slots(values)
 
 
 def _slot_spans(task: str, typed: Sequence[str], clicked: Sequence[str]) -> tuple[list[Span], list[Span]]:
@@ -94,12 +106,23 @@ def _slot_spans(task: str, typed: Sequence[str], clicked: Sequence[str]) -> tupl
     for line in others:
         matcher.set_seq1(WORD.findall(line.lower()))
         for _, first, length in matcher.get_matching_blocks()[:-1]:
-            runs.add((task_words[first].start(), task_words[first + length - 1].end()))
+            runs.update(_unbroken(task, task_words[first : first + length], line))
     partial: list[Span] = []
     for run in sorted(runs, key=lambda run: (run[0] - run[1], run)):
         if _is_free(run, [*whole, *partial]):
             partial.append(run)
     return whole, partial[:MAX_PARTIAL_SLOTS]
+
+
+def _unbroken(task: str, run: Sequence[re.Match[str]], line: str) -> Iterator[Span]:
+    """Words that follow each other in both are one value, unless the task has a quote or a comma between them."""
+    start = run[0].start()
+    for word, following in itertools.pairwise(run):
+        pair = task[word.start() : following.end()]
+        if task[word.end() : following.start()].strip() and pair.lower() not in line.lower():
+            yield start, word.end()
+            start = following.start()
+    yield start, run[-1].end()
 
 
 def _is_free(span: Span, taken: Sequence[Span]) -> bool:

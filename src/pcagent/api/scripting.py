@@ -52,11 +52,10 @@ def _play(action: Action, hands: Desktop, eyes: Grounder) -> None:
     def aim() -> Grounded | None:
         return aimed if isinstance(aimed := eyes.ground(action), Grounded) else None
 
-    grounded = wait_for(aim, PATIENCE_SECONDS)
-    if grounded is None:
-        raise DesktopError(
-            f"The scripted demonstration could not do `{format_action(action)}`.", "`pcagent doctor` says more."
-        )
+    grounded = wait_for(aim, PATIENCE_SECONDS) or eyes.ground(action)
+    if not isinstance(grounded, Grounded):
+        problem = f"The scripted demonstration could not do `{format_action(action)}`. {grounded.reason}"
+        raise DesktopError(problem, "`pcagent doctor` says more.")
     for point in points_of(grounded.action):
         hands.perform(Scroll(0, 0, point))  # A person's pointer arrives, and rests, before the click.
         hands.settle(0.3)

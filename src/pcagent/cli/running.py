@@ -98,7 +98,8 @@ def run(
 def _report(episode: "Episode", as_json: bool) -> None:
     end = episode.end
     if end.outcome == "finished":
-        say(f"Verified: {end.evidence}." if end.evidence else "Unverified: nothing shows that it worked. See --expect.")
+        doubt = end.reason or "Nothing shows that it worked; --expect says what would."
+        say(f"Verified: {end.evidence}." if end.evidence else f"Unverified. {doubt}")
     elif end.reason:
         say(end.reason)
     if as_json:

@@ -13,7 +13,8 @@ Origin = Literal["human", "agent", "imported"]
 # stopped: ended from outside before the task was done. interrupted: no ending was written.
 Outcome = Literal["finished", "failed", "stuck", "stopped", "interrupted"]
 
-# masked: its text is a password or was redacted. uncertain: an input method may have entered other text.
+# masked: its text is a password or was redacted.
+# uncertain: an input method may have entered other text, or what was read may have been left from before.
 Flag = Literal["masked", "uncertain"]
 MASK = "********"
 

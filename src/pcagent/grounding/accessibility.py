@@ -62,9 +62,14 @@ def _grip(element: Element) -> tuple[float, float]:
 
 
 def _on_its_words(element: Element, search: Search) -> Iterator[Candidate]:
-    """The box of a paragraph runs on past its text, and that of a text box holds other lines too."""
-    if element.role in ("paragraph", "heading", "text box") and element.editable and search.description.quotation:
-        points = (Part("").of(*ends) for ends in search.scene.find_text(search.description.quotation))
+    """The box of a paragraph runs on past its text, and that of a text box holds other lines too.
+
+    In the middle of an empty placeholder, Impress has buttons that it does not report.
+    """
+    prompt = element.text if element.role == "text box" else ""
+    text = search.description.quotation or prompt
+    if element.role in ("paragraph", "heading", "text box") and element.editable and text:
+        points = (Part("").of(*ends) for ends in search.scene.find_text(text))
         yield from (Candidate(point, element) for point in points if element.box.contains(point))
 
 

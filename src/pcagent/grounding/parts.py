@@ -51,7 +51,7 @@ class Part:
         """Text may wrap, so it has a box for its first character and one for its last."""
         if last is None or self.across == 0:
             return first.point_at(self.across, self.down)
-        on_one_line = first.top <= last.centre.y < first.bottom
+        on_one_line = first.top <= last.centre.y < first.bottom or last.top <= first.centre.y < last.bottom
         return (last if self.across == 1 else first.union(last) if on_one_line else first).point_at(
             self.across, self.down
         )

@@ -121,6 +121,9 @@ class Accessibility:
 
         if surface.popup:
             windows = [window for window in windows if distance(window) <= POPUP_MARGIN]
+        elif surface.window.dialog:
+            # Chromium does not report its file chooser, and its main window must not stand in for that.
+            windows = [w for w in windows if distance(w) <= POPUP_MARGIN or w.name == surface.window.title]
         # Maximised windows of one program differ only in their titles.
         return min(windows, key=lambda w: (distance(w) // 8, w.name != surface.window.title), default=None)
 

@@ -25,6 +25,8 @@ from pcagent.vision.tiles import to_image
 T = TypeVar("T")
 
 WAIT_SECONDS = 1.0
+# The first key may open an editor, as on a selected shape in Impress, which then garbles keys that came with it.
+_AFTER_FIRST_KEY = 0.5, 0.03
 
 
 class X11Desktop:
@@ -119,7 +121,10 @@ class X11Desktop:
     def _perform(self, action: Action, interrupted: threading.Event) -> None:
         match action:
             case Type(text):
-                self._keyboard.type(text, interrupted)
+                self._keyboard.type(text[:1], interrupted)
+                if text[1:]:
+                    self._screen.settle(*_AFTER_FIRST_KEY, self._windows.catch_up)
+                    self._keyboard.type(text[1:], interrupted)
             case Keys(keys, times):
                 self._keyboard.press(keys, times)
             case Wait():

@@ -1,0 +1,103 @@
+"""A web form in Chromium, shown once by a script and then filled for each row of a table."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from pcagent.api.desktops import SandboxOptions
+from pcagent.api.scripting import demonstrate
+from pcagent.desktop.sandbox.applications import APPLICATIONS
+from tests.support import registry as service
+from tests.support.bench import PCAGENT, eventually, pcagent
+
+pytestmark = pytest.mark.skipif(not APPLICATIONS["chromium"].program.path(), reason="Chromium is not installed")
+
+
+@pytest.fixture(scope="module")
+def shown(tmp_path_factory):
+    with closing(service.Registry()) as server, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PCAGENT_HOME", str(tmp_path_factory.mktemp("home")))
+        script, options = [*service.REGISTER, service.READ_TICKET], SandboxOptions("1024x768", [server.url])
+        yield server, demonstrate(service.SHOWN, script, options, print)
+
+
+@pytest.fixture
+def registry(shown, library):
+    server, demonstration = shown
+    library.prepare()
+    shutil.copytree(demonstration.folder, library.folder / demonstration.id)
+    server.reset()
+    return server
+
+
+def command(registry, table, text, *flags):
+    table.write_text(text, encoding="utf-8")
+    where = "--sandbox", "--size", "1280x800", "--open", registry.url
+    return "run", service.TASK, "--rows", str(table), *where, "--json", *flags
+
+
+def test_each_row_gets_its_own_answer_and_a_failed_one_spoils_nothing(registry, tmp_path):
+    text = "\ufeffGuests\n\nName;Email\n=Bob & <Co>;bob@x.org\nSlow Sue;sue@x.org\n;\nNo Mail;none\n007;bond@x.org\n"
+    registry.delays["Slow Sue"] = 2
+    run = command(registry, tmp_path / "in.csv", text, "--results", tmp_path / "out.csv")
+    result = pcagent(*run)
+
+    assert result.returncode == 1, result.stderr
+    assert registry.entries == [("=Bob & <Co>", "bob@x.org"), ("Slow Sue", "sue@x.org"), ("007", "bond@x.org")]
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert [(row["name"], row["outcome"], row["ticket"]) for row in csv.DictReader(file)] == [
+            ("'=Bob & <Co>", "finished", "T-0001"),
+            ("Slow Sue", "finished", "T-0002"),
+            ("No Mail", "failed", ""),
+            ("007", "finished", "T-0003"),
+        ]
+    assert json.loads(pcagent(*run).stdout) == json.loads(result.stdout)
+    assert len(registry.entries) == 3
+    assert pcagent(*run, "--retry-failed", "--dry-run").stdout.endswith(
+        "row 3: Register No Mail with the address none\n"
+    )
+
+
+def test_a_row_that_was_killed_is_flagged_and_not_sent_twice(registry, tmp_path):
+    registry.delays["Bo"] = 30
+    run = command(registry, tmp_path / "in.csv", "name,email\nBo,b@x.org\nCy,c@x.org\nDi,d@x.org\n")
+    with subprocess.Popen([*PCAGENT, *run], env=os.environ) as process:
+        eventually(lambda: registry.entries)
+        assert "another pcagent" in pcagent(*run).stderr
+        process.kill()
+    again = pcagent(*run, "--jobs", 2)
+    assert [row["outcome"] for row in json.loads(again.stdout)] == ["interrupted", "finished", "finished"]
+    assert (again.returncode, sorted(name for name, _ in registry.entries)) == (1, ["Bo", "Cy", "Di"])
+    assert "--redo 1" in again.stderr
+
+
+def test_a_model_gets_past_a_pop_up_and_a_renamed_button_and_hands_back(registry, model):
+    registry.nagging, registry.button = True, "Sign up"
+    model.plan("click element: the OK button", "click element: the Sign up button")
+    task = service.TASK.format(name="Grace Hopper", email="grace@x.org")
+    result = pcagent("run", task, *model.flags, "--sandbox", "--size", "1280x800", "--open", registry.url, "--json")
+
+    assert result.returncode == 0, result.stderr
+    assert (registry.entries, len(model.requests)) == ([("Grace Hopper", "grace@x.org")], 2)
+    assert '-> click element: the "Register" button' in model.said(1)
+    assert json.loads(result.stdout)["steps"][-2]["value"] == "T-0001"
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "complaint"),
+    [
+        ("name,mail\nBo,b@x.org\n", [], "email"),
+        ("name,email\nBo,b@x.org\n", ["--expect", "file:{ticket}.pdf"], "ticket"),
+        ("name,email\n", [], "no rows"),
+        ("name,email\nBo,b@x.org\n", ["--results", "out.pdf"], ".xlsx"),
+    ],
+)
+def test_what_is_wrong_with_a_table_is_said_before_anything_starts(registry, library, tmp_path, text, flags, complaint):
+    result = pcagent(*command(registry, tmp_path / "in.csv", text, *flags))
+    assert (result.returncode, len(library.folders())) == (2, 1)
+    assert complaint in result.stderr
