@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pcagent.agent.casting import Casting
 from pcagent.agent.signs import holds, read_off, reported, shows
+from pcagent.agent.slots import Slots
 from pcagent.core.actions import Read
 from pcagent.core.steps import Step
 from pcagent.core.waiting import wait_for
@@ -44,10 +45,8 @@ class Examiner:
             judged = self._as_expected()
         else:
             judged = self._as_demonstrated(self._casting, history) if self._casting else Judgement()
-        stale = [step.id for step in history if isinstance(step.action, Read) and "uncertain" in step.flags]
-        if stale and not judged.objection:
-            return Judgement(doubt=f"Step {stale[0]} read a text that had not changed, and may be an earlier answer.")
-        return judged
+        doubt = judged.evidence and self._casting and self._doubt(self._casting, history)
+        return Judgement(doubt=doubt) if doubt else judged
 
     def _as_expected(self) -> Judgement:
         for path, before in self._files.items():
@@ -66,25 +65,30 @@ class Examiner:
         if isinstance(casting.demonstration.steps[-1].action, Read):
             taken = [step.value for step in history if isinstance(step.action, Read)]
             return Judgement("every value was read" if taken and all(taken) else None)
-        slots, ending = casting.slots(history), casting.demonstration.ending()
-
-        def found(wanted: list[str], texts: list[str]) -> list[str]:
-            """With each value in it exactly: the last row's confirmation differs by little else."""
-            wrong = [value for value in slots.values.values() if words(value) and not holds(texts, value)]
-            return [text for text in wanted if shows(texts, text) and not any(holds([text], value) for value in wrong)]
-
-        signs, typed = (list(map(slots.fill, texts)) for texts in (ending.signs, ending.typed))
-        stale = found(signs, self._at_start)
+        slots = casting.slots(history)
+        signs = [slots.fill(sign) for sign in casting.demonstration.ending().signs]
+        stale = _shown(signs, self._at_start, slots)
         if not (signs := [sign for sign in signs if sign not in stale]):
             return Judgement()
-        wait_for(lambda: found(signs, self._reported()), PATIENCE_SECONDS)
-        wanted, telling = signs + typed, max(signs, key=len)
-        texts = self._await(lambda texts: found(wanted, texts) == wanted, STRAGGLER_SECONDS)
-        if not found(signs, texts):
+        wait_for(lambda: _shown(signs, self._reported(), slots), PATIENCE_SECONDS)
+        missing, telling = self._missing(signs, slots), max(signs, key=len)
+        if missing == signs:
             return Judgement(objection=f'The demonstration ended with "{telling}" on the screen, and this run did not.')
-        if missing := [text for text in wanted if not found([text], texts)]:
-            return Judgement(doubt=f'The screen does not show "{missing[0]}", as the demonstration would have it.')
+        if missing:
+            return Judgement(doubt=f'The demonstration ended with "{missing[0]}" on the screen, and this run did not.')
         return Judgement(f'the screen shows "{telling}", as the demonstration\'s did')
+
+    def _doubt(self, casting: Casting, history: Sequence[Step]) -> str | None:
+        """A file may have been saved, and still lack what was typed into it."""
+        if stale := [step.id for step in history if isinstance(step.action, Read) and "uncertain" in step.flags]:
+            return f"Step {stale[0]} read a text that had not changed, and may be an earlier answer."
+        slots = casting.slots(history)
+        missing = self._missing([slots.fill(text) for text in casting.demonstration.ending().typed], slots)
+        return f'"{missing[0]}" should have been typed, and is not on the screen.' if missing else None
+
+    def _missing(self, wanted: list[str], slots: Slots) -> list[str]:
+        texts = self._await(lambda texts: _shown(wanted, texts, slots) == wanted, STRAGGLER_SECONDS) if wanted else []
+        return [text for text in wanted if not _shown([text], texts, slots)]
 
     def _await(self, enough: Callable[[list[str]], bool], seconds: float = PATIENCE_SECONDS) -> list[str]:
         """The texts on the screen. OCR is slow, and is left until what programs report has proved too little."""
@@ -93,6 +97,12 @@ class Examiner:
 
     def _reported(self) -> list[str]:
         return reported(self._scene, self._scene.observe().window)
+
+
+def _shown(wanted: list[str], texts: list[str], slots: Slots) -> list[str]:
+    """With each value in it exactly: the last row's confirmation differs by little else."""
+    absent = [value for value in slots.values.values() if words(value) and not holds(texts, value)]
+    return [text for text in wanted if shows(texts, text) and not any(holds([text], value) for value in absent)]
 
 
 def expected_files(expected: Sequence[str], folder: Path) -> list[Path]:

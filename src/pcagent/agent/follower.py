@@ -9,7 +9,7 @@ from pcagent.agent.casting import Casting
 from pcagent.agent.planner import Decision, Situation
 from pcagent.agent.signs import gist
 from pcagent.core.action_text import format_action
-from pcagent.core.actions import Action, Fail, Finish, Keys, Read, Type, TypeValue, points_of
+from pcagent.core.actions import Action, Click, Fail, Finish, Keys, Read, Type, TypeValue, points_of
 from pcagent.core.screen import Element, Window
 from pcagent.core.steps import Step
 from pcagent.grounding.results import Hint
@@ -51,12 +51,12 @@ class Follower:
         if index == len(self.steps):
             return Decision("Every step has been followed.", Finish(), obstacle=obstacle, patience=patience)
         step = self.steps[index]
-        action = self.casting.action(step, briefing.history)
+        action, obstacle = self.casting.action(step, briefing.history), obstacle if _needs_window(step) else None
         return Decision(
             f"Following the demonstration, {self._where(index)}.",
             action,
             self._hints(index, briefing.history),
-            obstacle=(obstacle if _needs_window(step) else None) or _would_leave_field(step, action, situation),
+            obstacle=obstacle or _lost_field(action, situation) or _would_leave_field(step, action, situation),
             patience=patience,
             pace=self._demonstration.pace_after(index),
             renewed=self._demonstration.reads_a_new_text(index),
@@ -105,6 +105,16 @@ def _needs_window(step: Step) -> bool:
     if isinstance(step.action, Type | TypeValue | Keys) or window is None or step.element is None:
         return True
     return not step.element.ancestors or step.element.ancestors[-1].name in ("", window.title) or window.dialog
+
+
+def _lost_field(action: Action, situation: Situation) -> str | None:
+    """A browser's own pop-up takes the keyboard from the field that was just clicked, and changes no title."""
+    last = next(reversed(situation.briefing.history), None)
+    if isinstance(action, Type) and last and isinstance(last.action, Click) and last.element and last.element.editable:
+        there = situation.scene.element_at(points_of(last.action)[0])
+        if not (there and there.editable) and (holder := situation.focused()) and holder.role == "button":
+            return f"The keyboard is with {holder}, not with the field that was clicked."
+    return None
 
 
 def _would_leave_field(step: Step, action: Action, situation: Situation) -> str | None:

@@ -147,7 +147,9 @@ class Run:
             return isinstance(self.hands.prepare(decision, seen.window, self.history, hastily=True), Prepared)
 
         known = self.history, self._misses, feedback, self.hands.secret_names
-        return Situation(Briefing(self.task, seen.frame, seen.window, *known), feasible, self.desktop.focused)
+        return Situation(
+            Briefing(self.task, seen.frame, seen.window, *known), feasible, self.desktop, self.desktop.focused
+        )
 
     def _sit_out(self, error: Unavailable) -> None:
         """Each try looks at the screen afresh, since minutes may have passed."""

@@ -8,6 +8,7 @@ from pcagent.agent.pace import SETTLE, Pace
 from pcagent.core.actions import Action
 from pcagent.core.screen import Element
 from pcagent.core.steps import Usage
+from pcagent.desktop.protocols import Scene
 from pcagent.grounding.results import Hint
 from pcagent.prompts.planner import Briefing
 
@@ -29,6 +30,7 @@ class Decision:
 class Situation:
     briefing: Briefing
     feasible: Callable[[Decision], bool]  # Whether it could be carried out right now. Asks no model.
+    scene: Scene
     focused: Callable[[], Element | None]
 
 

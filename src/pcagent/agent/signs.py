@@ -53,7 +53,7 @@ def read_off(frame: Image.Image, reader: Reader) -> list[str]:
 
 def shows(texts: Sequence[str], sign: str) -> bool:
     wanted, shown = _squeezed(sign), [_squeezed(text) for text in texts]
-    if any(fuzz.ratio(wanted, text) >= LIKENESS for text in shown):
+    if not wanted or any(fuzz.ratio(wanted, text) >= LIKENESS for text in shown):
         return True
     whole = "".join(shown)
     return len(whole) >= len(wanted) >= _FOUND_INSIDE_FROM and fuzz.partial_ratio(wanted, whole) >= LIKENESS

@@ -45,6 +45,9 @@ FOLLOWED = (
     Winner("Andrew Yao 姚期智", 2000, "the theory of computation"),
 )
 
+# That button's own wording differs between LibreOffice releases.
+KEEP_POWERPOINT = Click('the button to the right of "Use ODF Format"')
+
 _SCRIPT: tuple[Action, ...] = (
     Click("the Background dropdown"),
     Click("the Gradient option"),
@@ -58,7 +61,7 @@ _SCRIPT: tuple[Action, ...] = (
     Click("the Save button"),
     Type(f"{SHOWN.name}.pptx"),
     Click("the Save button"),
-    Keys(("enter",)),  # Keeps PowerPoint's format; the button's wording differs between LibreOffice releases.
+    KEEP_POWERPOINT,
 )
 
 

@@ -57,7 +57,7 @@ class Person:
         with self._one_question:
             if not (self._terminal or by_hotkey) or self.stop.is_set():
                 return False
-            while not self._answers.empty():  # A key pressed before the question is no answer to it.
+            while not self._answers.empty():  # A hotkey pressed before the question is no answer to it.
                 self._answers.get()
             ways = ["type y or n"] * bool(self._terminal) + ["press Ctrl+Alt+Y or Ctrl+Alt+N"] * by_hotkey
             self.say(f"{question} ({', or '.join(ways)})")

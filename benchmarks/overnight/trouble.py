@@ -1,0 +1,102 @@
+"""A poster, with trouble injected at the worst moment: after a step has been checked, and before its input."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections import Counter
+from contextlib import closing
+from http.server import SimpleHTTPRequestHandler
+from unittest.mock import patch
+
+from examples import posters, slides
+from pcagent.api.desktops import SandboxOptions, Seat, workplace
+from pcagent.api.orders import Orders
+from pcagent.api.person import Person
+from pcagent.api.running import Runner, assign
+from pcagent.api.settings import Settings
+from pcagent.core.waiting import wait_for
+from pcagent.desktop import open_desktop
+from tests.support.servers import StandInModel, text_of
+
+WINNER, POP_UP = posters.OTHERS[0], "Updates are ready"
+
+
+def pop_up(desktop, environ):
+    subprocess.Popen(["xterm", "-T", POP_UP, "-class", "Notice", "-e", "sleep", "100"], env=environ)
+    wait_for(lambda: (window := desktop.observe().window) and window.title == POP_UP, 10)
+
+
+def move_window(desktop, environ):
+    subprocess.run(["xdotool", "getactivewindow", "windowmove", "--sync", "40", "60"], env=environ, check=True)
+
+
+def slow_page(desktop, environ):
+    answer = SimpleHTTPRequestHandler.do_GET
+    patch.object(SimpleHTTPRequestHandler, "do_GET", lambda self: time.sleep(3) or answer(self)).start()
+
+
+def crash(desktop, environ):
+    os.kill(desktop.observe().window.pid, signal.SIGKILL)
+
+
+# Each with the words of the step at which it strikes, and whether a stand-in model is there to take over.
+CASES = [
+    (pop_up, f"type text: {WINNER.name}", False),
+    (pop_up, f"type text: {WINNER.name}", True),
+    (pop_up, "press key: f4", False),
+    (pop_up, '"Impress" button', True),
+    (move_window, "type text: 14cm", False),
+    (move_window, '"Height:"', False),
+    (slow_page, "link", False),
+    (crash, "right click", False),
+    (crash, "hotkey (ctrl, v)", False),
+    (crash, "PowerPoint", False),
+]
+
+
+def _closes_pop_ups(request):
+    """The stand-in can do nothing else, and does not notice a step that was lost."""
+    return "Action: hotkey (alt, f4)" if f'window is "{POP_UP}"' in text_of(request) else "Action: fail"
+
+
+def measure(out):
+    tally = Counter()
+    with posters.staged(out / "posters") as stage:
+        like = stage.demonstration(posters.TASK.format(name=posters.SHOWN.name), posters.SCRIPT)
+        for trouble, words, with_model in CASES:
+            files, name = stage.new_folder(), f"{WINNER.name}.pptx"
+            orders = Orders(like, expects=[f"file:{name}"])
+            end = _attempt(orders, SandboxOptions("1366x768", stage.opened, files), trouble, words, with_model)
+            right = not any(slides.faults(files / name, [WINNER.poster]))
+            verdict = "reported" if not end.evidence else "recovered" if right else "WRONGLY CALLED DONE"
+            tally[verdict] += 1
+            yield f"{trouble.__name__} at {words}{', with a model' * with_model}: {verdict}. {end.reason or ''}"
+    yield f"Trouble: {dict(tally)}"
+
+
+def _attempt(orders, sandbox, trouble, words, with_model):
+    pending = [trouble]
+    with (
+        closing(StandInModel()) as model,
+        workplace(sandbox, lambda _: None) as environ,
+        closing(open_desktop(environ)) as desktop,
+    ):
+
+        def strike(line):
+            print(line, file=sys.stderr)
+            if words in line and pending:
+                pending.pop()(desktop, environ)
+
+        model.otherwise = _closes_pop_ups
+        settings = Settings(base_url=model.url, model=model.name) if with_model else Settings()
+        assignment, place = (
+            assign(posters.TASK.format(name=WINNER.name), orders, settings),
+            Seat(desktop, sandbox.files, False),
+        )
+        with Person(orders, settings, print).attending(place) as supervisor:
+            end = Runner(orders, settings).attempt(assignment, place, supervisor, strike).end
+    patch.stopall()
+    assert not pending, f"no step was {words}"
+    return end

@@ -1,0 +1,1 @@
+"""Three showcases, each one command: see README.md."""

@@ -1,0 +1,94 @@
+"""Which demonstration is followed, and with which values. No desktop is needed to say."""
+
+import pytest
+
+from pcagent.api import running
+from pcagent.api.orders import Orders
+from pcagent.api.person import Person
+from pcagent.api.settings import Settings
+from pcagent.core.errors import UserError
+from tests.support.samples import element, recorded, screen
+
+
+def click(role, name):
+    return "click (20, 20)", {"elements": (element(role, name),)}
+
+
+def steps(task, settings=None, **orders):
+    lines = running.explain(running.assign(task, Orders(**orders), settings or Settings()), with_steps=True)
+    return [line.split(". ", 1)[1] for line in lines if line[:3].strip().isdigit()]
+
+
+def test_the_demonstration_that_fits_is_found_among_others(library):
+    recorded(library, "Look up Alan Kay in the list", click("link", "Alan Kay"))
+    recorded(library, "Look up Lyon on the map", "type text: Lyon")
+    recorded(library, "Look up Frances Allen in the list", "type text: Frances Allen", outcome="failed")
+    assert steps("Look up Andrew Yao in the list") == ['click element: the "Andrew Yao" link']
+
+
+@pytest.mark.parametrize(
+    ("task", "complaint"),
+    [
+        ("Water the plants", "pcagent record.*--base-url"),
+        ("Draw a poster for Ada", r"Make a poster for \[Alan Kay\]"),
+        ("Make a poster for Ada and then mail it to everyone in the office", "--like"),
+    ],
+)
+def test_with_no_model_a_task_that_fits_none_is_refused(library, task, complaint):
+    recorded(library, "Make a poster for Alan Kay", "type text: Alan Kay")
+    with pytest.raises(UserError, match=complaint):
+        steps(task)
+
+
+def test_with_a_model_a_near_demonstration_is_its_guide(library, model):
+    shown = recorded(library, "Make a poster for Alan Kay", "type text: Alan Kay")
+    assignment = running.assign("Draw a poster for Ada", Orders(), Settings(base_url=model.url, model=model.name))
+    assert (assignment.demonstration.id, assignment.casting) == (shown.id, None)
+
+
+def test_a_date_is_typed_as_the_demonstration_typed_it(library):
+    recorded(library, "Book 2024-03-25", "type text: 25/03/2024")
+    assert steps("Book 2025-11-02") == ["type text: 02/11/2025"]
+
+
+def test_a_date_that_could_be_either_way_round_is_named(library):
+    recorded(library, "Book 2024-03-03", "type text: 03/03/2024")
+    with pytest.raises(UserError, match="02/11/2025 or 11/02/2025"):
+        steps("Book 2025-11-02")
+    assert steps("Book 2025-11-02", binds=["step 1=02/11/2025"]) == ["type text: 02/11/2025"]
+
+
+def test_a_1_that_stands_in_two_steps_is_named_and_can_be_settled(library):
+    recorded(library, "Order 1 box", "type text: 1", click("page tab", "Page 1"))
+    with pytest.raises(UserError, match='step 2: "Page 1" is doubtful'):
+        steps("Order 7 box")
+    assert steps("Order 7 box", binds=["step 2=Page 1"]) == ["type text: 7", 'click element: the "Page 1" tab']
+
+
+def test_a_choice_that_the_task_words_otherwise_is_bound_by_hand(library):
+    recorded(library, "Ship it to the Germans", click("combo box", "Country"), click("menu item", "Germany"))
+    with pytest.raises(UserError, match="does not fit"):
+        steps("Ship it to the French")
+    assert steps("Ship it to the French", binds=["Germany=France"])[1] == 'click element: the "France" menu item'
+
+
+def test_a_name_that_only_the_pixels_show_is_a_slot_too(library):
+    recorded(library, "Open the file bakery", ("click (70, 62)", {"frame": screen(("bakery", 40, 50))}))
+    assert steps("Open the file cycles") == ['click element: the "cycles" text']
+
+
+def test_a_masked_password_is_replaced_by_a_named_secret(library):
+    recorded(library, "Sign in", ("type text: ********", {"flags": ("masked",)}))
+    with pytest.raises(UserError, match="--secret NAME"):
+        steps("Sign in")
+    assert steps("Sign in", secrets=["PIN"]) == ["type value: PIN"]
+
+
+def test_a_risky_step_needs_consent_before_anything_starts(library):
+    recorded(library, "Tidy up", click("button", "Sender"), click("button", "Delete all"))
+    casting = running.assign("Tidy up", Orders(), Settings()).casting
+    with pytest.raises(UserError, match=r'Step 2.*--allow "delete"'):
+        Person(Orders(), Settings(), print).consent_beforehand(casting)
+    Person(Orders(allow=["Delete"]), Settings(), print).consent_beforehand(casting)
+    with pytest.raises(UserError, match="Step 1"):
+        Person(Orders(), Settings(risky=["sender"]), print).consent_beforehand(casting)
