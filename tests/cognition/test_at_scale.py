@@ -3,6 +3,8 @@ import subprocess
 import threading
 import time
 
+from pcagent.api import annotating
+from pcagent.api.settings import Settings
 from pcagent.store import schema
 from tests.support.bench import PCAGENT, eventually, pcagent
 from tests.support.samples import recorded
@@ -56,6 +58,15 @@ def test_calls_run_side_by_side_up_to_the_limit(library, model, annotate):
     model.replies += [answer] * 12
     assert annotate(jobs=3) == []
     assert max(counts) == 3
+
+
+def test_progress_is_said_only_when_there_is_some(library, model, monkeypatch):
+    monkeypatch.setattr(annotating, "PROGRESS_SECONDS", 0.01)
+    recorded(library, "Write", "type text: a")
+    model.otherwise, said = lambda request: time.sleep(0.2) or "I type.", []
+    settings = Settings.load(base_url=model.url, model=model.name)
+    list(annotating.annotate((), settings, annotating.plan_for(settings), 1, said.append))
+    assert said.count("0 of 1 episodes done; 1 calls, 100 tokens in and 10 out") == 1
 
 
 def test_retry_after_is_honoured_and_a_server_fault_is_retried(library, model, annotate):

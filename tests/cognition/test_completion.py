@@ -41,8 +41,8 @@ def test_a_target_is_described_from_marked_pictures_and_found_again_on_the_unmar
     entry, (describe, check, point, *_) = first(library), model.requests
     assert (entry.step.targets, entry.round_trip) == (("the button number 1",), "confirmed")
     assert (entry.targets_by.by, entry.targets_by.model, len(entry.targets_by.prompt_hash)) == ("model", "stand-in", 12)
-    assert [has_red(picture) for picture in pictures(describe) + pictures(point)] == [True, True, False]
-    assert 'the button "Proceed"' in text_of(describe)
+    assert [has_red(picture) for picture in pictures(describe) + pictures(point)] == [True, False, False]
+    assert '"Proceed", and its kind "button"' in text_of(describe)
     assert "the button number 1" in text_of(check)
     assert text_of(point) == "Point to the button number 1"
 
@@ -64,7 +64,7 @@ def test_the_round_trip_by_ocr_confirms_rewrites_flags_or_cannot_tell(
     assert (first(library).step.targets, first(library).round_trip) == ((target,), verdict)
 
 
-@pytest.mark.parametrize("answer", ["OK", "ok.", "Yes, that is right.", "The description is correct.", "正确"])
+@pytest.mark.parametrize("answer", ["OK", "**ok.**", "Yes, that is right.", "The description is correct.", "正确"])
 def test_an_approval_keeps_the_description(library, annotate, answer):
     recorded(library, "Go on", PROCEED)
     annotate(check=[answer])
@@ -76,6 +76,34 @@ def test_a_correction_that_begins_like_an_approval_is_a_correction(library, anno
     recorded(library, "Go on", PROCEED)
     annotate(check=[answer])
     assert first(library).step.targets == (answer,)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Yes, but it is on the left.",
+        "No, only the place is correct.",
+        "OK\nThe label is wrong, though.",
+        "Only the kind is right.",
+        "The description is not accurate.",
+        "Correct - except for the label",
+        "是的，但位置不对。",
+        "",
+    ],
+)
+def test_a_verdict_with_a_reservation_is_neither_an_approval_nor_a_description(library, annotate, answer):
+    recorded(library, "Go on", PROCEED)
+    annotate(check=[answer, better := 'the "This is correct" box that is right of the list'])
+    assert first(library).step.targets == (better,)
+
+
+@pytest.mark.parametrize("box", [{"at": (0, 0), "size": (320, 200)}, {"at": (230, 160), "size": (1, 1)}])
+def test_a_box_that_is_vast_or_unknown_is_not_drawn_and_convicts_no_description(library, model, annotate, box):
+    recorded(library, "Go on", ("click (230, 160)", {"elements": (element("panel", **box),)}))
+    annotate(point=['<point x="78" y="80">'])
+    assert first(library).round_trip == "unchecked"
+    assert "outline" not in asked(model, "target")[0]
+    assert not has_red(pictures(model.requests[0])[0].crop((0, 0, 200, 200)))
 
 
 def test_both_ends_of_a_drag_are_described(library, model, annotate):
@@ -95,6 +123,22 @@ def test_thoughts_come_in_order_from_the_past_and_the_next_few_and_include_the_e
     entries = library.find("latest").annotated
     assert [entry.step.thought for entry in entries] == [None, *(f"Idea {n}." for n in range(1, 8))]
     assert entries[-1].step.action.kind == "finish"
+
+
+def test_the_look_ahead_hides_labels_that_have_not_come_up_and_never_shows_the_ending(library, model, annotate):
+    recorded(library, "Print the map", "press key: tab", "click (5, 5)", "click (9, 9)")
+    annotate(target=['the "Print" button', 'the "Collate" box in the dialog'])
+    start, _, last, _ = asked(model, "thought")
+    assert '- click element: the "Print" button\n- click element: the "…" box in the dialog\n\n' in start
+    assert "come after it" not in last
+
+
+def test_a_note_is_invited_only_while_something_that_the_task_does_not_give_is_still_to_be_typed(
+    library, model, annotate
+):
+    recorded(library, "Write Total and the total", "press key: tab", "type text: 48", "type text: Total")
+    annotate()
+    assert ["Note:" in text for text in asked(model, "thought")] == [True, False, False, False]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from pcagent.api import annotating, exporting
+from pcagent.api.importing import import_path
 from pcagent.api.settings import Settings
 from pcagent.core.action_text import parse_action, parse_reply
 from pcagent.core.actions import Click, Type
@@ -90,6 +91,25 @@ def test_labels_follow_a_scaled_frame_and_scrolls_and_text_do_not(library, expor
         ('the "Ball" icon', [50, 100], [45, 95, 75, 105]),
         ('the "Basket" icon', [795, 445], [750, 400, 800, 450]),
     ]
+
+
+def test_a_pc_tracker_export_is_imported_as_the_same_work(library, export):
+    ends = {"elements": (element("icon", "Ball"), element("icon", "Basket", (90, 90)))}
+    others = ["ctrl+double click (9, 9)", "scroll (0, -3) at (7, 8)", "hotkey (ctrl, shift, s)", "press key: down x3"]
+    typing = (f"type json: {json.dumps(text)}" for text in AWKWARD)
+    task = "保存\n\n**Level:** on two lines"
+    id = recorded(library, task, SAVE, ("drag from (20, 20) to (99, 99)", ends), *others, *typing, difficulty="hard").id
+    (result,) = import_path(export("pc-tracker"))
+
+    def work(episode):
+        steps = [entry.step for entry in episode.annotated]
+        return [
+            (episode.task, episode.difficulty, episode.end.outcome, steps[0].element.name, steps[0].element.box),
+            *((step.action, step.targets, step.thought, episode.frame(step.view).tobytes()) for step in steps),
+        ]
+
+    assert (result.new, result.problems) == (True, [])
+    assert work(library.find(result.id)) == work(library.find(id))
 
 
 @given(st.data())

@@ -117,10 +117,15 @@ def _side_by_side(
     # prepared, and waves of one size leave no last few to run alone.
     waves = max(1, len(folders) // math.ceil(1.25 * jobs))
     done: Queue[Result | BaseException] = Queue()
+    finished = 0
+
+    def progress() -> str:
+        return f"{finished} of {len(folders)} episodes done; {meter}"
+
     with ThreadPool(max(1, math.ceil(len(folders) / waves))) as pool:  # Its threads, unlike an executor's, can be left.
         for folder in folders:
             pool.apply_async(work, (folder,), callback=done.put, error_callback=done.put)
-        finished, reported = 0, time.monotonic()
+        reported, last = time.monotonic(), progress()
         try:
             while finished < len(folders):
                 with suppress(Empty):
@@ -128,8 +133,8 @@ def _side_by_side(
                         raise result
                     finished += 1
                     yield result
-                if time.monotonic() - reported >= PROGRESS_SECONDS:
-                    say(f"{finished} of {len(folders)} episodes done; {meter}")
+                if time.monotonic() - reported >= PROGRESS_SECONDS and progress() != last:
+                    say(last := progress())
                     reported = time.monotonic()
         except KeyboardInterrupt:
             say("Stopping once the calls under way have been answered and saved. Run it again to go on.")

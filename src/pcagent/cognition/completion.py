@@ -22,7 +22,7 @@ from pcagent.grounding.reading import ReadingSource
 from pcagent.models.protocol import Model
 from pcagent.store.episode import Episode
 from pcagent.store.layers import Annotated
-from pcagent.store.schema import LOOK_AHEAD, RULES, TASK_LAYER, Annotation
+from pcagent.store.schema import RULES, TASK_LAYER, Annotation
 
 # After this many steps in a row on which the server failed, it is taken to be down.
 MAX_FAULTS_IN_A_ROW = 3
@@ -80,8 +80,7 @@ class _WithModel:
         for index, entry in seen:
             history = [done.step for done in lesson[:index]]
             if plan.wants("thoughts", entry.thought_by):
-                upcoming = [later.step for later in lesson[index + 1 :][:LOOK_AHEAD]]
-                self._think(task, history, entry.step, [s for s in upcoming if s.id <= entry.step.id + LOOK_AHEAD])
+                self._think(task, history, entry.step, [later.step for later in lesson[index + 1 :]])
             if entry.step.thought and plan.branches_wanted(entry):
                 self._branch(task, history, entry)
         if self._whole:
@@ -102,9 +101,9 @@ class _WithModel:
             task = teacher.ask("hindsight", pictures, read, steps=steps)
             self._episode.annotate(TASK_LAYER, Annotation(first.id, self._plan.makers["task"], task=task))
 
-    def _think(self, task: str, history: list[Step], step: Step, upcoming: list[Step]) -> None:
+    def _think(self, task: str, history: list[Step], step: Step, later: list[Step]) -> None:
         with self._working_on(step, "thought") as teacher:
-            thought = write_thought(teacher, Shot(self._episode, step), task, history, step, upcoming)
+            thought = write_thought(teacher, Shot(self._episode, step), task, history, step, later)
             self._episode.annotate("thoughts", Annotation(step.id, self._plan.makers["thoughts"], thought=thought))
 
     def _branch(self, task: str, history: list[Step], entry: Annotated) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pcagent.cognition.shot import Shot
 from pcagent.core.errors import ModelError
-from pcagent.core.geometry import Point, Size
+from pcagent.core.geometry import Point
 from pcagent.core.screen import Element
 from pcagent.grounding.dialects import Dialect, OutOfRange
 from pcagent.grounding.picture import Picture
@@ -19,8 +19,6 @@ Finder = Callable[[Shot, str], Point | None]
 
 # With no box to go by, these shares of the frame's width are surely the same place, and surely another.
 NEAR, FAR = 0.025, 0.25
-# A box over this share of the frame is a window or a page, and says nothing about what was hit inside it.
-VAST = 0.5
 _SLACK = 4
 
 
@@ -38,11 +36,11 @@ def find_by_pointing(model: Model, dialect: Dialect, shot: Shot, description: st
         raise ModelError(error.problem, error.remedy) from error
 
 
-def judge(went: Point | None, clicked: Point, element: Element | None, frame: Size) -> RoundTrip:
+def judge(went: Point | None, clicked: Point, element: Element | None, shot: Shot) -> RoundTrip:
     if went is None:
         return "unchecked"
     inside = element is not None and element.box.grown(_SLACK).contains(went)
-    if element and element.box.contains(clicked) and element.box.area <= VAST * frame.width * frame.height:
+    if (box := shot.outline(element)) and box.contains(clicked):
         return "confirmed" if inside else "astray"
-    distance = went.distance(clicked) / frame.width
+    distance = went.distance(clicked) / shot.size.width
     return "confirmed" if distance <= NEAR else "astray" if distance > FAR and not inside else "unchecked"

@@ -8,7 +8,7 @@ from typing import TypeVar
 from PIL import Image
 
 from pcagent.core.actions import points_of
-from pcagent.core.geometry import Point, Size
+from pcagent.core.geometry import Box, Point, Size
 from pcagent.core.screen import Element
 from pcagent.core.steps import Step
 from pcagent.models.protocol import Jpeg
@@ -21,6 +21,8 @@ T = TypeVar("T")
 # Drawing takes several copies of a frame, at 8 MB each. The allocator keeps them for each thread that drew, so only
 # a few threads do: with 40 episodes each drawing for itself, that came to 3.7 GB.
 _DRAWING = ThreadPoolExecutor(min(os.cpu_count() or 1, 4), "drawing")
+# A box over this share of the frame is a window or a page, and says nothing about what was hit inside it.
+VAST = 0.5
 
 
 class Shot:
@@ -42,16 +44,22 @@ class Shot:
     def plain(self) -> Jpeg:
         return self.apply(_fitted)
 
+    def is_vast(self, element: Element) -> bool:
+        return element.box.area > VAST * self.size.width * self.size.height
+
+    def outline(self, element: Element | None) -> Box | None:
+        """Its box, if that tells where the target ends. An import that has no box gives one pixel."""
+        return element.box if element and element.box.area > 1 and not self.is_vast(element) else None
+
     def with_action(self) -> Jpeg:
-        boxes = [element.box for element in self._step.elements if element]
+        boxes = list(filter(None, map(self.outline, self._step.elements)))
         return self.apply(lambda frame: _fitted(marked(frame, points_of(self._step.action), boxes)))
 
-    def at(self, point: Point, element: Element | None = None) -> tuple[Jpeg, Jpeg]:
-        """The whole with that place marked, and a close-up of it."""
+    def at(self, point: Point, box: Box | None = None) -> tuple[Jpeg, Jpeg]:
+        """The whole with that place marked, and a close-up with no marks, since the ring may cover the label."""
 
         def draw(frame: Image.Image) -> tuple[Jpeg, Jpeg]:
-            shown = marked(frame, [point], [element.box] if element else [])
-            return _fitted(shown), _fitted(close_up(shown, point, zoom=2)[1])
+            return _fitted(marked(frame, [point], [box] if box else [])), _fitted(close_up(frame, point, zoom=2)[1])
 
         return self.apply(draw)
 

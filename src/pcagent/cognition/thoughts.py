@@ -7,9 +7,10 @@ from rapidfuzz import fuzz
 
 from pcagent.cognition.asking import Objection, Teacher, refuse_marks, sentence
 from pcagent.cognition.shot import Shot
-from pcagent.core.actions import Type, points_of
+from pcagent.core.actions import Action, Type, points_of, with_targets
 from pcagent.core.steps import Step
 from pcagent.core.words import is_chinese, words
+from pcagent.store.schema import LOOK_AHEAD
 from pcagent.vision.ocr import Reader
 
 TEMPLATES = ("thought", "again")
@@ -18,6 +19,7 @@ REMEMBERED = 20
 LONGEST = 1500
 
 _OCR_LIKENESS = 85
+_QUOTED = re.compile('["“](.+?)["”]')
 _TALKS_OF_THE_RECORDING = re.compile(
     r"\b(subsequent|future|upcoming|later|following|next few|given|provided|recorded) (actions?|steps?) "
     r"(shows?|suggests?|indicates?|reveals?|tells?)|\b(according to|based on|judging by) the (subsequent|future|"
@@ -33,9 +35,10 @@ def write_thought(
     task: str,
     history: Sequence[Step],
     step: Step,
-    upcoming: Sequence[Step],
+    later: Sequence[Step],
 ) -> str:
     recent = history[-REMEMBERED:]
+    upcoming = [near for near in later[:LOOK_AHEAD] if near.id <= step.id + LOOK_AHEAD]
     known = " ".join([task, *(text for done in (*recent, step) for text in _facts(done))])
 
     def read(answer: str) -> str:
@@ -53,8 +56,27 @@ def write_thought(
 
     values = {"task": task, "skipped": len(history) - len(recent), "history": recent, "step": step}
     return teacher.ask(
-        "thought", [shot.with_action()], read, **values, marked=bool(points_of(step.action)), upcoming=upcoming
+        "thought",
+        [shot.with_action()],
+        read,
+        **values,
+        marked=bool(points_of(step.action)),
+        upcoming=[_veiled(near, known) for near in upcoming if near.action.kind != "finish"],
+        will_need_facts=any(_types_something_new(far, task) for far in later),
     )
+
+
+def _veiled(step: Step, known: str) -> Action:
+    """A later action without the labels that have not come up yet. Typed text stays: it was in the person's mind."""
+
+    def veil(label: re.Match[str]) -> str:
+        return label[0] if _spaced(label[1]) in _spaced(known) else '"…"'
+
+    return with_targets(step.action, [_QUOTED.sub(veil, target) for target in step.targets])
+
+
+def _types_something_new(step: Step, task: str) -> bool:
+    return isinstance(step.action, Type) and not step.flags and _spaced(step.action.text) not in _spaced(task)
 
 
 def _facts(step: Step) -> Iterator[str]:
@@ -64,7 +86,7 @@ def _facts(step: Step) -> Iterator[str]:
     if step.view and step.view.window:
         yield step.view.window.title
     yield from (element.caption for element in step.elements if element)
-    yield from (quoted for target in step.targets for quoted in re.findall('["“](.+?)["”]', target))
+    yield from (quoted for target in step.targets for quoted in _QUOTED.findall(target))
 
 
 def _foreseen(thought: str, known: str, upcoming: Sequence[Step], shot: Shot) -> str | None:

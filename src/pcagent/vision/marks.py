@@ -18,8 +18,10 @@ def marked(frame: Image.Image, points: Sequence[Point], boxes: Iterable[Box] = (
     stroke = max(2, frame.width // 640)
     for box in boxes:
         if box.area:
+            draw.rectangle(box.grown(2 * stroke), outline=_WHITE, width=stroke)  # For when the screen is red too.
             draw.rectangle(box.grown(stroke), outline=_RED, width=stroke)
     if len(points) > 1:
+        draw.line(list(points), fill=_WHITE, width=stroke + 2)
         draw.line(list(points), fill=_RED, width=stroke)
     for point in points:
         draw.circle(point, 7 * stroke + 1, outline=_WHITE, width=stroke + 2)
