@@ -46,7 +46,7 @@ class StandIn(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         StandIn.calls += 1
         time.sleep(SECONDS_A_CALL)
-        answers = {b"Point to": "There are none.", b"Someone has described": "OK", b"red ring": 'the "Slide" menu'}
+        answers = {b"Point to": "There are none.", b"Someone has described": "OK", b"aimed the": 'the "Slide" menu'}
         text = next((text for words, text in answers.items() if words in body), "I see the slide, and go on. " * 8)
         data = json.dumps(completion(text)).encode()
         head = f"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: {len(data)}\r\n\r\n"

@@ -41,6 +41,11 @@ def test_the_dry_run_counts_the_calls_and_after_sigkill_none_that_finished_is_re
     assert "In all: 30 calls, 3,000 tokens in and 300 out." in result.stderr
 
 
+def test_a_dry_run_refuses_a_model_with_no_server_as_the_run_would():
+    result = pcagent("annotate", "--model", "big", "--dry-run")
+    assert (result.returncode, result.stdout, "--base-url" in result.stderr) == (2, "", True)
+
+
 def test_calls_run_side_by_side_up_to_the_limit(library, model, annotate):
     for number in range(6):
         recorded(library, f"Task {number}", "type text: a")

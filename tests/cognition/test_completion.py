@@ -42,7 +42,7 @@ def test_a_target_is_described_from_marked_pictures_and_found_again_on_the_unmar
     assert (entry.step.targets, entry.round_trip) == (("the button number 1",), "confirmed")
     assert (entry.targets_by.by, entry.targets_by.model, len(entry.targets_by.prompt_hash)) == ("model", "stand-in", 12)
     assert [has_red(picture) for picture in pictures(describe) + pictures(point)] == [True, False, False]
-    assert '"Proceed", and its kind "button"' in text_of(describe)
+    assert 'the button "Proceed"' in text_of(describe)
     assert "the button number 1" in text_of(check)
     assert text_of(point) == "Point to the button number 1"
 
@@ -102,7 +102,6 @@ def test_a_box_that_is_vast_or_unknown_is_not_drawn_and_convicts_no_description(
     recorded(library, "Go on", ("click (230, 160)", {"elements": (element("panel", **box),)}))
     annotate(point=['<point x="78" y="80">'])
     assert first(library).round_trip == "unchecked"
-    assert "outline" not in asked(model, "target")[0]
     assert not has_red(pictures(model.requests[0])[0].crop((0, 0, 200, 200)))
 
 
@@ -149,6 +148,7 @@ def test_a_note_is_invited_only_while_something_that_the_task_does_not_give_is_s
         ("我点击红框里的按钮。", "红框"),
         ("The subsequent actions show that it is a search.", "later step"),
         ("The user clicks Proceed.", "as the person"),
+        ("I click at (230, 160).", "pixels"),
         ("It will show that the total is 48213.", "appears only later"),
         ("I'm sorry, but I can't help with that.", "refused"),
         ((200, completion(None, "content_filter")), "refused"),

@@ -78,10 +78,12 @@ def test_labels_follow_a_scaled_frame_and_scrolls_and_text_do_not(library, expor
     large = {"frame": screen(size=(1600, 900))}
     ends = (element("icon", "Ball", (90, 190)), element("icon", "Basket", (1500, 800), size=(200, 200)))
     drag = ("drag from (100, 200) to (1590, 890)", large | {"elements": ends})
-    recorded(library, "Move", drag, ("scroll (0, -30) at (800, 400)", large), ("type text: (800, 400)", large))
+    others = "scroll (0, -30) at (800, 400)", "type text: (800, 400)", "click (1200, 600)"
+    recorded(library, "Move", drag, *((action, large) for action in others))
     out = export("sharegpt", Style(Size(800, 800), coordinates=True))
     expected = ["drag from (50, 100) to (795, 445)", "scroll (0, -30) at (400, 200)", "type text: (800, 400)"]
     assert actions(out)[:3] == list(map(parse_action, expected))
+    assert not any(pixel in (out / "train.jsonl").read_text() for pixel in ("(100, 200)", "(1200, 600)"))
     third = rows(out / "train.jsonl")[2]
     assert expected[0] in third["messages"][1]["content"]
     assert "DESCRIPTION" not in third["messages"][0]["content"]
@@ -179,8 +181,8 @@ def test_a_recording_that_was_cut_is_exported_as_its_stretches_only(library, exp
 
 def test_nothing_is_overwritten_and_a_refusal_leaves_nothing(library, tmp_path):
     recorded(library, "Save it", SAVE)
-    with pytest.raises(UserError, match=r"2 because it has no thought.*pcagent annotate"):
+    with pytest.raises(UserError, match=r"2 \(it has no thought.*pcagent annotate"):
         exporting.export((), Export("trl", Style()), tmp_path / "sets/new", print)
     assert not list((tmp_path / "sets").iterdir())
-    with pytest.raises(UserError, match="not empty"):
+    with pytest.raises(UserError, match="not an empty folder"):
         exporting.export((), Export("pc-tracker", Style()), tmp_path, print)

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from pcagent.api import annotating
 from pcagent.api.importing import import_path
+from pcagent.api.settings import Settings
 from pcagent.core.action_text import format_action
 from pcagent.core.actions import Type
 from pcagent.core.geometry import Box, Size
@@ -134,6 +136,16 @@ def test_a_crashed_recording_is_kept_up_to_its_torn_line(source, imported):
     assert (episode.task, episode.end.outcome, texts(episode)) == (None, "interrupted", ["wait", "click (1, 2)"])
     assert "release" in episode.annotated[1].mark
     assert f"{log}, line 3" in problems
+
+
+def test_a_recording_with_no_task_that_was_stopped_cleanly_can_be_learnt_from_with_its_marks(source, imported, library):
+    steps = "type text: a", "press (5, 5)", "press key enter"
+    tracker(source, *steps, task=None, name="events_20240101_100000").with_suffix(".md").write_text("# Events\n")
+    (episode,), _ = imported(source)
+    list(annotating.annotate((), Settings.load(), annotating.plan_for(Settings.load()), 1, print))
+    stretch = library.find(f"{episode.id}-00001")
+    assert [bool(entry.mark) for entry in stretch.annotated] == [False, True, False, False]
+    assert (stretch.end.outcome, stretch.end.view) == ("finished", None)
 
 
 def test_agentnet_s_own_judgements_are_kept(source, imported):

@@ -5,7 +5,7 @@ import itertools
 from tests.support.servers import text_of
 
 _KINDS = {
-    "Describe what the ring is on": "target",
+    "What is the target": "target",
     "Someone has described": "check",
     "chose the wrong place": "rewrite",
     "Write down what you are thinking": "thought",

@@ -39,6 +39,8 @@ class Result:
 def plan_for(
     settings: Settings, boost: int = 0, redo: bool = False, include_marked: bool = False, prompts: Path | None = None
 ) -> Plan:
+    if bool(settings.model) != bool(settings.base_url):
+        raise UserError("A model needs both an address and a name.", "Give both --base-url and --model, or neither.")
     if boost and not settings.model:
         raise UserError("--boost needs a model.", "Name one with --base-url and --model.")
     if prompts:
@@ -120,7 +122,7 @@ def _side_by_side(
     finished = 0
 
     def progress() -> str:
-        return f"{finished} of {len(folders)} episodes done; {meter}"
+        return f"{finished} of {len(folders)} episodes done" + (f"; {meter}" if meter.calls else "")
 
     with ThreadPool(max(1, math.ceil(len(folders) / waves))) as pool:  # Its threads, unlike an executor's, can be left.
         for folder in folders:

@@ -7,7 +7,7 @@ from pcagent.api.desktops import Say
 from pcagent.api.home import library
 from pcagent.cognition import stretches
 from pcagent.cognition.refine import refine
-from pcagent.core.errors import StoreError
+from pcagent.core.errors import StoreError, UserError
 from pcagent.datasets.exporting.card import Card
 from pcagent.datasets.exporting.export import Export
 from pcagent.store.custody import custody
@@ -29,6 +29,9 @@ def export(references: Sequence[str], how: Export, out: Path, say: Say) -> tuple
         except StoreError as error:
             say(f"Skipped: {error}")
             whole = False
+
+    if whole and not usable:
+        raise UserError("There are no episodes to export.", "Make one with `pcagent record` or `pcagent import`.")
 
     def progress(done: int) -> None:
         if done % PROGRESS_EVERY == 0:

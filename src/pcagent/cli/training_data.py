@@ -80,7 +80,7 @@ def export(
         episodes or (), Export(format, style, validation, split_by, include_marked), out, say
     )
     for reason, count in card.left_out.most_common():
-        say(f"Left out: {count}, because {reason}")
+        say(f"Left out {count}: {reason}")
     for split in sorted(card.rows):
         answer(f"{split}: {card.rows[split]} rows from {card.episodes[split]} episodes")
     answer(f"Card: {out / 'README.md'}")

@@ -73,7 +73,8 @@ class Plan:
         for stretch in stretches.pending(episode):
             end = stretches.end_of(episode, stretch)
             if len(stretch) >= stretches.SHORTEST:
-                steps = [*stretch, Step(0, end.view, Finish())] if end.outcome == "finished" else stretch
+                lacks_ending = end.outcome == "finished" and not isinstance(stretch[-1].action, Finish)
+                steps = [*stretch, Step(0, end.view, Finish())] if lacks_ending else stretch
                 total += self._estimate(episode, list(map(Annotated, steps)), needs_task=True)
         return total
 

@@ -13,6 +13,7 @@ from pcagent.store.library import Library
 from pcagent.store.schema import RULES, Annotation
 
 LAYER = "stretches"
+MARKS_LAYER = "marks"  # Those that an import came with.
 
 IDLE_SECONDS = 90
 SHORTEST, LONGEST = 3, 100
@@ -33,9 +34,11 @@ def cut(episode: Episode, library: Library) -> list[Path]:
     """Gives the folders of all of its stretches."""
     for stretch in pending(episode):
         id = f"{episode.id}-{stretch[0].id:05}"
-        if len(stretch) >= SHORTEST and not (library.folder / id).exists():
-            header = replace(episode.header, id=id, parent=episode.id)
-            library.add(header, partial(_copy, episode, stretch))
+        if len(stretch) >= SHORTEST:
+            if not (library.folder / id).exists():
+                library.add(replace(episode.header, id=id, parent=episode.id), partial(_copy, episode, stretch))
+            if marks := [row for row in episode.layer(MARKS_LAYER) if stretch[0].id <= row.step <= stretch[-1].id]:
+                Episode(library.folder / id).annotate(MARKS_LAYER, *marks)
         mark = "cut out as an episode of its own" if len(stretch) >= SHORTEST else TOO_SHORT
         episode.annotate(LAYER, *(Annotation(step.id, RULES, mark=mark) for step in stretch))
     return library.stretches_of(episode.id)

@@ -36,10 +36,9 @@ def describe_targets(
 
     def describe(point: Point, element: Element | None, end: str | None) -> tuple[str, RoundTrip]:
         hint = element if element and element.caption and not shot.is_vast(element) else None
-        box = shot.outline(element)
-        ask = partial(teacher.ask, task=task, kind=step.action.kind, end=end, element=hint, outlined=bool(box))
+        ask = partial(teacher.ask, task=task, kind=step.action.kind, end=end, element=hint)
         read = partial(_description, own_words=f"{task} {hint.caption if hint else ''}")
-        pictures = list(shot.at(point, box))
+        pictures = list(shot.at(point, shot.outline(element)))
         draft = ask("target", pictures, read)
         text = ask("target_check", pictures, lambda said: draft if _approves(said) else read(said), description=draft)
         went = find(shot, text)

@@ -48,6 +48,8 @@ def write_thought(
             raise Objection(
                 f'It says "{found[0]}".', "Write as the person, who knows of no recording and no later step."
             )
+        if any(str(point) in thought for point in points_of(step.action)):
+            raise Objection("It gives the action's pixels.", "Say in words what is there.")
         if fact := _foreseen(thought, known, upcoming, shot):
             raise Objection(f'It knows "{fact}", which appears only later.', "Keep to what can be known now.")
         if is_chinese(task) and not re.search("[\u3400-\u9fff]", thought):

@@ -1,5 +1,6 @@
 """Counts what goes into a training set, and writes that up as its card."""
 
+import re
 import statistics
 from collections import Counter
 from collections.abc import Iterator
@@ -7,7 +8,6 @@ from dataclasses import dataclass, field
 
 from pcagent.datasets.exporting.lesson import Lesson
 from pcagent.prompts.planner import Style
-from pcagent.store.markdown import literal
 
 
 @dataclass
@@ -61,9 +61,14 @@ class Card:
         yield _table("Action", "Steps", self._actions.most_common())
         yield _table("Provenance", "Count", sorted(self._provenance.items()))
         if self.left_out:
-            yield _table("Left out, because", "Count", self.left_out.most_common())
+            yield _table("Left out", "Count", self.left_out.most_common())
+
+
+def _cell(text: str) -> str:
+    """Escapes no more than it must, since a card is as often read unrendered."""
+    return re.sub(r"([\\|<\[*_`])", r"\\\1", " ".join(text.split()))
 
 
 def _table(heading: str, unit: str, rows: list[tuple[str, int]]) -> str:
-    lines = (f"| {literal(name)} | {count} |" for name, count in rows)
+    lines = (f"| {_cell(name)} | {count} |" for name, count in rows)
     return "\n".join([f"| {heading} | {unit} |", "|---|---|", *lines])

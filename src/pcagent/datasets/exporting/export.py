@@ -51,15 +51,15 @@ class Export:
     def write(self, folders: Sequence[Path], out: Path, progress: Callable[[int], None]) -> Card:
         out = out.resolve()
         try:
-            if out.exists() and any(out.iterdir()):
-                raise UserError(f"{out} is not empty.", "Name a new folder; nothing is ever overwritten.")
+            if out.is_file() or (out.exists() and any(out.iterdir())):
+                raise UserError(f"{out} is not an empty folder.", "Name a new folder; nothing is ever overwritten.")
             out.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise cannot_write(out, error) from error
         with custody(out), replacement(out) as new:
             card = self._fill(folders, new, progress)
             if not card.rows:
-                why = "; ".join(f"{count} because {reason}" for reason, count in card.left_out.most_common())
+                why = "; ".join(f"{count} ({reason})" for reason, count in card.left_out.most_common())
                 raise UserError(
                     f"There is nothing to export. Steps left out: {why or 'none'}.",
                     "`pcagent annotate` adds descriptions and thoughts, and --include-marked takes marked steps too.",

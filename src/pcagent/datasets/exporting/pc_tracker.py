@@ -22,7 +22,8 @@ def pc_tracker(lesson: Lesson, folder: Path) -> Iterator[Row]:
         name = f"{'free_task' if episode.task else 'events'}_{episode.id}"
         heading = f"# Free Task\n**Description:** {episode.task}" if episode.task else "# Non task-oriented events"
         level = f"**Level:** {episode.difficulty or 'unrated'}\n" if episode.task else ""
-        (folder / f"{name}.md").write_text(f"{heading}\n\n{level}", encoding="utf-8")
+        if episode.task or episode.end.outcome == "finished":  # With no task, the page tells of a clean stop.
+            (folder / f"{name}.md").write_text(f"{heading}\n\n{level}", encoding="utf-8")
         (folder / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
     yield from rows
 

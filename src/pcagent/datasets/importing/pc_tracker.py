@@ -64,7 +64,11 @@ def read(path: Path, folder: SourceFolder) -> Iterator[Recording]:
         drafts.append(draft)
     if not drafts:
         raise UserError(f"{path} has no steps.", "Leave it out.")
-    task, level = _task(folder.find(f"{path.stem}.md"))
+    task, level = _task(page := folder.find(f"{path.stem}.md"))
+    outcome = outcome_of(drafts)
+    # With no task nobody says `finish`, and only the page shows that the recording was stopped and did not crash.
+    if outcome == "interrupted" and page and path.name.lower().startswith("events_"):
+        outcome = "finished"
     number = re.match(r"task(\d+)_", path.name)
     yield Recording(
         source=f"pc-tracker {path.stem}",
@@ -73,7 +77,7 @@ def read(path: Path, folder: SourceFolder) -> Iterator[Recording]:
         task_id=number[1] if number else None,
         difficulty=level,
         drafts=[_without_stray_targets(draft) for draft in drafts],
-        outcome="interrupted" if cut_short else outcome_of(drafts),
+        outcome="interrupted" if cut_short else outcome,
         problems=problems,
     )
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from pcagent.core.actions import Fail, Finish
 from pcagent.core.errors import UserError
 from pcagent.core.geometry import Box, Size
 from pcagent.core.screen import Element
@@ -23,7 +24,8 @@ def store(recording: Recording, header: Header, library: Library) -> list[UserEr
         steps = [_step(id, *pair) for id, pair in enumerate(zip(recording.drafts, views, strict=True), 1)]
         if recording.outcome == "interrupted":
             return [*steps]
-        return [*steps, End(recording.outcome, views[-1], recording.reason)]
+        last_screen = views[-1] if isinstance(steps[-1].action, Finish | Fail) else None
+        return [*steps, End(recording.outcome, last_screen, recording.reason)]
 
     episode = library.add(header, fill)
     for id, draft in enumerate(recording.drafts, 1):
