@@ -96,6 +96,7 @@ def test_the_planner_hears_what_its_action_did_and_may_take_back_its_finish(edit
     run(editor, "Write")
     assert "Nothing changed" in model.said(1)
     assert "Another dialog has come to the front" in model.said(2)
+    assert "The dialog has closed" in model.said(3)
     assert editor.saved_text() == "forgotten"
 
 

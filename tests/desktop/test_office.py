@@ -45,6 +45,16 @@ def test_menus_dialogs_and_the_sidebar_in_impress(bench):
     assert "behind" in bench.grounder.locate("the Save button").reason
 
 
+def test_typing_into_a_placeholder_arrives_whole_even_if_the_click_only_selected_it(bench):
+    text = "English to German: 28.4 BLEU, over 2 more than the best before it"
+    bench.sandbox.open("impress")
+    for select in ([], ["press key: esc"]):
+        bench.do("hotkey (ctrl, m)", "click element: the content placeholder", *select)
+        bench.do(f"type text: {text}")
+        assert text in {element.text for element in bench.desktop.elements()}
+        bench.do("press key: esc x2")
+
+
 def test_calc_is_listed_without_hanging_it_and_its_cells_are_found(bench):
     bench.sandbox.open("calc")
     assert "Bold" in {element.name for element in bench.desktop.elements()}

@@ -13,6 +13,8 @@ def prompt(count):
 
 def test_the_prompt_stops_growing_and_keeps_the_notes():
     long = prompt(500)
-    assert len(long) < min(1.1 * len(prompt(90)), 14_000)
-    assert all(text in long for text in ("the score was 28.4", "Vaswani", "Did: type text: line 499", "Steps 1 to"))
+    assert len(long) < min(1.1 * len(prompt(90)), 15_000)
+    assert all(
+        text in long for text in ("the score was 28.4", "Vaswani", "Did: type text: line 499", "typing line 0 |")
+    )
     assert "line 400" not in long

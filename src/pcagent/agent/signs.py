@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from PIL import Image
 from rapidfuzz import fuzz
@@ -37,9 +38,12 @@ class Ending:
         reader = Reader()
         before = [text for frame in earlier for text in read_off(frame, reader)]
         after = list(dict.fromkeys(read_off(last, reader)))
-        new = [text for text in after if _is_telling(text) and not shows([*before, title or ""], text)]
         lines = (line for text in typed for line in re.split(r"[\n\t]", text))
-        return cls([*filter(None, [title]), *new], [line for line in lines if _is_telling(line) and shows(after, line)])
+        shown = [line for line in lines if _is_telling(line) and shows(after, line)]
+        new = (text for text in after if _is_telling(text) and not shows([*before, title or ""], text))
+        # What was typed is known exactly, while OCR takes the caret after it for a letter.
+        exact = (next((line for line in shown if _alike(line, text)), text) for text in new)
+        return cls([*filter(None, [title]), *exact], shown)
 
 
 def reported(scene: Scene, window: Window | None) -> list[str]:
@@ -52,10 +56,9 @@ def read_off(frame: Image.Image, reader: Reader) -> list[str]:
 
 
 def shows(texts: Sequence[str], sign: str) -> bool:
-    wanted, shown = _squeezed(sign), [_squeezed(text) for text in texts]
-    if not wanted or any(fuzz.ratio(wanted, text) >= LIKENESS for text in shown):
+    if not (wanted := _squeezed(sign)) or any(_alike(sign, text) for text in texts):
         return True
-    whole = "".join(shown)
+    whole = "".join(map(_squeezed, texts))
     return len(whole) >= len(wanted) >= _FOUND_INSIDE_FROM and fuzz.partial_ratio(wanted, whole) >= LIKENESS
 
 
@@ -65,9 +68,14 @@ def holds(texts: Sequence[str], phrase: str) -> bool:
     return wanted in f" {' '.join(word for text in texts for word in words(text))} "
 
 
+def _alike(one: str, other: str) -> bool:
+    return fuzz.ratio(_squeezed(one), _squeezed(other)) >= LIKENESS
+
+
 def _is_telling(text: str) -> bool:
     return len(_squeezed(text).encode()) >= SHORTEST
 
 
+@lru_cache(4096)
 def _squeezed(text: str) -> str:
     return "".join(gist(text))

@@ -165,6 +165,7 @@ _ALIASES = {
     "高度": "height",
     "title, slide title": "presentationtitle",
     "subtitle": "presentationsubtitle",
+    "content, body, outline": "presentationoutliner",
     "format as number": "number",
     "format as date": "date",
     "play, start slideshow, start slide show": "start from first slide",

@@ -13,6 +13,8 @@ def effect(last: Step, before: Image.Image, window: Window | None, now: Image.Im
     """`before` is the frame that `last` was taken on; `window` and `now` are the screen after it."""
     earlier = last.view.window if last.view else None
     if window and earlier and (window.id, window.application) != (earlier.id, earlier.application):
+        if earlier.dialog and not window.dialog and window.pid == earlier.pid:
+            return ("The dialog has closed.",)
         kind = "dialog" if window.dialog else "window"
         return (f'Another {kind} has come to the front: "{clipped(window.title, 200)}".',)
     if not isinstance(last.action, Read) and identical(before, now):

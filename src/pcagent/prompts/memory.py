@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pcagent.core.actions import Read
+from pcagent.core.actions import Read, Type
 from pcagent.core.steps import Step
 
 RECENT = 10
@@ -16,11 +16,12 @@ _NOTE = re.compile(r"(?:\bNote|备注|笔记)[:：]\s*(.+)", re.DOTALL)
 
 @dataclass(frozen=True)
 class Span:
-    """Older steps, told by where they took place and by the last thought, which says how far the task had come."""
+    """Older steps, told by where they took place, what they typed, and the last thought."""
 
     first: int
     last: int
     windows: list[str]
+    typed: str
     thought: str
 
 
@@ -47,7 +48,8 @@ def _span(first: int, steps: Sequence[Step]) -> Span:
     windows = (step.view.window for step in steps if step.view and step.view.window)
     titles = dict.fromkeys(clipped(window.title, 80) for window in windows if not window.dialog)
     thought = next((step.thought for step in reversed(steps) if step.thought), "")
-    return Span(first, first + len(steps) - 1, list(titles)[-3:], clipped(_NOTE.sub("", thought), 300))
+    typed = clipped(" | ".join(clipped(s.action.text, 40) for s in steps if isinstance(s.action, Type)), 200)
+    return Span(first, first + len(steps) - 1, list(titles)[-3:], typed, clipped(_NOTE.sub("", thought), 300))
 
 
 def _notes(history: Sequence[Step]) -> list[str]:
