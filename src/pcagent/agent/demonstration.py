@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from PIL import Image
 
-from pcagent.agent.pace import Pace
+from pcagent.agent.pace import BRIEF, Pace, only_fills
 from pcagent.agent.readings import Reading, differs_at, label_at, studied
 from pcagent.agent.signs import Ending, gist
 from pcagent.core.action_text import format_action
@@ -93,6 +93,12 @@ class Demonstration:
 
         return self._once(("new text", index), work)
 
+    def study(self) -> None:
+        """Works out now, while a desktop is starting, what would otherwise hold up the steps."""
+        for index in range(len(self.steps)):
+            self.pace_after(index)
+            self.reads_a_new_text(index)
+
     def pace_after(self, index: int) -> Pace:
         return self._once(index, lambda: self._pace_after(index))
 
@@ -110,16 +116,20 @@ class Demonstration:
     def _pace_after(self, index: int) -> Pace:
         """The old page's Next button must not pass for the new page's, so a change that was shown is awaited."""
         step, following = self.steps[index], self.steps[index + 1] if index + 1 < len(self.steps) else None
-        before, after = self.frame(step.view), self.frame(self.view_at(index + 1))
+        unchecked = following is None or isinstance(following.action, Read)
         if isinstance(step.action, Read):
-            return Pace(quiet=False)
+            return BRIEF
+        # Keys wait their turn in the program's queue, so neither a field that was clicked nor its text need be drawn.
+        into_field = following and isinstance(following.action, Type) and step.element and step.element.editable
+        if into_field or only_fills(step.action):
+            return Pace(quiet=unchecked)
+        before, after = self.frame(step.view), self.frame(self.view_at(index + 1))
         if before is None or after is None:
             return Pace()
         tiles = plainly_changed_tiles(before, after)
         # Keys and reads have no target whose arrival shows that a new screen is ready.
-        checked = following is not None and bool(points_of(following.action)) and not isinstance(following.action, Read)
-        quiet = not checked and (tiles >= LARGE_CHANGE or following is None or isinstance(following.action, Read))
-        if tiles < SLIGHT_CHANGE or (isinstance(step.action, Type) and "\n" not in step.action.text):
+        quiet = unchecked or (tiles >= LARGE_CHANGE and not (following and points_of(following.action)))
+        if tiles < SLIGHT_CHANGE:
             return Pace(quiet=quiet)
         seconds = min(tiles / TILES_A_SECOND, LONGEST_WAIT) + self.waited_before(index + 1)
         return Pace(min(round(tiles * AWAITED_SHARE), MOST_AWAITED), seconds, quiet)

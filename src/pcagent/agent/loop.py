@@ -103,7 +103,7 @@ class Run:
                 return End("stuck", reason=verdict)
         if self.supervisor.give_way():
             return None  # The person has been at the screen, so the decision is stale.
-        if self.supervisor.clear(self.hands.reach(decision, prepared, seen.window)):
+        if self.supervisor.clear(self.hands.reach(decision, prepared, seen.window, self.history)):
             if seen.window:
                 self.desktop.activate(seen.window)
             if isinstance(prepared := self.hands.prepare(decision, seen.window, self.history), NotFound):

@@ -1,8 +1,9 @@
 """A vision-language model as the planner."""
 
 from pcagent.agent.dialects import PlannerDialect
+from pcagent.agent.pace import BRIEF, SETTLE, only_fills
 from pcagent.agent.planner import Decision, Situation
-from pcagent.core.actions import Fail, Finish
+from pcagent.core.actions import Fail, Finish, Read
 from pcagent.core.errors import ActionError
 from pcagent.core.steps import Usage
 from pcagent.models.protocol import Model
@@ -34,5 +35,6 @@ class ModelPlanner:
                 messages += correction(reply.text, str(error))
                 continue
             if reviewed or not isinstance(action, Finish):
-                return Decision(thought, action, usage=usage)
+                pace = BRIEF if only_fills(action) or isinstance(action, Read) else SETTLE
+                return Decision(thought, action, usage=usage, pace=pace)
             messages, reviewed = messages + review(reply.text, briefing.task), True

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from PIL import Image
 
+from pcagent.core.actions import Action, Type
 from pcagent.core.waiting import wait_for
 from pcagent.desktop.protocols import Desktop
 from pcagent.vision.likeness import plainly_changed_tiles
@@ -31,4 +32,9 @@ class Pace:
             desktop.settle(BRIEF_LIMIT, BRIEF_QUIET)
 
 
-SETTLE = Pace()
+SETTLE, BRIEF = Pace(), Pace(quiet=False)
+
+
+def only_fills(action: Action) -> bool:
+    """Whether it puts text where the caret is, and neither submits it nor moves on."""
+    return isinstance(action, Type) and not {"\n", "\t"} & set(action.text)

@@ -16,6 +16,8 @@ from pcagent.vision.ocr import Reader
 
 # OCR misreads a character here and there, and takes many an icon for a letter or two.
 LIKENESS, SHORTEST = 85, 5
+# Icons and the print in thumbnails score under 0.9.
+SURE = 0.93
 # A short sign must be a whole label: "Saved" is no part of "Not saved".
 _FOUND_INSIDE_FROM = 20
 
@@ -37,7 +39,7 @@ class Ending:
         """`title` is the window's, if it is a new one. OCR would misread it."""
         reader = Reader()
         before = [text for frame in earlier for text in read_off(frame, reader)]
-        after = list(dict.fromkeys(read_off(last, reader)))
+        after = list(dict.fromkeys(read_off(last, reader, SURE)))
         lines = (line for text in typed for line in re.split(r"[\n\t]", text))
         shown = [line for line in lines if _is_telling(line) and shows(after, line)]
         new = (text for text in after if _is_telling(text) and not shows([*before, title or ""], text))
@@ -51,8 +53,8 @@ def reported(scene: Scene, window: Window | None) -> list[str]:
     return [window.title if window else "", *texts]
 
 
-def read_off(frame: Image.Image, reader: Reader) -> list[str]:
-    return [label.name for line in reader.read(frame) for label in labels_of(line)]
+def read_off(frame: Image.Image, reader: Reader, least_score: float = 0) -> list[str]:
+    return [label.name for line in reader.read(frame) if line.score >= least_score for label in labels_of(line)]
 
 
 def shows(texts: Sequence[str], sign: str) -> bool:

@@ -1,6 +1,7 @@
 """Runs a task."""
 
 import math
+import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -79,6 +80,7 @@ def run(
         person.say(line)
     if assignment.casting:
         person.consent_beforehand(assignment.casting)
+        threading.Thread(target=assignment.casting.demonstration.study, daemon=True).start()
     with seat(sandbox, person.say) as place, person.attending(place) as supervisor:
         episode = runner.attempt(assignment, place, supervisor, person.say, resumes)
     write_page(episode)

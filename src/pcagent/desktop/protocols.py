@@ -19,7 +19,8 @@ QUIET_SECONDS = 0.35
 class Scene(Protocol):
     """The part of a desktop that only looks."""
 
-    def observe(self) -> Observation: ...
+    def observe(self) -> Observation:
+        """Its frame may be shared with other observations, and must not be drawn on."""
 
     def size(self) -> Size: ...
 

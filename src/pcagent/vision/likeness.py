@@ -20,8 +20,8 @@ def changed_share(before: Image.Image, after: Image.Image) -> float:
 
 def identical(before: Image.Image, after: Image.Image) -> bool:
     """Whether no pixel differs, however faintly, but for those of a blinking caret."""
-    if before.size != after.size:
-        return False
+    if before is after or before.size != after.size:
+        return before is after
     bounds = ImageChops.difference(before, after).getbbox()
     return bounds is None or bounds[2] - bounds[0] <= CARET_WIDTH
 
@@ -30,6 +30,8 @@ def plainly_changed_tiles(before: Image.Image, after: Image.Image) -> int:
     """How many tiles hold a plain difference. Unlike a share, the count says much the same on screens of any size."""
     if before.size != after.size:
         return after.width * after.height
+    if before is after:
+        return 0
     difference = ImageChops.difference(before, after)
     bounds = difference.getbbox()
     return int(tiles_with(np.asarray(difference.crop(bounds).convert("L")) > FAINT).sum()) if bounds else 0

@@ -29,6 +29,7 @@ class Line:
     text: str
     box: Box
     words: tuple[Word, ...]
+    score: float  # The engine's confidence, from 0 to 1.
 
 
 class Reader:
@@ -79,8 +80,10 @@ def _read(picture: Image.Image, region: Box) -> list[Line]:
     if not getattr(result, "txts", None):
         return []
     return [
-        Line(text, box(corners), tuple(Word(word, box(place)) for word, _, place in words if place is not None))
-        for text, corners, words in zip(result.txts, result.boxes, result.word_results, strict=True)
+        Line(text, box(corners), tuple(Word(word, box(at)) for word, _, at in words if at is not None), float(score))
+        for text, corners, words, score in zip(
+            result.txts, result.boxes, result.word_results, result.scores, strict=True
+        )
     ]
 
 

@@ -13,7 +13,7 @@ Pixels = NDArray[np.uint32]  # Rows of BGRX words, as screens deliver them.
 
 
 def to_image(pixels: Pixels) -> Image.Image:
-    return Image.frombytes("RGB", pixels.shape[::-1], pixels.tobytes(), "raw", "BGRX")
+    return Image.frombytes("RGB", pixels.shape[::-1], np.ascontiguousarray(pixels).data, "raw", "BGRX")
 
 
 def tiles_with(pixels: Mask) -> Mask:

@@ -20,7 +20,6 @@ from pcagent.desktop.x11.keyboard import Keyboard
 from pcagent.desktop.x11.screen import Screen
 from pcagent.desktop.x11.watch import X11Watch
 from pcagent.desktop.x11.windows import Windows, surface_at
-from pcagent.vision.tiles import to_image
 
 T = TypeVar("T")
 
@@ -54,7 +53,7 @@ class X11Desktop:
     def observe(self) -> Observation:
         def look() -> Observation:
             active = self._windows.active()
-            return Observation(to_image(self._screen.grab()), time.monotonic(), active.window if active else None)
+            return Observation(self._screen.picture(), time.monotonic(), active.window if active else None)
 
         return self._do(look)
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import mss
 import numpy as np
 from mss.exception import ScreenShotError
+from PIL.Image import Image
 from Xlib import X
 from Xlib.ext import damage
 
@@ -15,7 +16,7 @@ from pcagent.core.errors import DesktopError
 from pcagent.core.geometry import Box
 from pcagent.desktop.x11.connection import Display
 from pcagent.vision.motion import Motion
-from pcagent.vision.tiles import Pixels
+from pcagent.vision.tiles import Pixels, to_image
 
 # Programs draw in many small pieces; this lets one picture's pieces arrive before the next look.
 LOOK_INTERVAL = 0.03
@@ -33,6 +34,7 @@ class Screen:
             self._camera = mss.MSS(display=display.get_display_name())
         except ScreenShotError as error:
             raise DesktopError(f"Cannot capture the screen: {error}.", "`pcagent doctor` says more.") from error
+        self._last: tuple[Pixels, Image] | None = None
         display.damage_query_version()
         self._damage = self._root.damage_create(damage.DamageReportBoundingBox)
 
@@ -50,6 +52,13 @@ class Screen:
                 return self.grab()
             raise DesktopError(f"Cannot capture the screen: {error}.", "`pcagent doctor` says more.") from error
         return np.frombuffer(shot.raw, np.uint32).reshape(whole.height, whole.width)
+
+    def picture(self) -> Image:
+        """The very same object for as long as the screen stays the same: comparing costs a fifth of converting."""
+        pixels = self.grab()
+        if self._last is None or not np.array_equal(pixels, self._last[0]):
+            self._last = pixels, to_image(pixels)
+        return self._last[1]
 
     def take_damage(self) -> tuple[Box | None, Box]:
         """The box round all that was drawn since the last call, and the whole screen's. Call it before a grab."""
