@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from queue import Empty, Queue
-from typing import TextIO
+from typing import BinaryIO
 
 from pcagent.agent.casting import Casting
 from pcagent.agent.safety import RISKY, TERMINALS, Concern, Reach, Safety, goes_to_active_window
@@ -30,7 +30,7 @@ _PAUSED = "Paused while you use the mouse.  Ctrl+Alt+Q stops"
 class Person:
     """`terminal` gives their answers, a line each. Setting `stop` ends every run before its next action."""
 
-    def __init__(self, orders: Orders, settings: Settings, say: Say, terminal: TextIO | None = None) -> None:
+    def __init__(self, orders: Orders, settings: Settings, say: Say, terminal: BinaryIO | None = None) -> None:
         denied = (*TERMINALS, *PASSWORD_MANAGERS) if settings.denied is None else settings.denied
         self._safety = Safety(RISKY if settings.risky is None else settings.risky, denied)
         self._allowed = {word.strip().casefold() for words in orders.allow for word in words.split(",")}
@@ -96,10 +96,10 @@ class Person:
         self.stop.set()
         os.kill(os.getpid(), signal.SIGINT)
 
-    def _read(self, terminal: TextIO) -> None:
+    def _read(self, terminal: BinaryIO) -> None:
         line = terminal.readline()
         self._reading = False
-        self._answers.put(line.strip().casefold() in ("y", "yes") if line else None)
+        self._answers.put(line.strip().lower() in (b"y", b"yes") if line else None)
 
 
 class _Attendance:

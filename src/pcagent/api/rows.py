@@ -1,6 +1,5 @@
 """Runs a task once for each row of a table, and no row twice."""
 
-import os
 from collections import deque
 from collections.abc import Container, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -8,21 +7,18 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pcagent.agent.evidence import expected_files
 from pcagent.agent.supervisor import Supervisor
 from pcagent.api.desktops import SandboxOptions, Seat, files_folder, seat
 from pcagent.api.home import home
+from pcagent.api.leavings import FolderWatch, screen_state
 from pcagent.api.orders import Orders
 from pcagent.api.person import Person
-from pcagent.api.planning import Assignment, Planning
+from pcagent.api.planning import Planning
 from pcagent.api.results import Result, result_of
 from pcagent.api.running import Runner, explain
 from pcagent.api.settings import Settings
 from pcagent.api.table import Job, Table
-from pcagent.core.actions import Type
 from pcagent.core.errors import DesktopError, UserError
-from pcagent.desktop.protocols import Desktop
-from pcagent.store.episode import Episode
 from pcagent.store.journal import Journal, outcome_of
 
 # So many failures in a row have one cause, such as a site that is down, and the rest would fail too.
@@ -130,11 +126,14 @@ class Batch:
         lost = 0
         while self._queue and not (person.stop.is_set() or self.error):
             try:
-                with seat(sandbox, lambda _: None) as place, person.attending(place) as supervisor:
-                    start, fit = _state(place.desktop), True
+                with seat(sandbox, _silent) as place, person.attending(place) as supervisor:
+                    start, fit = screen_state(place.desktop), True
                     while fit and not (person.stop.is_set() or self.error) and (job := self._next()):
                         result, lost = self._do(job, place, supervisor, person, alone), 0
-                        worked, as_before = result.outcome in ("finished", "unverified"), _state(place.desktop) == start
+                        worked, as_before = (
+                            result.outcome in ("finished", "unverified"),
+                            screen_state(place.desktop) == start,
+                        )
                         fit = (worked and as_before) if sandbox else (worked or as_before)
                     if not fit and not sandbox and self._queue and not person.stop.is_set():
                         raise UserError("A row has left the screen unfit for the next.", "Put it back, and run again.")
@@ -157,10 +156,9 @@ class Batch:
 
         before, assignment = self._results[job.number], self._planning.assign(job.fill)
         self._taken.append(job.number)
-        stamps = _stamps(place.files)
-        episode = self._runner.attempt(assignment, place, supervisor, lambda _: None, begun=begun)
-        changed = [name for name, stamp in _stamps(place.files).items() if stamps.get(name) != stamp]
-        files = _own_files(assignment, episode, place.files, changed, alone and not place.shared)
+        folder = FolderWatch(place.files)
+        episode = self._runner.attempt(assignment, place, supervisor, person.say if alone else _silent, begun=begun)
+        files = folder.files_of(episode, assignment.expects, alone and not place.shared)
         entry = self._journal.add(job.key, episode.id, outcome_of(episode.end, episode.step_count), files)
         self._results[job.number] = result = result_of(job, self._table.columns, entry)
         why = f". {result.reason}" * (result.outcome not in ("finished", "unverified"))
@@ -174,28 +172,5 @@ class Batch:
         return result
 
 
-def _state(desktop: Desktop) -> object:
-    """Enough of a screen to tell whether a row would start as the first did."""
-    window, elements = desktop.observe().window, desktop.elements()
-    inputs = [(e.role, e.name, e.text, e.checked) for e in elements if e.editable or e.checked or e.role == "combo box"]
-    # A browser's address changes with each search, and is nothing that a row fills in.
-    return window and window.title, [input for input in inputs if input[1] != "Address and search bar"]
-
-
-def _stamps(folder: Path) -> dict[str, int]:
-    stamps = {}
-    for entry in os.scandir(folder):
-        with suppress(OSError):
-            if entry.is_file() and not entry.name.startswith("."):
-                stamps[entry.name] = entry.stat().st_mtime_ns
-    return stamps
-
-
-def _own_files(
-    assignment: Assignment, episode: Episode, folder: Path, changed: list[str], alone: bool
-) -> tuple[str, ...]:
-    """Where others save to the same folder, only those whose names this row typed, or was expected to write."""
-    typed = {step.action.text.strip() for step in episode.recorded_steps if isinstance(step.action, Type)}
-    own = [folder / name for name in changed if alone or typed & {name, Path(name).stem}]
-    expected = expected_files(assignment.expects, folder) if episode.end.evidence else []
-    return tuple(dict.fromkeys(map(str, [*own, *expected])))
+def _silent(text: str) -> None:
+    pass

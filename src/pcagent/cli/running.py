@@ -1,5 +1,6 @@
 """The command that does tasks."""
 
+import io
 import sys
 from collections import Counter
 from dataclasses import asdict
@@ -75,7 +76,9 @@ def run(
     lists = bind or (), expect or (), secret or (), allow or ()
     orders = Orders(like, fresh, *lists, confirm, max_steps, max_minutes, max_tokens)
     options = SandboxOptions(size, what or (), files, profile, view) if sandbox else None
-    person = Person(orders, settings, say, sys.stdin if sys.stdin and (confirm or sys.stdin.isatty()) else None)
+    # Unbuffered: Python aborts on exit if a thread is still waiting on a buffered stdin.
+    terminal = io.FileIO(0, closefd=False) if sys.stdin and (confirm or sys.stdin.isatty()) else None
+    person = Person(orders, settings, say, terminal)
 
     if rows:
         again = range(sys.maxsize) if redo == "all" else numbers_in([redo] if redo else [], "rows")
