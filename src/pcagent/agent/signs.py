@@ -42,7 +42,9 @@ class Ending:
         after = list(dict.fromkeys(read_off(last, reader, SURE)))
         lines = (line for text in typed for line in re.split(r"[\n\t]", text))
         shown = [line for line in lines if _is_telling(line) and shows(after, line)]
-        new = (text for text in after if _is_telling(text) and not shows([*before, title or ""], text))
+        # OCR cuts a row of labels in other places each time, so they are sought in all the earlier text at once.
+        old = "".join(map(_squeezed, [*before, title or ""]))
+        new = (text for text in after if _is_telling(text) and fuzz.partial_ratio(_squeezed(text), old) < LIKENESS)
         # What was typed is known exactly, while OCR takes the caret after it for a letter.
         exact = (next((line for line in shown if _alike(line, text)), text) for text in new)
         return cls([*filter(None, [title]), *exact], shown)
