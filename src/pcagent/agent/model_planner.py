@@ -10,6 +10,7 @@ from pcagent.models.protocol import Model
 from pcagent.prompts.planner import correction, review
 
 MAX_UNUSABLE = 3
+NO_USABLE_REPLY = f"The model gave no usable reply in {MAX_UNUSABLE} tries."
 
 
 class ModelPlanner:
@@ -30,8 +31,7 @@ class ModelPlanner:
                 thought, action = self._dialect.parse(reply.text, briefing)
             except ActionError as error:
                 if (unusable := unusable + 1) == MAX_UNUSABLE:
-                    why = f"The model gave no usable reply in {MAX_UNUSABLE} tries. {error.problem}"
-                    return Decision(why, Fail(), usage=usage)
+                    return Decision(f"{NO_USABLE_REPLY} {error.problem}", Fail(), usage=usage)
                 messages += correction(reply.text, str(error))
                 continue
             if reviewed or not isinstance(action, Finish):

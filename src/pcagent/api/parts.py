@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from pydantic import SecretStr
 
+from pcagent.agent.dialects import planner_dialect
+from pcagent.agent.model_planner import ModelPlanner
 from pcagent.api.settings import Settings, parse_size
 from pcagent.core.errors import UserError
 from pcagent.core.geometry import Size
@@ -26,6 +28,12 @@ def planner_model(settings: Settings) -> Model | None:
     return _endpoint(settings.base_url, settings.model, settings.api_key, settings, "--base-url and --model", "")
 
 
+def model_planner(settings: Settings) -> ModelPlanner | None:
+    dialect = planner_dialect(settings.dialect, planner_style(settings).largest)
+    model = planner_model(settings)
+    return ModelPlanner(model, dialect) if model else None
+
+
 def pointing_model(settings: Settings) -> tuple[Model, Dialect] | None:
     dialect = dialect_named(settings.grounder_dialect)
     flags = "--grounder-url and --grounder-model"
@@ -33,6 +41,11 @@ def pointing_model(settings: Settings) -> tuple[Model, Dialect] | None:
         settings.grounder_url, settings.grounder_model, settings.grounder_api_key, settings, flags, "GROUNDER_"
     )
     return (model, dialect) if model else None
+
+
+def judging_model(settings: Settings) -> Model | None:
+    flags = "--judge-url and --judge-model"
+    return _endpoint(settings.judge_url, settings.judge_model, settings.judge_api_key, settings, flags, "JUDGE_")
 
 
 def planner_style(settings: Settings, coordinates: bool = False) -> Style:

@@ -6,15 +6,13 @@ from dataclasses import dataclass, replace
 from pcagent.agent.casting import Casting, Corrections, values_for
 from pcagent.agent.choosing import closest
 from pcagent.agent.demonstration import Demonstration
-from pcagent.agent.dialects import planner_dialect
 from pcagent.agent.follower import Follower
 from pcagent.agent.handover import Guided, Handover
-from pcagent.agent.model_planner import ModelPlanner
 from pcagent.agent.planner import Planner
 from pcagent.agent.slots import Misfit
 from pcagent.api.home import library
 from pcagent.api.orders import Orders
-from pcagent.api.parts import planner_model, planner_style
+from pcagent.api.parts import model_planner
 from pcagent.api.settings import Settings
 from pcagent.core.errors import UserError
 from pcagent.core.steps import MASK
@@ -40,8 +38,7 @@ class Planning:
         if not task.strip():
             raise UserError("The task is empty.", 'Say what to do: pcagent run "…"')
         self._task, self._orders, self._corrections = task, orders, Corrections.parse(orders.binds)
-        dialect, model = planner_dialect(settings.dialect, planner_style(settings).largest), planner_model(settings)
-        self.model = ModelPlanner(model, dialect) if model else None
+        self.model = model_planner(settings)
         self.demonstration, self._values = (None, None) if orders.fresh else self._choose()
         if not self.model and not self.demonstration:
             raise UserError("There is nothing to plan with.", _NO_PLANNER)

@@ -21,6 +21,7 @@ from pcagent.core.action_text import format_action
 from pcagent.core.errors import StoreError, UserError
 from pcagent.store.custody import custody
 from pcagent.store.episode import Episode
+from pcagent.store.library import Library
 from pcagent.store.markdown import write_page
 
 # What a model may take beyond a demonstration's steps.
@@ -30,8 +31,8 @@ DEFAULT_MAX_STEPS = 200
 class Runner:
     """Everything that can be checked is checked on creation, before there is a desktop."""
 
-    def __init__(self, orders: Orders, settings: Settings) -> None:
-        self._orders, self._settings = orders, settings
+    def __init__(self, orders: Orders, settings: Settings, into: Library | None = None) -> None:
+        self._orders, self._settings, self._library = orders, settings, into or library()
         self._secrets, self._make_grounder = orders.secret_values(), grounder_factory(settings)
 
     def attempt(
@@ -53,7 +54,7 @@ class Runner:
         )
         hands = Hands(desktop, self._make_grounder(desktop), self._secrets)
         examiner = Examiner(desktop, assignment.expects, seat.files, assignment.casting)
-        writer = library().create(
+        writer = self._library.create(
             "agent",
             assignment.task,
             planner=assignment.planner.name,

@@ -1,7 +1,7 @@
 """Records a demonstration in which a script plays the person."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -24,23 +24,32 @@ PATIENCE_SECONDS = 20
 READ_HOTKEY = Keys(("ctrl", "alt", "r"))
 
 
-def demonstrate(task: str, script: Sequence[Action], sandbox: SandboxOptions, say: Say) -> Episode:
+def demonstrate(
+    task: str,
+    script: Sequence[Action],
+    sandbox: SandboxOptions,
+    say: Say,
+    task_id: str | None = None,
+    cue: Callable[[int, Desktop, Mapping[str, str]], None] = lambda *_: None,
+) -> Episode:
     """The recorder learns nothing from the script: it hears the X server, as it would with a person.
 
-    A script that breaks off leaves a failed episode, which cannot be followed.
+    A script that breaks off leaves a failed episode, which cannot be followed. `cue` is called before each action,
+    with the number of those done, and the desktop and its environment.
     """
-    no_models = Settings.model_construct()
+    brief, no_models = Brief(task, task_id), Settings.model_construct()
     stop, listening, played = threading.Event(), threading.Event(), threading.Event()
 
     def verdict() -> Ending:
         return "finish" if played.is_set() else "fail"
 
     with workplace(sandbox, say) as environ, closing(open_desktop(environ)) as hands, ThreadPoolExecutor(1) as pool:
-        recorder = pool.submit(recording.record, Brief(task), no_models, environ, stop, listening.set, say, verdict)
+        recorder = pool.submit(recording.record, brief, no_models, environ, stop, listening.set, say, verdict)
         try:
             if wait_for(lambda: listening.is_set() or recorder.done(), PATIENCE_SECONDS) and not recorder.done():
                 eyes = grounder_factory(no_models)(hands)
-                for action in script:
+                for done, action in enumerate(script):
+                    cue(done, hands, environ)
                     _play(action, hands, eyes)
                 played.set()
         finally:

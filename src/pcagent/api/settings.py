@@ -38,6 +38,9 @@ class Settings(BaseSettings):
     grounder_model: str | None = None
     grounder_dialect: str = "molmo"
     grounder_api_key: SecretStr | None = None
+    judge_url: str | None = None
+    judge_model: str | None = None
+    judge_api_key: SecretStr | None = None
     timeout: PositiveFloat = 600
     screenshot: str = "1920x1200"
     dialect: str = "pcagent"

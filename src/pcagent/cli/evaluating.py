@@ -1,16 +1,102 @@
 """`pcagent eval`."""
 
 from dataclasses import asdict
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from pcagent.cli import app as shared
 from pcagent.cli.app import answer, answer_json, app, say
+from pcagent.cli.running import MAX_JOBS
 from pcagent.core.errors import UserError
 
-evaluate = typer.Typer(help="Score a grounder.", no_args_is_help=True, rich_markup_mode=None)
+if TYPE_CHECKING:
+    from pcagent.evaluation.proofs import Proof
+    from pcagent.evaluation.results import Result
+    from pcagent.evaluation.scores import Rate
+
+Dialect = Annotated[str | None, typer.Option(metavar="D", help="The planner's syntax. [default: pcagent]")]
+
+evaluate = typer.Typer(help="Score a planner or a grounder.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(evaluate, name="eval")
+
+
+@evaluate.command()
+def tasks(
+    context: typer.Context,
+    which: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[TASK]...", help="A task file, a folder of them, or the start of shipped tasks' names."
+        ),
+    ] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For the results; a run resumes here.")] = Path(
+        "pcagent-eval"
+    ),
+    seeds: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Draw each task N times.")] = 1,
+    pool: Annotated[Literal["all", "shown", "unseen"], typer.Option(help="The values to draw from.")] = "all",
+    surprise: Annotated[
+        bool | None, typer.Option("--surprise/--no-surprise", help="A dialog in every task, or none. [default: 1 in 4]")
+    ] = None,
+    only_list: Annotated[bool, typer.Option("--list", help="Only list the tasks.")] = False,
+    prove: Annotated[bool, typer.Option("--prove", help="Test the tasks' checks with their scripts.")] = False,
+    demonstrations: Annotated[bool, typer.Option("--demonstrations", help="Follow those in your library.")] = False,
+    jobs: Annotated[int, typer.Option(min=1, max=MAX_JOBS, metavar="N", help="Sandboxes at a time.")] = 1,
+    max_steps: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="[default: twice the solution's, and 10]")
+    ] = None,
+    size: Annotated[str | None, typer.Option(metavar="WxH", help="The sandboxes' size. [default: 1366x768]")] = None,
+    base_url: shared.BaseUrl = None,
+    model: shared.ModelName = None,
+    dialect: Dialect = None,
+    screenshot: shared.Screenshot = None,
+    grounder_url: shared.GrounderUrl = None,
+    grounder_model: shared.GrounderModel = None,
+    grounder_dialect: shared.GrounderDialect = None,
+    judge_url: Annotated[str | None, typer.Option(metavar="URL", help="A server for a model that rates decks.")] = None,
+    judge_model: Annotated[str | None, typer.Option(metavar="NAME", help="That model.")] = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Let a planner do tasks, each in a fresh sandbox, and check what it leaves behind."""
+    from pcagent.api import tasks as suite
+    from pcagent.evaluation.instance import Instance
+    from pcagent.evaluation.template import templates
+
+    chosen = templates(which or ())
+    instances = [Instance.draw(each, seed, pool, surprise=surprise) for seed in range(seeds) for each in chosen]
+    conditions = suite.Conditions(size or suite.Conditions.size, max_steps, demonstrations, jobs)
+    if only_list:
+        rows = [{"id": each.id, "steps": len(each.solution) - 1, "task": each.task} for each in instances]
+        width = max(len(each.id) for each in instances)
+        lines = (f"{row['id']:{width}} {row['steps']:3} steps  {row['task']}" for row in rows)
+        answer_json(rows) if as_json else answer("\n".join(lines))
+    elif prove:
+        _report_proofs(suite.prove(instances, out, say, conditions), len(instances), out, as_json)
+    else:
+        _report(suite.evaluate(instances, shared.settings(context), out, say, conditions), len(instances), out, as_json)
+
+
+@evaluate.command()
+def steps(
+    context: typer.Context,
+    episodes: Annotated[list[str] | None, typer.Argument(metavar="[EP]...", help="[default: all]")] = None,
+    blind: Annotated[bool, typer.Option("--blind", help="A control: show one screenshot at every step.")] = False,
+    base_url: shared.BaseUrl = None,
+    model: shared.ModelName = None,
+    dialect: Dialect = None,
+    screenshot: shared.Screenshot = None,
+    grounder_url: shared.GrounderUrl = None,
+    grounder_model: shared.GrounderModel = None,
+    grounder_dialect: shared.GrounderDialect = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Ask a planner for the next action at each step of recorded episodes. Nothing is performed."""
+    from pcagent.api import evaluating
+    from pcagent.evaluation.steps import accuracy
+
+    guesses = evaluating.steps(episodes or (), shared.settings(context), say, blind)
+    _report_rates(accuracy(guesses), {"steps": [asdict(guess) for guess in guesses]} if as_json else None)
 
 
 @evaluate.command()
@@ -43,3 +129,31 @@ def grounding(
     else:
         for name, score in scores.items():
             answer(f"{name}: {score}")
+
+
+def _report(results: list["Result"], planned: int, out: Path, as_json: bool) -> None:
+    from pcagent.evaluation.report import REPORT_FILE, groups, success
+
+    rates = {name: success(members) for name, members in groups(results).items()}
+    _report_rates(rates, {"results": [asdict(result) for result in results]} if as_json else None)
+    say(f"The report is {out / REPORT_FILE}")
+    if unscored := planned - success(results).tries:
+        raise UserError(f"{unscored} of {planned} tasks have no score.", "The same command goes on with those.")
+
+
+def _report_proofs(proofs: list["Proof"], planned: int, out: Path, as_json: bool) -> None:
+    proved = sum(not proof.flaws for proof in proofs)
+    if as_json:
+        answer_json([{"id": proof.instance.id, "flaws": proof.flaws} for proof in proofs])
+    else:
+        answer(f"{proved} of {planned} proved. The episodes are in {out / 'episodes'}")
+    raise typer.Exit(proved < planned)
+
+
+def _report_rates(rates: dict[str, "Rate"], more_json: dict[str, object] | None) -> None:
+    if more_json is None:
+        for name, rate in rates.items():
+            answer(f"{name}: {rate}")
+    else:
+        scores = {name: asdict(rate) | {"interval": rate.interval} for name, rate in rates.items()}
+        answer_json({"scores": scores, **more_json})

@@ -1,0 +1,161 @@
+"""What can be done with the tasks of an evaluation: score a planner on them, prove them, or record their solutions."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pcagent.api.attempts import SIZE, Attempts
+from pcagent.api.desktops import SMALLEST, SandboxOptions, Say
+from pcagent.api.orders import Orders
+from pcagent.api.parts import grounder_factory, judging_model, model_planner
+from pcagent.api.planning import Assignment, Planning
+from pcagent.api.scripting import demonstrate
+from pcagent.api.settings import Settings, parse_size
+from pcagent.core.actions import Action, Finish
+from pcagent.core.errors import DesktopError, ModelError, UserError
+from pcagent.evaluation.instance import Instance
+from pcagent.evaluation.proofs import Proof
+from pcagent.evaluation.report import write_report
+from pcagent.evaluation.results import Ledger, Result
+from pcagent.evaluation.scripted import ScriptedPlanner
+from pcagent.evaluation.stage import staged
+from pcagent.store.custody import remove
+from pcagent.store.episode import Episode
+
+# So many in a row have one cause, such as a server that is down.
+MAX_FAULTS = 3
+
+
+@dataclass(frozen=True)
+class Conditions:
+    size: str = SIZE
+    max_steps: int | None = None  # By default twice the solution's, and ten more.
+    demonstrations: bool = False  # Follow the library's, as `run` does.
+    jobs: int = 1
+
+    def __post_init__(self) -> None:
+        parse_size(self.size, SMALLEST)
+
+
+def evaluate(
+    instances: Sequence[Instance], settings: Settings, out: Path, say: Say, conditions: Conditions | None = None
+) -> list[Result]:
+    """Skips those that have a result in `out`, and writes the report there. After Ctrl+C, some have no result."""
+    conditions, ledger, stop = conditions or Conditions(), Ledger(out), threading.Event()
+    name, assign = _planner(settings, conditions.demonstrations)
+    grounder_factory(settings)  # Checks the pointing model.
+    terms = _terms(name, settings, conditions)
+    judge = judging_model(settings)
+    attempts = Attempts(settings, ledger, terms, stop.is_set, conditions.size, conditions.max_steps, judge)
+
+    def work(instance: Instance) -> None:
+        try:
+            assignment = assign(instance.task)
+        except ModelError as error:
+            result = replace(attempts.blank(instance), fault=True, detail=str(error))
+        except UserError as error:
+            result = replace(attempts.blank(instance), cause="no demonstration fits", detail=error.problem)
+        else:
+            result = attempts.make(instance, assignment)
+        ledger.add(result)
+        verdict = "success" if result.success else f"{result.cause or 'fault of the set-up'}. {result.detail}"
+        say(f"[{due.index(instance) + 1}/{len(due)}] {instance.id}: {verdict}")
+        faults.append(result.fault)
+        if sum(faults) == MAX_FAULTS:
+            say(f"Stopping after {MAX_FAULTS} faults of the set-up in a row.")
+            stop.set()
+
+    wanted, faults = {instance.id: instance for instance in instances}, deque[bool](maxlen=MAX_FAULTS)
+    with ledger.held():
+        earlier = ledger.results()
+        if other := next((result.planner for result in earlier.values() if result.planner != terms), None):
+            raise UserError(f"{out} holds the results of {other}, and this is {terms}.", "Name another --out.")
+        due = [instance for id, instance in wanted.items() if id not in earlier or earlier[id].fault]
+        due.sort(key=lambda instance: instance.id in earlier)  # So that a lasting fault holds up no other task.
+        say(f"{len(due)} of {len(wanted)} tasks to do, with {terms}")
+        _side_by_side(work, due, conditions.jobs, stop)
+        found = ledger.results()
+        results = [found[id] for id in wanted if id in found]
+        write_report(out, results, len(wanted))
+    return results
+
+
+def prove(instances: Sequence[Instance], out: Path, say: Say, conditions: Conditions | None = None) -> list[Proof]:
+    """Plays each one's solution, its near miss and a bare `finish` through the agent's loop, on the live desktop."""
+    conditions, ledger, stop, proofs = conditions or Conditions(), Ledger(out), threading.Event(), list[Proof]()
+    attempts = Attempts(Settings.model_construct(), ledger, "scripts", stop.is_set, conditions.size)
+
+    def play(instance: Instance, name: str, script: Sequence[Action]) -> Result:
+        return attempts.make(instance, Assignment(instance.task, [], ScriptedPlanner(name, script)))
+
+    def work(instance: Instance) -> None:
+        solution, near_miss = (
+            play(instance, "solution", instance.solution),
+            play(instance, "near miss", instance.near_miss),
+        )
+        proofs.append(proof := Proof(instance, solution, near_miss, play(instance, "idleness", [Finish()])))
+        say(str(proof))
+
+    with ledger.held():
+        _side_by_side(work, instances, conditions.jobs, stop)
+    return proofs
+
+
+def record(instance: Instance, say: Say, size: str = SIZE) -> Episode:
+    """A scripted demonstration in the library, whose `task_id` is the instance's. It is kept only if it passes."""
+    *script, ending = instance.solution
+    if ending != Finish():
+        raise UserError(f"{instance.template.name} ends with an answer or with `fail`.", "A recording holds neither.")
+    with staged(instance) as stage:
+        sandbox = SandboxOptions(size, stage.opened, stage.files)
+        episode = demonstrate(instance.task, script, sandbox, say, instance.id, stage.cue)
+        if objections := stage.objections(episode):
+            remove(episode.folder)
+            raise DesktopError(f"The solution of {instance.id} did not work. {objections[0]}", "Try it again.")
+    return episode
+
+
+def _planner(settings: Settings, demonstrations: bool) -> tuple[str, Callable[[str], Assignment]]:
+    """A name, and what assigns each task."""
+    model = model_planner(settings)
+    if demonstrations:
+        name = f"{model.name} and demonstrations" if model else "demonstrations"
+        return name, lambda task: Planning(task, Orders(), settings).assign()
+    if model is None:
+        raise UserError(
+            "There is no planner to score.",
+            "Name a model with --base-url URL --model NAME, or add --demonstrations to follow those in your library.",
+        )
+    return model.name, lambda task: Assignment(task, [], model)
+
+
+def _terms(planner: str, settings: Settings, conditions: Conditions) -> str:
+    """Results are comparable where this is the same."""
+    terms = [f"dialect {settings.dialect}", f"screen {conditions.size}", f"screenshots up to {settings.screenshot}"]
+    terms += [f"grounder {settings.grounder_model}"] * bool(settings.grounder_model)
+    terms += [f"{conditions.max_steps} steps"] * bool(conditions.max_steps)
+    return f"{planner} ({', '.join(terms)})"
+
+
+def _side_by_side(
+    work: Callable[[Instance], None], instances: Sequence[Instance], jobs: int, stop: threading.Event
+) -> None:
+    def unless_stopped(instance: Instance) -> None:
+        if not stop.is_set():
+            work(instance)
+
+    with suppress(KeyboardInterrupt):
+        if jobs == 1:  # On this thread, where Ctrl+C breaks off a step at once.
+            for instance in instances:
+                unless_stopped(instance)
+            return
+        pool = ThreadPoolExecutor(jobs, "job")
+        try:
+            list(pool.map(unless_stopped, instances))
+        finally:
+            stop.set()
+            pool.shutdown()

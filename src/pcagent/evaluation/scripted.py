@@ -1,0 +1,18 @@
+"""A script in the planner's place, for proving a task's checks."""
+
+from collections.abc import Sequence
+
+from pcagent.agent.planner import Decision, Situation
+from pcagent.core.actions import Action
+
+# For a target to appear, as when an application is starting.
+PATIENCE_SECONDS = 15
+
+
+class ScriptedPlanner:
+    def __init__(self, name: str, script: Sequence[Action]) -> None:
+        self.name, self._script = f"scripted {name}", script
+
+    def decide(self, situation: Situation) -> Decision:
+        action = self._script[len(situation.briefing.history)]
+        return Decision("The script says so.", action, patience=PATIENCE_SECONDS)

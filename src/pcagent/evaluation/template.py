@@ -1,0 +1,168 @@
+"""Reads task files. They are data: `{name}` stands for a value, and nothing in them is evaluated."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, NonNegativeInt, ValidationError, model_validator
+
+from pcagent.core.action_text import parse_action
+from pcagent.core.actions import Action, Fail, Finish
+from pcagent.core.errors import ActionError, UserError
+from pcagent.desktop import require_linux
+from pcagent.evaluation.checks import Check, Words, lines
+from pcagent.evaluation.values import Between, Source, Strict, Sum, vocabulary
+
+FORMAT = 1
+SHIPPED = Path(__file__).with_name("tasks")
+
+_MARK = re.compile(r"\{(\{)?([A-Za-z_]\w*)\}(?(1)\})")
+_REMEDY = f"docs/evaluating.md describes a task file, and there are examples in {SHIPPED}."
+
+
+class Copy(Strict):
+    copy_of: Path  # From the task file's folder.
+
+
+class NearMiss(Strict):
+    """The solution with one thing done wrongly."""
+
+    instead_of: Words
+    do: str
+
+
+class Template(Strict):
+    path: Path
+    format: int
+    wordings: list[Words] = Field(min_length=1)
+    open: list[Words] = Field(min_length=1)  # The last is in front.
+    solution: Words
+    near_miss: NearMiss
+    checks: list[Check] = Field(min_length=1)
+    values: dict[str, Source] = Field(default={})
+    files: dict[str, str | Copy] = Field(default={})
+    pages: dict[str, str] = Field(default={})
+    allow: list[Words] = Field(default=[])
+    surprise_after: list[NonNegativeInt] = Field(default=[0], min_length=1)
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def script(self) -> list[Action]:
+        return _script(self.solution)
+
+    @property
+    def faulty_script(self) -> list[Action]:
+        return _script(self.solution.replace(self.near_miss.instead_of, self.near_miss.do))
+
+    @model_validator(mode="after")
+    def _is_sound(self) -> Self:
+        if flaw := next(self._flaws(), None):
+            raise ValueError(flaw)
+        return self
+
+    def _flaws(self) -> Iterator[str]:
+        numbers: set[str] = set()
+        for name, source in self.values.items():
+            if isinstance(source, str) and source not in vocabulary():
+                yield f"there is no list {source!r}; there are {', '.join(vocabulary())}"
+            if isinstance(source, list) and not (source and all(v.strip() and v.isprintable() for v in source)):
+                yield f"{name} needs values, each of one line"
+            if isinstance(source, Sum) and not set(source.sum) <= numbers:
+                yield f"{name} is the sum of something that is no number given above it"
+            numbers |= {name} if isinstance(source, Between | Sum) else set()
+        marks = _MARK.findall(self.model_dump_json(exclude={"path", "values"}))
+        used = {name for escaped, name in marks if not escaped}
+        for name in sorted(used - set(self.values)):
+            yield f"{{{name}}} is not under [values]; for the text itself, write {{{{{name}}}}}"
+        for name, content in self.files.items():
+            if isinstance(content, Copy) and not (self.path.parent / content.copy_of).is_file():
+                yield f"{name} is to be a copy of {content.copy_of}, which is not there"
+        for what in self.open:
+            if what not in (*self.files, *self.pages, *_applications()) and not re.match("https?://", what):
+                yield f"{what} is to be opened, but is not under [files] or [pages], a URL or an application"
+        for check in self.checks:
+            if check.unchanged and check.file not in self.files:
+                yield f"{check.file} is to stay unchanged, but is not under [files]"
+        if self.solution.count(self.near_miss.instead_of) != 1:
+            yield "the near miss's `instead_of` must stand in the solution exactly once"
+        if self.faulty_script == self.script:
+            yield "the near miss is the same as the solution"
+        if max(self.surprise_after) >= len(self.script):
+            yield "`surprise_after` names a step beyond the solution's last"
+
+
+def load(path: Path) -> Template:
+    try:
+        data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if isinstance(data.get("format"), int) and data["format"] > FORMAT:
+            raise UserError(f"{path} has format version {data['format']}.", "Upgrade pcagent to use it.")
+        return Template.model_validate(data | {"path": path.absolute()})
+    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise UserError(f"Cannot read {path}: {error}.", "A task file is TOML in UTF-8.") from error
+    except ActionError as error:
+        raise UserError(f"In {path}: {error.problem}", error.remedy) from error
+    except ValidationError as error:
+        raise UserError(f"In {path}: {_explain(error)}.", _REMEDY) from error
+
+
+def templates(references: Sequence[str] = ()) -> list[Template]:
+    """Each reference is a file, a folder of them, or the start of shipped tasks' names. With none, all shipped."""
+    shipped, paths = sorted(SHIPPED.glob("*.toml")), list[Path]()
+    for reference in references or [""]:
+        path, named = Path(reference), [each for each in shipped if each.stem.startswith(reference)]
+        found = [each for each in named if each.stem == reference] or named
+        found = found or ([path] if path.is_file() else sorted(path.glob("*.toml")))
+        if not found:
+            raise UserError(
+                f"There is no task {reference!r}.", "Name a task file, a folder of them, or one that --list shows."
+            )
+        paths += found
+    chosen = {path.resolve(): path for path in paths}.values()
+    if len({path.stem for path in chosen}) < len(chosen):
+        raise UserError("Two of the tasks have the same name.", "Rename one of the files.")
+    return [load(path) for path in chosen]
+
+
+def fill(text: str, value_of: Callable[[str], str]) -> str:
+    return _MARK.sub(lambda mark: f"{{{mark[2]}}}" if mark[1] else value_of(mark[2]), text)
+
+
+def each_text(data: Any, change: Callable[[str], str]) -> Any:
+    """Plain data with every string in it changed, keys too."""
+    if isinstance(data, dict):
+        return {each_text(key, change): each_text(value, change) for key, value in data.items()}
+    if isinstance(data, list):
+        return [each_text(item, change) for item in data]
+    return change(data) if isinstance(data, str) else data
+
+
+def _applications() -> list[str]:
+    require_linux()
+    from pcagent.desktop.sandbox.applications import APPLICATIONS
+
+    return list(APPLICATIONS)
+
+
+def _script(text: str) -> list[Action]:
+    """It ends with `finish` unless it says otherwise."""
+    actions = [parse_action(line) for line in lines(text)]
+    if any(isinstance(action, Finish | Fail) for action in actions[:-1]):
+        raise ActionError("`finish` or `fail` comes before the last action.", "Move it to the end.")
+    return actions if actions and isinstance(actions[-1], Finish | Fail) else [*actions, Finish()]
+
+
+def _explain(error: ValidationError) -> str:
+    """An unknown key comes first, since it is most often a misspelling of a missing one."""
+    first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    place = [str(part + 1 if isinstance(part, int) else part) for part in first["loc"]]
+    if place[:1] == ["values"] and len(place) > 1:
+        return f"{place[1]} must be a list of strings, a list's name, {{between = [1, 9]}} or {{sum = [NAMES]}}"
+    if place[:1] == ["files"] and len(place) > 1:
+        return f'{place[1]} must be text or {{copy_of = "FILE"}}'
+    message = {"extra_forbidden": "there is no such key", "missing": "it is missing"}.get(first["type"], first["msg"])
+    return ": ".join(filter(None, [".".join(place), message.removeprefix("Value error, ")]))
