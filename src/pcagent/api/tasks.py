@@ -15,7 +15,7 @@ from pcagent.api.parts import grounder_factory, judging_model, model_planner
 from pcagent.api.planning import Assignment, Planning
 from pcagent.api.scripting import demonstrate
 from pcagent.api.settings import Settings, parse_size
-from pcagent.core.actions import Action, Finish
+from pcagent.core.actions import Action, Finish, Wait
 from pcagent.core.errors import DesktopError, ModelError, UserError
 from pcagent.evaluation.instance import Instance
 from pcagent.evaluation.proofs import Proof
@@ -25,6 +25,7 @@ from pcagent.evaluation.scripted import ScriptedPlanner
 from pcagent.evaluation.stage import staged
 from pcagent.store.custody import remove
 from pcagent.store.episode import Episode
+from pcagent.store.schema import RULES, Annotation
 
 # So many in a row have one cause, such as a server that is down.
 MAX_FAULTS = 3
@@ -116,6 +117,9 @@ def record(instance: Instance, say: Say, size: str = SIZE) -> Episode:
         if objections := stage.objections(episode):
             remove(episode.folder)
             raise DesktopError(f"The solution of {instance.id} did not work. {objections[0]}", "Try it again.")
+    if Wait() not in script:  # The recorder takes the pause in which a surprise opens for a decision to wait.
+        pauses = [step.id for step in episode.recorded_steps if step.action == Wait()]
+        episode.annotate("script", *(Annotation(id, RULES, mark="a pause that is not in the script") for id in pauses))
     return episode
 
 
