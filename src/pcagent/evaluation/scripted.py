@@ -15,4 +15,4 @@ class ScriptedPlanner:
 
     def decide(self, situation: Situation) -> Decision:
         action = self._script[len(situation.briefing.history)]
-        return Decision("The script says so.", action, patience=PATIENCE_SECONDS)
+        return Decision("", action, patience=PATIENCE_SECONDS)
