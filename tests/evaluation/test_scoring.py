@@ -127,14 +127,16 @@ def test_the_report_keeps_kinds_apart_and_text_as_text(tmp_path):
     [
         ("click (22, 21)", True),
         ("click element: Save", True),
+        ('click element: the "Save" button', True),
         ("click (300, 150)", False),
         ("double click (22, 21)", False),
         ("click element: the button", False),
         ('click element: the "Save As" button', False),
     ],
 )
-def test_a_guess_is_right_if_it_leads_to_the_recorded_target(library, guess, right):
-    episode = episode_of(library, "Save it", Click(Point(20, 20)), clicked=element("button", "Save"))
+@pytest.mark.parametrize("role", ["button", "element"])
+def test_a_guess_is_right_if_it_leads_to_the_recorded_target(library, guess, right, role):
+    episode = episode_of(library, "Save it", Click(Point(20, 20)), clicked=element(role, "Save"))
     [step] = episode.steps
 
     def grounder_on(scene):

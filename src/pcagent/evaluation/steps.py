@@ -13,6 +13,7 @@ from pcagent.core.steps import Step
 from pcagent.core.words import words
 from pcagent.desktop.protocols import Scene
 from pcagent.evaluation.scores import Rate
+from pcagent.grounding.description import Description
 from pcagent.grounding.grounder import Grounder
 from pcagent.grounding.picture import Picture
 from pcagent.grounding.results import Found
@@ -48,6 +49,8 @@ def agrees(guess: Action, step: Step, frame: Image.Image, grounder_on: Callable[
         if isinstance(target, str):
             if description and words(target) == words(description):
                 return True
+            if element and element.role == "element" and element.name:  # An import has no role to bear out a kind.
+                return any(reading.name == words(element.name) for reading in Description(target).readings)
             # With one element in the scene, "the button" would find it. So it is there only if it is named.
             named = element and words(element.caption) and set(words(element.caption)) <= set(words(target))
             found = grounder_on(_Recorded(frame, element if named else None)).locate(target)
