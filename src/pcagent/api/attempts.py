@@ -88,7 +88,7 @@ class Attempts:
 
     def _decks(self, instance: Instance, stage: Stage) -> Iterator[decks.Quality]:
         for check in instance.checks:
-            if check.file and check.file.lower().endswith(".pptx") and not check.unchanged:
+            if check.file and check.file.lower().endswith(".pptx") and stage.was_saved(check.file):
                 with suppress(documents.Unreadable):
                     quality = decks.measure(path := stage.files / check.file, lines(check.text or ""))
                     yield with_rubric(quality, path, instance.task, self.judge) if self.judge else quality

@@ -42,6 +42,10 @@ class Stage:
         """Whether the surprise is still waiting for an answer."""
         return self._dialog is not None and self._dialog.poll() is None
 
+    def was_saved(self, name: str) -> bool:
+        path = self.files / name
+        return path.is_file() and path.read_bytes() != self._originals.get(name)
+
     def cue(self, steps_done: int, desktop: Desktop, environ: Mapping[str, str]) -> None:
         """To be called before the screen is looked at for a step."""
         instance = self._instance
