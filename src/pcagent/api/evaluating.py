@@ -55,7 +55,9 @@ def steps(references: Sequence[str], settings: Settings, say: Say, blind: bool =
         step, frame = turn.entry.step, turn.briefing.frame
         first = first or frame
         briefing = replace(turn.briefing, frame=first.resize(frame.size)) if blind else turn.briefing
-        decision = planner.decide(Situation(briefing, feasible=lambda _: True, focused=lambda: None))
+        decision = planner.decide(
+            Situation(briefing, feasible=lambda _: True, scene=Picture(frame), focused=lambda: None)
+        )
         action = None if decision.thought.startswith(NO_USABLE_REPLY) else decision.action
         right = action is not None and agrees(action, step, frame, grounder_on)
         texts = format_action(step.described), format_action(action) if action else None

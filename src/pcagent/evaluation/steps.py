@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from PIL import Image
 
-from pcagent.cognition.round_trip import judge
 from pcagent.core.actions import Action, Finish, Read, Scroll, Target, points_of, targets_of, with_targets
 from pcagent.core.geometry import Point
 from pcagent.core.screen import Element
@@ -17,6 +16,11 @@ from pcagent.grounding.description import Description
 from pcagent.grounding.grounder import Grounder
 from pcagent.grounding.picture import Picture
 from pcagent.grounding.results import Found
+
+# An element over this share of the frame is a window or a page, and says nothing about what was hit inside it.
+VAST = 0.5
+# With no element to go by, this share of the frame's width is the same place.
+NEAR = 0.025
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,9 @@ def agrees(guess: Action, step: Step, frame: Image.Image, grounder_on: Callable[
             named = element and words(element.caption) and set(words(element.caption)) <= set(words(target))
             found = grounder_on(_Recorded(frame, element if named else None)).locate(target)
             return isinstance(found, Found) and hits(found.point, point, element, None)
-        return judge(target, point, element, Picture(frame).size()) == "confirmed"
+        if element and element.box.contains(point) and element.box.area <= VAST * frame.width * frame.height:
+            return element.box.contains(target)
+        return target.distance(point) <= NEAR * frame.width
 
     if _gist(guess) != _gist(step.action):
         return False
