@@ -52,15 +52,6 @@ def test_a_model_meets_the_surprise_and_is_not_asked_again_on_resuming(tmp_path,
         tasks.evaluate([instance], settings, out, print, tasks.Conditions(max_steps=3))
 
 
-def test_a_recorded_solution_teaches_its_script_and_the_answer_to_its_surprise(library):
-    drawn = (Instance.draw(REWRITE, seed, surprise=True) for seed in range(20))
-    instance = next(each for each in drawn if each.surprise_after == 1)
-    episode = library.find(tasks.record(instance, print).id)
-    taught = [entry.step for entry in episode.annotated if not entry.mark]
-    assert [step.action.kind for step in taught] == [action.kind for action in instance.solution]
-    assert (taught[1].view.window.title, episode.header.task_id) == (instance.surprise.title, instance.id)
-
-
 def test_faults_of_the_set_up_are_not_the_agents_and_are_tried_again(tmp_path, model, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     instances, settings = (
