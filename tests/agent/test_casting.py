@@ -72,6 +72,60 @@ def test_a_choice_that_the_task_words_otherwise_is_bound_by_hand(library):
     assert steps("Ship it to the French", binds=["Germany=France"])[1] == 'click element: the "France" menu item'
 
 
+@pytest.mark.parametrize(
+    ("old_task", "typed", "new_task", "now"),
+    [
+        (
+            "Add Alan Kay",
+            ["Alan Kay", "alan.kay@x.org", "?q=Alan+Kay"],
+            "Add Li Na",
+            ["Li Na", "li.na@x.org", "?q=Li+Na"],
+        ),
+        ("Add Alan Kay", ["Alan Kay"], 'Add "a b c d e f g h i"', ["a b c d e f g h i"]),
+        ("Book 25/03/2024", ["25/03/2024"], "Book 2025-11-02", ["02/11/2025"]),
+        ("Book 25/03/2024", ["25/03/2024"], "Book tomorrow", ["tomorrow"]),
+        (
+            "Note Due 2024-03-25",
+            ["Due 2024-03-25", "25.03.2024"],
+            "Note Due 2025-11-02",
+            ["Due 2025-11-02", "02.11.2025"],
+        ),
+    ],
+)
+def test_a_value_reaches_each_step_in_that_steps_spelling(library, old_task, typed, new_task, now):
+    recorded(library, old_task, *(f"type text: {text}" for text in typed))
+    assert steps(new_task) == [f"type text: {text}" for text in now]
+
+
+@pytest.mark.parametrize(
+    ("old", "second", "new"),
+    [
+        ("Alan Kay", "Kay, Alan", "Li Na"),
+        ("Alan Kay", "AlanKay2024.pdf", "Li Na"),
+        ("100", "192.168.1.100", "250"),
+        ("May", "You may come", "June"),
+    ],
+)
+def test_a_step_that_would_keep_part_of_the_old_value_or_change_by_chance_is_named(library, old, second, new):
+    recorded(library, f"Enter {old}", f"type text: {old}", f"type text: {second}")
+    with pytest.raises(UserError, match=r"step 2: .* is doubtful"):
+        steps(f"Enter {new}")
+
+
+@pytest.mark.parametrize(
+    ("task", "binds", "complaint"),
+    [
+        ("Ship Ada to the French", ["Germany=France"], 'the place of "Kay"'),
+        ("Ship Kay to the French", ["Germny=France"], "no step types or clicks"),
+        ("Ship {name} to the Germans", [], "--rows"),
+    ],
+)
+def test_no_old_value_is_replayed_unasked(library, task, binds, complaint):
+    recorded(library, "Ship Kay to the Germans", "type text: Kay", click("menu item", "Germany"))
+    with pytest.raises(UserError, match=complaint):
+        steps(task, binds=binds)
+
+
 def test_a_name_that_only_the_pixels_show_is_a_slot_too(library):
     recorded(library, "Open the file bakery", ("click (70, 62)", {"frame": screen(("bakery", 40, 50))}))
     assert steps("Open the file cycles") == ['click element: the "cycles" text']

@@ -42,22 +42,24 @@ def command(registry, table, text, *flags):
 
 
 def test_each_row_gets_its_own_answer_and_a_failed_one_spoils_nothing(registry, tmp_path):
-    text = "\ufeffGuests\n\nName;Email\n=Bob & <Co>;bob@x.org\nSlow Sue;sue@x.org\n;\nNo Mail;none\n007;bond@x.org\n"
-    registry.delays["Slow Sue"] = 2
+    text = "\ufeffGuests\n\nName;Email\n=Bob & <Co>;bob@x.org\nSøren Иван;sue@x.org\n;\nNo Mail;none\n007;bond@x.org\n"
+    registry.delays["Søren Иван"] = 2
     run = command(registry, tmp_path / "in.csv", text, "--results", tmp_path / "out.csv")
     result = pcagent(*run)
 
     assert result.returncode == 1, result.stderr
-    assert registry.entries == [("=Bob & <Co>", "bob@x.org"), ("Slow Sue", "sue@x.org"), ("007", "bond@x.org")]
+    assert registry.entries == [("=Bob & <Co>", "bob@x.org"), ("Søren Иван", "sue@x.org"), ("007", "bond@x.org")]
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         assert [(row["name"], row["outcome"], row["ticket"]) for row in csv.DictReader(file)] == [
             ("'=Bob & <Co>", "finished", "T-0001"),
-            ("Slow Sue", "finished", "T-0002"),
+            ("Søren Иван", "finished", "T-0002"),
             ("No Mail", "failed", ""),
             ("007", "finished", "T-0003"),
         ]
     assert json.loads(pcagent(*run).stdout) == json.loads(result.stdout)
     assert len(registry.entries) == 3
+    respelt = ["run", service.TASK.upper() + ".", *run[2:], "--dry-run"]
+    assert "0 of 4 rows to do" in pcagent(*respelt).stdout
     assert pcagent(*run, "--retry-failed", "--dry-run").stdout.endswith(
         "row 3: Register No Mail with the address none\n"
     )
@@ -93,7 +95,7 @@ def test_a_model_gets_past_a_pop_up_and_a_renamed_button_and_hands_back(registry
     [
         ("name,mail\nBo,b@x.org\n", [], "email"),
         ("name,email\nBo,b@x.org\n", ["--expect", "file:{ticket}.pdf"], "ticket"),
-        ("name,email\n", [], "no rows"),
+        ("name,email\nBo,b@x.org\n", ["--redo", "2"], "no row 2"),
         ("name,email\nBo,b@x.org\n", ["--results", "out.pdf"], ".xlsx"),
     ],
 )

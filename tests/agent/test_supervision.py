@@ -11,6 +11,7 @@ from pcagent.api import running
 from pcagent.api.orders import Orders
 from pcagent.api.person import Person
 from pcagent.api.settings import Settings
+from pcagent.core.errors import UserError
 from pcagent.models import endpoint
 from tests.support.bench import PCAGENT, eventually
 
@@ -87,6 +88,8 @@ def test_an_outage_is_sat_out_and_a_spent_budget_can_be_resumed(editor, model, r
     assert (editor.saved_text(), len(episode.steps), episode.answer) == ("onetwo", 4, "It says onetwo.")
     assert all(text in model.said(5) for text in ("Did: type text: one", "has been resumed"))
     assert episode.frame(episode.steps[0].view).size == (1280, 800)
+    with pytest.raises(UserError, match="resumed already"):
+        running.resumable(episode.header.resumes)
 
 
 def test_the_planner_hears_what_its_action_did_and_may_take_back_its_finish(editor, model, run):
@@ -113,7 +116,7 @@ def test_only_what_the_run_brought_about_is_evidence(editor, model, run, monkeyp
 
 def test_a_successful_run_serves_as_a_demonstration(editor, model, run):
     model.plan("type text: Dear Kay", "finish")
-    run(editor, "Greet Kay")
+    run(editor, "Greet Kay", expects=["Dear Kay"])
     editor.do("hotkey (ctrl, a)", "press key: delete")
     editor.saved_text()
     editor.do("hotkey (ctrl, s)")

@@ -6,16 +6,14 @@ from dataclasses import dataclass
 
 from pcagent.agent import dates
 from pcagent.agent.demonstration import Demonstration
-from pcagent.agent.slots import Misfit, Slots, bind
+from pcagent.agent.doubts import by_chance, left_over
+from pcagent.agent.slots import Misfit, Slots, all_used, bind, possible_slots
 from pcagent.core.actions import Action, Read, Type, TypeValue, with_targets
 from pcagent.core.errors import UserError
 from pcagent.core.steps import Step
-from pcagent.core.words import standing_alone
 from pcagent.grounding.describe import describe, quoted
 
 BY_PICTURE = "the place that looks as it did in the demonstration"
-# A value this short, such as a "1", turns up by chance.
-SLIGHT = 2
 
 
 @dataclass(frozen=True)
@@ -53,15 +51,22 @@ class Binding:
 
 
 def values_for(demonstration: Demonstration, task: str, corrections: Corrections) -> dict[str, str]:
-    """Each slot's old value and its new one. Where a person has named values, the wording need not fit."""
-    typed = [*demonstration.typed, *dates.retyped(demonstration.task, demonstration.typed)]
+    """Each slot's old value and its new one. The wording need not fit if a person has named all that changed."""
+    typed, clicked = (
+        [*demonstration.typed, *dates.retyped(demonstration.task, demonstration.typed)],
+        demonstration.clicked,
+    )
+    named = all_used(dict(corrections.values), [*typed, *clicked]).values
     try:
-        guessed = bind(demonstration.task, typed, task, demonstration.clicked).values
-    except Misfit:
-        if not corrections.values:
+        return bind(demonstration.task, typed, task, clicked).values | named
+    except Misfit as misfit:
+        if not named:
             raise
-        guessed = {}
-    return {**guessed, **corrections.values}
+        for old in possible_slots(demonstration.task, typed, clicked):
+            if old.casefold() not in task.casefold() and Slots(dict.fromkeys(named, "")).fill(old) == old:
+                problem = f'The task is worded otherwise, and nothing takes the place of "{old}".'
+                raise Misfit(problem, f'Add --bind "{old}=…".') from misfit
+    return named
 
 
 class Casting:
@@ -71,8 +76,9 @@ class Casting:
         self.demonstration, self._corrected = demonstration, steps
         self._values, self._doubts = dict(values), dict[str, str]()
         for given, spellings in dates.retyped(demonstration.task, demonstration.typed).items():
-            for typed in spellings if values.get(given, given) != given else ():
-                self._respell(given, typed, values[given])
+            if (new := dates.successor(given, values)) != given:
+                for typed in spellings:
+                    self._respell(given, typed, new)
         if unknown := set(steps) - {step.id for step in demonstration.steps if self._text(step) is not None}:
             raise UserError(f"Step {min(unknown)} types nothing and clicks no name.", "--dry-run lists the steps.")
         self._secrets = _secrets_by_step(demonstration, steps, secrets)
@@ -126,24 +132,24 @@ class Casting:
         return Slots({old: new for old, new in self.slots(history).values.items() if old not in later})
 
     def _doubt(self, step: Step, text: str) -> str | None:
-        if not isinstance(step.action, Type) and not self._slots_at(step, ()).fill(text).strip():
+        typed, filled = isinstance(step.action, Type), self._slots_at(step, ()).fill(text)
+        if not typed and not filled.strip():
             return "its new value is empty, and that names nothing to click"
-        for old in (*self._doubts, *self._slots_at(step, ()).values):
-            pattern = re.compile(standing_alone(old), re.IGNORECASE)
-            if pattern.search(text) and old in self._doubts:
-                return self._doubts[old]
-            if pattern.search(text) and len(old.encode()) <= SLIGHT:
-                texts = [other for each in self.demonstration.steps if pattern.search(other := self._text(each) or "")]
-                if len(texts) > 1 and (text != old or texts.count(old) > 1):
-                    return f'"{old}" stands in {len(texts)} steps, and may mean something else here'
-        return None
+        texts = [other for each in self.demonstration.steps if (other := self._text(each))]
+        doubts = [why for old, why in self._doubts.items() if old in text]
+        for old, new in self._values.items():
+            if old != new:
+                doubts += filter(
+                    None, [by_chance(old, text, texts), left_over(old, new, text, self._values) if typed else None]
+                )
+        return next(iter(doubts), None)
 
     def _respell(self, given: str, typed: str, new: str) -> None:
-        if typed in self._values:
+        if typed != given and typed in self._values:
             return
         if len(answers := dates.respelt(given, typed, new)) == 1:
             self._values[typed] = answers.pop()
-        else:
+        elif answers or typed != given:
             outcome = "could be " + " or ".join(sorted(answers)) if answers else "is not a date that can be read"
             self._doubts[typed] = f'it is the date {given}, and "{new}" {outcome}'
 

@@ -40,4 +40,5 @@ def _teaches(episode: Episode) -> bool:
     """An import comes from another machine, and a run that had a demonstration only repeats it."""
     header = episode.header
     repeats = header.origin == "agent" and (header.planner or "").startswith(FOLLOWING)
-    return header.origin != "imported" and not repeats and episode.end.outcome == "finished"
+    succeeded = episode.end.outcome == "finished" and (header.origin == "human" or episode.end.evidence is not None)
+    return header.origin != "imported" and not repeats and succeeded

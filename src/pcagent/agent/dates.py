@@ -1,7 +1,7 @@
 """A date that the task spells one way, and that was typed in another."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, datetime
 
@@ -21,13 +21,20 @@ _DATE = re.compile(
 
 
 def retyped(task: str, typed: Iterable[str]) -> dict[str, list[str]]:
-    """Each date in the task that was typed in other spellings, and those."""
+    """Each date in the task that was typed in any spelling, and those."""
     spellings = dict.fromkeys(found for text in typed for found in _DATE.findall(text))
     pairs = {
-        given: [other for other in spellings if other != given and set(_days(given)) & set(_days(other))]
-        for given in _DATE.findall(task)
+        given: [other for other in spellings if set(_days(given)) & set(_days(other))] for given in _DATE.findall(task)
     }
     return {given: others for given, others in pairs.items() if others}
+
+
+def successor(given: str, values: Mapping[str, str]) -> str:
+    """What takes that date's place, where it is a slot or the only date in one."""
+    holders = (new for old, new in values.items() if _DATE.findall(old) == [given])
+    return values.get(given) or next(
+        (found for new in holders for found in _DATE.findall(new)), values.get(given, given)
+    )
 
 
 def respelt(old: str, typed: str, new: str) -> set[str]:

@@ -156,3 +156,11 @@ class Demonstration:
                     "to look for, and bare coordinates are never replayed.",
                     "Record it again, resting the pointer for a moment before that click, or using the keyboard there.",
                 )
+
+
+def needs_window(step: Step) -> bool:
+    """A click that went to another window than the active one, such as a dock, does not depend on which that was."""
+    window = step.view.window if step.view else None
+    if not points_of(step.action) or window is None or step.element is None:
+        return True
+    return not step.element.ancestors or step.element.ancestors[-1].name in ("", window.title) or window.dialog

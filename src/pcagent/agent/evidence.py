@@ -1,13 +1,13 @@
 """Having followed every step, or having said so, is not proof. This looks for some."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from pcagent.agent.casting import Casting
-from pcagent.agent.signs import holds, read_off, reported, shows
+from pcagent.agent.expectations import Expected, stamp
+from pcagent.agent.signs import hints_at, holds, read_off, reported, shows
 from pcagent.agent.slots import Slots
 from pcagent.core.actions import Read
 from pcagent.core.steps import Step
@@ -34,10 +34,10 @@ class Judgement:
 class Examiner:
     """Made before the first step: what was there already proves nothing."""
 
-    def __init__(self, scene: Scene, expected: Sequence[str], folder: Path, casting: Casting | None) -> None:
-        self._scene, self._casting = scene, casting
-        self._files = {path: _stamp(path) for path in expected_files(expected, folder)}
-        self._phrases = [e.removeprefix("text:").strip() for e in expected if not e.startswith("file:")]
+    def __init__(self, scene: Scene, expected: Expected, folder: Path, casting: Casting | None) -> None:
+        self._scene, self._casting, self._phrases = scene, casting, expected.phrases
+        self._files = {path: stamp(path) for path in expected.paths(folder)}
+        self._first_frame = scene.observe().frame
         self._at_start = self._reported() if self._phrases or casting else []
 
     def judge(self, history: Sequence[Step]) -> Judgement:
@@ -49,16 +49,15 @@ class Examiner:
         return Judgement(doubt=doubt) if doubt else judged
 
     def _as_expected(self) -> Judgement:
-        for path, before in self._files.items():
-            if not wait_for(partial(_was_written, path, before), PATIENCE_SECONDS):
+        for path, first in self._files.items():
+            if not wait_for(partial(_was_written, path, first), PATIENCE_SECONDS):
                 return Judgement(objection=f"The file {path} was expected, and was not written.")
-        texts = (
-            self._await(lambda texts: all(holds(texts, phrase) for phrase in self._phrases)) if self._phrases else []
-        )
-        if missing := [phrase for phrase in self._phrases if not holds(texts, phrase)]:
-            return Judgement(objection=f'The text "{missing[0]}" was expected, and is not on the screen.')
         proofs = [f"{path.name} was written" for path in self._files]
-        proofs += [f'the screen shows "{phrase}"' for phrase in self._phrases if not holds(self._at_start, phrase)]
+        if self._phrases:
+            now, before = self._await(lambda texts: all(holds(texts, p) for p in self._phrases), PATIENCE_SECONDS)
+            if missing := [phrase for phrase in self._phrases if not holds(now, phrase)]:
+                return Judgement(objection=f'The text "{missing[0]}" was expected, and is not on the screen.')
+            proofs += [f'the screen shows "{phrase}"' for phrase in self._phrases if not holds(before, phrase)]
         return Judgement("; ".join(proofs) or None)
 
     def _as_demonstrated(self, casting: Casting, history: Sequence[Step]) -> Judgement:
@@ -66,57 +65,48 @@ class Examiner:
             taken = [step.value for step in history if isinstance(step.action, Read)]
             return Judgement("every value was read" if taken and all(taken) else None)
         slots = casting.slots(history)
-        signs = [slots.fill(sign) for sign in casting.demonstration.ending().signs]
-        stale = _shown(signs, self._at_start, slots)
-        if not (signs := [sign for sign in signs if sign not in stale]):
+        signs = _absent([slots.fill(sign) for sign in casting.demonstration.ending().signs], self._at_start, slots)
+        if not signs:
             return Judgement()
-        wait_for(lambda: _shown(signs, self._reported(), slots), PATIENCE_SECONDS)
-        missing, telling = self._missing(signs, slots), max(signs, key=len)
-        if missing == signs:
-            return Judgement(objection=f'The demonstration ended with "{telling}" on the screen, and this run did not.')
-        if missing:
-            return Judgement(doubt=f'The demonstration ended with "{missing[0]}" on the screen, and this run did not.')
-        return Judgement(f'the screen shows "{telling}", as the demonstration\'s did')
+        wait_for(lambda: _absent(signs, self._reported(), slots) != signs, PATIENCE_SECONDS)
+        now, before = self._await(lambda texts: not _absent(signs, texts, slots), STRAGGLER_SECONDS)
+        if missing := _absent(signs, now, slots):
+            why = f'The demonstration ended with "{max(missing, key=len)}" on the screen, and this run did not.'
+            close = missing != signs or any(hints_at(now, sign) for sign in signs)
+            return Judgement(doubt=why) if close else Judgement(objection=why)
+        telling = max(_absent(signs, before, slots), key=len, default=None)
+        return Judgement(telling and f'the screen shows "{telling}", as the demonstration\'s did')
 
     def _doubt(self, casting: Casting, history: Sequence[Step]) -> str | None:
         """A file may have been saved, and still lack what was typed into it."""
         if stale := [step.id for step in history if isinstance(step.action, Read) and "uncertain" in step.flags]:
             return f"Step {stale[0]} read a text that had not changed, and may be an earlier answer."
         slots = casting.slots(history)
-        missing = self._missing([slots.fill(text) for text in casting.demonstration.ending().typed], slots)
+        typed = [slots.fill(text) for text in casting.demonstration.ending().typed]
+
+        def lacking(texts: list[str]) -> list[str]:
+            return [text for text in _absent(typed, texts, slots) if not holds(texts, text)]
+
+        missing = typed and lacking(self._await(lambda texts: not lacking(texts), STRAGGLER_SECONDS)[0])
         return f'"{missing[0]}" should have been typed, and is not on the screen.' if missing else None
 
-    def _missing(self, wanted: list[str], slots: Slots) -> list[str]:
-        texts = self._await(lambda texts: _shown(wanted, texts, slots) == wanted, STRAGGLER_SECONDS) if wanted else []
-        return [text for text in wanted if not _shown([text], texts, slots)]
-
-    def _await(self, enough: Callable[[list[str]], bool], seconds: float = PATIENCE_SECONDS) -> list[str]:
-        """The texts on the screen. OCR is slow, and is left until what programs report has proved too little."""
-        texts = wait_for(lambda: next(filter(enough, [self._reported()]), None), seconds)
-        return texts or self._reported() + read_off(self._scene.observe().frame, Reader())
+    def _await(self, enough: Callable[[list[str]], bool], seconds: float) -> tuple[list[str], list[str]]:
+        """The texts on the screen now, and at the start. OCR is slow, and is left until reports prove too little."""
+        if texts := wait_for(lambda: next(filter(enough, [self._reported()]), None), seconds):
+            return texts, self._at_start
+        reader = Reader()
+        before = self._at_start + read_off(self._first_frame, reader)
+        return self._reported() + read_off(self._scene.observe().frame, reader), before
 
     def _reported(self) -> list[str]:
         return reported(self._scene, self._scene.observe().window)
 
 
-def _shown(wanted: list[str], texts: list[str], slots: Slots) -> list[str]:
-    """With each value in it exactly: the last row's confirmation differs by little else."""
-    absent = [value for value in slots.values.values() if words(value) and not holds(texts, value)]
-    return [text for text in wanted if shows(texts, text) and not any(holds([text], value) for value in absent)]
+def _absent(wanted: list[str], texts: list[str], slots: Slots) -> list[str]:
+    """Each value must be there exactly: the last row's confirmation differs by little else."""
+    lacking = [value for value in slots.values.values() if words(value) and not holds(texts, value)]
+    return [text for text in wanted if not shows(texts, text) or any(holds([text], value) for value in lacking)]
 
 
-def expected_files(expected: Sequence[str], folder: Path) -> list[Path]:
-    return [folder / os.path.expanduser(text[5:].strip()) for text in expected if text.startswith("file:")]  # noqa: PTH111
-
-
-def _was_written(path: Path, before: tuple[int, int] | None) -> bool:
-    return _stamp(path) not in (None, before)
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    """None for a file that is missing or empty."""
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return (status.st_mtime_ns, status.st_size) if status.st_size else None
+def _was_written(path: Path, before: object) -> bool:
+    return stamp(path) not in (None, before)

@@ -6,10 +6,12 @@ from dataclasses import replace
 from PIL.Image import Image
 
 from pcagent.agent.casting import Casting
+from pcagent.agent.demonstration import needs_window
+from pcagent.agent.fields import field_obstacle
 from pcagent.agent.planner import Decision, Situation
 from pcagent.agent.signs import gist
 from pcagent.core.action_text import format_action
-from pcagent.core.actions import Action, Click, Fail, Finish, Keys, Read, Type, TypeValue, points_of
+from pcagent.core.actions import Fail, Finish, Read, Type, points_of
 from pcagent.core.screen import Element, Window
 from pcagent.core.steps import Step
 from pcagent.grounding.results import Hint
@@ -17,7 +19,6 @@ from pcagent.store.layers import FOLLOWING
 
 # How long a window or a target may take to appear.
 PATIENCE_SECONDS = 10
-_ONE_LINE_ROLES, _ONE_LINE_HEIGHT = ("entry", "text", "spin button", "table cell", "combo box"), 48
 
 
 class Follower:
@@ -51,12 +52,12 @@ class Follower:
         if index == len(self.steps):
             return Decision("Every step has been followed.", Finish(), obstacle=obstacle, patience=patience)
         step = self.steps[index]
-        action, obstacle = self.casting.action(step, briefing.history), obstacle if _needs_window(step) else None
+        action, obstacle = self.casting.action(step, briefing.history), obstacle if needs_window(step) else None
         return Decision(
             f"Following the demonstration, {self._where(index)}.",
             action,
             self._hints(index, briefing.history),
-            obstacle=obstacle or _lost_field(action, situation) or _would_leave_field(step, action, situation),
+            obstacle=obstacle or field_obstacle(step, action, situation),
             patience=patience,
             pace=self._demonstration.pace_after(index),
             renewed=self._demonstration.reads_a_new_text(index),
@@ -97,33 +98,3 @@ class Follower:
         # Among named twins, the picture would pick the one beside the demonstration's value, not the new one.
         misleading = isinstance(step.action, Read) or (element and element.caption and slots.values)
         return element, None if misleading else self._demonstration.frame(step.view)
-
-
-def _needs_window(step: Step) -> bool:
-    """A click that went to another window than the active one, such as a dock, does not depend on which that was."""
-    window = step.view.window if step.view else None
-    if isinstance(step.action, Type | TypeValue | Keys) or window is None or step.element is None:
-        return True
-    return not step.element.ancestors or step.element.ancestors[-1].name in ("", window.title) or window.dialog
-
-
-def _lost_field(action: Action, situation: Situation) -> str | None:
-    """A browser's own pop-up takes the keyboard from the field that was just clicked, and changes no title."""
-    last = next(reversed(situation.briefing.history), None)
-    if isinstance(action, Type) and last and isinstance(last.action, Click) and last.element and last.element.editable:
-        there = situation.scene.element_at(points_of(last.action)[0])
-        if not (there and there.editable) and (holder := situation.focused()) and holder.role == "button":
-            return f"The keyboard is with {holder}, not with the field that was clicked."
-    return None
-
-
-def _would_leave_field(step: Step, action: Action, situation: Situation) -> str | None:
-    """In a field of one line, a line break submits the form and a tab moves on."""
-    if not isinstance(action, Type) or not isinstance(step.action, Type):
-        return None
-    if sum(map(action.text.count, "\n\t")) <= sum(map(step.action.text.count, "\n\t")):
-        return None
-    field = situation.focused()
-    if field and field.role in _ONE_LINE_ROLES and field.box.height <= _ONE_LINE_HEIGHT:
-        return f"The value has a line break or a tab, and {field} holds only one line."
-    return None

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from PIL.Image import Image
 
-from pcagent.agent.pace import only_fills
 from pcagent.agent.planner import Decision
 from pcagent.agent.readings import differs_at, text_at
 from pcagent.agent.safety import Reach, goes_to_active_window, presses_focus
@@ -61,16 +60,11 @@ class Hands:
             return self._value(action.name, grounded, history)
         return Prepared(grounded, grounded.action)
 
-    def reach(self, decision: Decision, prepared: Prepared, window: Window | None, history: Sequence[Step]) -> Reach:
+    def reach(self, decision: Decision, prepared: Prepared, window: Window | None) -> Reach:
         action, grounded = decision.action, prepared.grounded
         if goes_to_active_window(action):
-            in_field = (
-                history and only_fills(history[-1].action) and history[-1].view and history[-1].view.window == window
-            )
-            return Reach(action, [self._desktop.focused()] if presses_focus(action) and not in_field else [], [window])
-        return Reach(
-            action, grounded.elements, [self._desktop.window_at(point) for point in points_of(grounded.action)]
-        )
+            return Reach(action, [self._desktop.focused()] if presses_focus(action) else [], [window])
+        return Reach(action, grounded.elements, list(map(self._desktop.window_at, points_of(grounded.action))))
 
     def _read(self, action: Read, grounded: Grounded) -> Prepared | NotFound:
         if action.name in self._secrets:

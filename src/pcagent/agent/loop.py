@@ -103,13 +103,17 @@ class Run:
                 return End("stuck", reason=verdict)
         if self.supervisor.give_way():
             return None  # The person has been at the screen, so the decision is stale.
-        if self.supervisor.clear(self.hands.reach(decision, prepared, seen.window, self.history)):
+        if self.supervisor.clear(self.hands.reach(decision, prepared, seen.window)):
             if seen.window:
                 self.desktop.activate(seen.window)
+            approved = [element and element.caption for element in prepared.grounded.elements]
             if isinstance(prepared := self.hands.prepare(decision, seen.window, self.history), NotFound):
                 return self._miss(decision, prepared)
+            if [element and element.caption for element in prepared.grounded.elements] != approved:
+                return None
 
         # Written first, so that no input is ever sent without a record of it.
+        self._sending = not isinstance(decision.action, Finish | Fail)
         self._record(decision, prepared, seen, feedback)
         match decision.action:
             case Finish():
@@ -119,9 +123,9 @@ class Run:
             case Fail():
                 return End("failed", reason=decision.thought)
         if prepared.input:
-            self._sending = True
             self.desktop.perform(prepared.input)
-            self._sending = False
+        self._sending = False
+        if prepared.input:
             decision.pace.wait(self.desktop, seen.frame)
         self._waiting_since = time.monotonic()
         return None

@@ -56,7 +56,7 @@ class Safety:
 def presses_focus(action: Action) -> bool:
     """Whether it would press a button that has the keyboard."""
     return (isinstance(action, Keys) and action.keys[-1] in ("enter", "space")) or (
-        isinstance(action, Type) and action.text[:1] in ("\n", " ")
+        isinstance(action, Type) and ("\n" in action.text or action.text.startswith(" "))
     )
 
 

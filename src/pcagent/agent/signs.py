@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from PIL import Image
 from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
 
 from pcagent.core.screen import Window
 from pcagent.core.words import words
@@ -20,6 +21,7 @@ LIKENESS, SHORTEST = 85, 5
 SURE = 0.93
 # A short sign must be a whole label: "Saved" is no part of "Not saved".
 _FOUND_INSIDE_FROM = 20
+_LETTERS_A_MISREADING = 40
 
 
 def gist(text: str) -> list[str]:
@@ -41,7 +43,7 @@ class Ending:
         before = [text for frame in earlier for text in read_off(frame, reader)]
         after = list(dict.fromkeys(read_off(last, reader, SURE)))
         lines = (line for text in typed for line in re.split(r"[\n\t]", text))
-        shown = [line for line in lines if _is_telling(line) and shows(after, line)]
+        shown = [line for line in lines if _is_telling(line) and (shows(after, line) or holds(after, line))]
         # OCR cuts a row of labels in other places each time, so they are sought in all the earlier text at once.
         old = "".join(map(_squeezed, [*before, title or ""]))
         new = (text for text in after if _is_telling(text) and fuzz.partial_ratio(_squeezed(text), old) < LIKENESS)
@@ -60,10 +62,16 @@ def read_off(frame: Image.Image, reader: Reader, least_score: float = 0) -> list
 
 
 def shows(texts: Sequence[str], sign: str) -> bool:
+    """Up to numbers, and a letter that OCR misread. "Unsuccessful" is two letters from "successful"."""
     if not (wanted := _squeezed(sign)) or any(_alike(sign, text) for text in texts):
         return True
-    whole = "".join(map(_squeezed, texts))
-    return len(whole) >= len(wanted) >= _FOUND_INSIDE_FROM and fuzz.partial_ratio(wanted, whole) >= LIKENESS
+    return len(wanted) >= _FOUND_INSIDE_FROM and holds(
+        [" ".join(_meant(text)) for text in texts], " ".join(_meant(sign))
+    )
+
+
+def hints_at(texts: Sequence[str], sign: str) -> bool:
+    return any(fuzz.ratio(_squeezed(sign), _squeezed(text)) >= LIKENESS for text in texts)
 
 
 def holds(texts: Sequence[str], phrase: str) -> bool:
@@ -73,7 +81,8 @@ def holds(texts: Sequence[str], phrase: str) -> bool:
 
 
 def _alike(one: str, other: str) -> bool:
-    return fuzz.ratio(_squeezed(one), _squeezed(other)) >= LIKENESS
+    wanted = _squeezed(one).encode()
+    return Levenshtein.distance(wanted, _squeezed(other).encode()) <= 1 + len(wanted) // _LETTERS_A_MISREADING
 
 
 def _is_telling(text: str) -> bool:
@@ -82,4 +91,9 @@ def _is_telling(text: str) -> bool:
 
 @lru_cache(4096)
 def _squeezed(text: str) -> str:
-    return "".join(gist(text))
+    return "".join(_meant(text))
+
+
+def _meant(text: str) -> list[str]:
+    """Of all counts, only none says something: "0 records imported"."""
+    return gist(re.sub(r"(?<![\w.,:])0(?= \w)", "none", text))

@@ -21,7 +21,7 @@ MAX_SEARCH = 20_000
 _QUOTES = ('""', "“”", "''", "「」")
 _END = ".。! \n"
 # The ways in which people retype a value, as for a file name.
-_GAPS = (" ", "_", "-", "")
+_GAPS = (" ", "_", "-", "", ".", "+", "%20")
 _CASES: tuple[Callable[[str], str], ...] = (str, str.lower, str.upper, str.title)
 
 Span = tuple[int, int]
@@ -61,7 +61,7 @@ def bind(old_task: str, typed: Sequence[str], new_task: str, clicked: Sequence[s
     for count in range(len(partial) + 1):
         for extra in itertools.combinations(partial, count):
             if readings := _readings(old_task, _with_repeats(old_task, [*whole, *extra]), new_task):
-                return _all_used(_the_one(readings), [*typed, *clicked])
+                return all_used(_the_one(readings), [*typed, *clicked])
     shown = old_task
     for start, end in sorted([*whole, *partial], reverse=True):
         shown = f"{shown[:start]}[{shown[start:end]}]{shown[end:]}"
@@ -78,7 +78,11 @@ def bind(old_task: str, typed: Sequence[str], new_task: str, clicked: Sequence[s
     )
 
 
-def _all_used(values: dict[str, str], texts: Sequence[str]) -> Slots:
+def possible_slots(task: str, typed: Sequence[str], clicked: Sequence[str]) -> list[str]:
+    return [task[start:end] for spans in _slot_spans(task, typed, clicked) for start, end in spans]
+
+
+def all_used(values: dict[str, str], texts: Sequence[str]) -> Slots:
     """A new value that reached no step would leave the old work done again, and called new."""
     for old, new in values.items():
         if old.casefold() != new.casefold() and all(Slots({old: new}).fill(text) == text for text in texts):
@@ -184,16 +188,14 @@ def _the_one(readings: list[dict[str, str]]) -> dict[str, str]:
         quoted = sum(_unquoted(new) != new for new in reading.values())
         return quoted, sum(old.isdigit() and new.isdigit() for old, new in reading.items())
 
-    if len(readings) == 1:
-        return readings[0]
-    best, second = sorted(readings, key=merit, reverse=True)[:2]
-    if merit(best) == merit(second):
+    best, *others = sorted(readings, key=merit, reverse=True)
+    if others and merit(best) == merit(second := others[0]):
         old = next(old for old in best if best[old] != second[old])
         raise Misfit(
             f'The task can be read in two ways: in place of "{old}" it may give "{best[old]}" or "{second[old]}".',
             "Put the value in double quotes.",
         )
-    return {old: _unquoted(new) for old, new in best.items()}
+    return {old: _unquoted(new) if _unquoted(old) == old else new for old, new in best.items()}
 
 
 def _unquoted(value: str) -> str:

@@ -28,6 +28,7 @@ class SandboxOptions:
     files: Path | None = None
     profile: Path | None = None
     view: bool = False
+    withheld: Sequence[str] = ()  # Variables that its programs do not get.
 
 
 @contextmanager
@@ -45,7 +46,7 @@ def workplace(sandbox: SandboxOptions | None, say: Say) -> Iterator[Mapping[str,
         resolve(what)[0].program.require()
     with (
         files_folder(sandbox.files, say) as files,
-        closing(Sandbox(size, files, sandbox.profile, sandbox.view)) as started,
+        closing(Sandbox(size, files, sandbox.profile, sandbox.view, sandbox.withheld)) as started,
     ):
         say(f"A private desktop of {size} is up on display {started.environ['DISPLAY']}.")
         for what in sandbox.open:

@@ -1,11 +1,8 @@
 """What a row leaves behind, on the screen and in the folder."""
 
-import os
-from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
-from pcagent.agent.evidence import expected_files
+from pcagent.agent.expectations import Expected, stamp
 from pcagent.core.actions import Type
 from pcagent.desktop.protocols import Scene
 from pcagent.store.episode import Episode
@@ -24,18 +21,13 @@ class FolderWatch:
         self._folder = folder
         self._before = self._stamps()
 
-    def files_of(self, episode: Episode, expects: Sequence[str], alone: bool) -> tuple[str, ...]:
+    def files_of(self, episode: Episode, expected: Expected, alone: bool) -> tuple[str, ...]:
         """Where others save there too, only those whose names the episode typed, or was expected to write."""
-        changed = [name for name, stamp in self._stamps().items() if self._before.get(name) != stamp]
+        changed = [name for name, now in self._stamps().items() if now not in (None, self._before.get(name))]
         typed = {step.action.text.strip() for step in episode.recorded_steps if isinstance(step.action, Type)}
         own = [self._folder / name for name in changed if alone or typed & {name, Path(name).stem}]
-        expected = expected_files(expects, self._folder) if episode.end.evidence else []
-        return tuple(dict.fromkeys(map(str, [*own, *expected])))
+        proved = expected.paths(self._folder) if episode.end.evidence else []
+        return tuple(dict.fromkeys(map(str, [*own, *proved])))
 
-    def _stamps(self) -> dict[str, int]:
-        stamps = {}
-        for entry in os.scandir(self._folder):
-            with suppress(OSError):
-                if entry.is_file() and not entry.name.startswith("."):
-                    stamps[entry.name] = entry.stat().st_mtime_ns
-        return stamps
+    def _stamps(self) -> dict[str, object]:
+        return {path.name: stamp(path) for path in self._folder.glob("[!.]*")}

@@ -23,8 +23,6 @@ class Orders:
     def __post_init__(self) -> None:
         if self.fresh and (self.like or self.binds):
             raise UserError("--fresh uses no demonstration, and --like and --bind need one.", "Leave one out.")
-        if any(not text.removeprefix("text:").removeprefix("file:").strip() for text in self.expects):
-            raise UserError("An --expect is empty.", 'Write it like "text:Thank you" or "file:poster.pptx".')
 
     def secret_values(self) -> dict[str, str]:
         for name in self.secrets:

@@ -11,7 +11,8 @@ from queue import Empty, Queue
 from typing import BinaryIO
 
 from pcagent.agent.casting import Casting
-from pcagent.agent.safety import RISKY, TERMINALS, Concern, Reach, Safety, goes_to_active_window
+from pcagent.agent.demonstration import needs_window
+from pcagent.agent.safety import RISKY, TERMINALS, Concern, Reach, Safety
 from pcagent.agent.supervisor import Stop, Supervisor
 from pcagent.api.desktops import Say, Seat
 from pcagent.api.orders import Orders
@@ -45,7 +46,7 @@ class Person:
         """What a demonstration will need is asked now, so that nobody has to stay for it."""
         for step in () if self.confirms else casting.demonstration.steps:
             action = casting.action(step)
-            windows = [step.view.window] if step.view and goes_to_active_window(action) else []
+            windows = [step.view.window] if step.view and needs_window(step) else []
             for concern in self.concerns(Reach(action, step.elements, windows)):
                 problem = f"Step {step.id}, `{format_action(action)}`, needs your consent: {concern.why}."
                 if not self.agrees(f"{problem} Allow that throughout?", by_hotkey=False):

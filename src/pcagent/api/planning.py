@@ -1,11 +1,13 @@
 """Decides who plans a task: a demonstration, a model, or both."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from pcagent.agent.casting import Casting, Corrections, values_for
 from pcagent.agent.choosing import closest
 from pcagent.agent.demonstration import Demonstration
+from pcagent.agent.expectations import Expected
 from pcagent.agent.follower import Follower
 from pcagent.agent.handover import Guided, Handover
 from pcagent.agent.planner import Planner
@@ -25,8 +27,8 @@ _NO_PLANNER = 'Show it once with `pcagent record --task "…"`, or name a model 
 @dataclass(frozen=True)
 class Assignment:
     task: str
-    expects: list[str]
     planner: Planner
+    expected: Expected = Expected()  # noqa: RUF009 (frozen)
     demonstration: Demonstration | None = None
     casting: Casting | None = None  # Only where the demonstration is followed.
 
@@ -45,7 +47,8 @@ class Planning:
 
     def assign(self, fill: Callable[[str], str] = str, follow: bool = True) -> Assignment:
         """Refuses a doubtful binding, unless a model can take the demonstration as a guide instead."""
-        task, expects, shown = fill(self._task), [fill(text) for text in self._orders.expects], self.demonstration
+        task, shown = fill(self._task), self.demonstration
+        expected = Expected.parse(map(fill, self._orders.expects))
         if shown and self._values is not None and follow:
             values = {old: fill(new) for old, new in self._values.items()}
             steps = {id: fill(text) for id, text in self._corrections.steps.items()}
@@ -53,16 +56,16 @@ class Planning:
             doubts = [binding for binding in casting.bindings() if binding.doubt]
             if not doubts:
                 planner = Handover(Follower(casting), self.model) if self.model else Follower(casting)
-                return Assignment(task, expects, planner, shown, casting)
+                return Assignment(task, planner, expected, shown, casting)
             if not self.model:
                 settle = " ".join(f'--bind "step {binding.step}=TEXT"' for binding in doubts)
                 raise UserError(f"In the demonstration, {'; '.join(map(str, doubts))}.", f"Say what is meant: {settle}")
         assert self.model
         if shown is None:
-            return Assignment(task, expects, self.model)
+            return Assignment(task, self.model, expected)
         same = Casting(shown, {}, {step.id: MASK for step in shown.steps if "masked" in step.flags}, ())
         guide = Guide(shown.task, [same.action(step) for step in shown.steps])
-        return Assignment(task, expects, Guided(self.model, guide), shown)
+        return Assignment(task, Guided(self.model, guide), expected, shown)
 
     def _choose(self) -> tuple[Demonstration | None, Mapping[str, str] | None]:
         """With no values, the demonstration does not fit, and can only guide the model."""
@@ -83,6 +86,8 @@ class Planning:
     def _fit(self, demonstration: Demonstration, related: bool) -> dict[str, str]:
         corrections = self._corrections if related else replace(self._corrections, values={})
         values = values_for(demonstration, self._task, corrections)
+        if column := next((new for new in values.values() if re.fullmatch(r"\{[^{}]+\}", new)), None):
+            raise UserError(f"{column} stands for a column, and there is no table.", "Add --rows FILE.")
         for old, new in () if self._orders.like else values.items():
             # "…for Ada, and then mail it to Bob" fits "…for Alan Kay" too.
             if (

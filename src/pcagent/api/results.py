@@ -10,7 +10,7 @@ from pcagent.store.episode import Episode
 from pcagent.store.journal import Entry, Outcome, outcome_of
 
 _CUT_OFF = "It was cut off, and may be partly or wholly done."
-_UNPROVED = "Nothing shows that it worked. --expect says what would."
+UNPROVED = "Nothing shows that it worked. --expect says what would."
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Result:
 
 def result_of(job: Job, columns: Sequence[str], entry: Entry | None) -> Result:
     cells = dict(zip(columns, job.cells, strict=True))
-    if entry is None:
+    if entry is None or entry.outcome == "pending":
         return Result(job.number, cells)
     try:
         episode = Episode(library().folder / entry.episode)
@@ -36,12 +36,13 @@ def result_of(job: Job, columns: Sequence[str], entry: Entry | None) -> Result:
         return Result(job.number, cells, entry.outcome or "interrupted", files=entry.files)
     outcome = entry.outcome or outcome_of(end, episode.step_count)
     reason = " ".join(
-        filter(None, [end.evidence, end.reason, {"interrupted": _CUT_OFF, "unverified": _UNPROVED}.get(outcome)])
+        filter(None, [end.evidence, end.reason, {"interrupted": _CUT_OFF, "unverified": UNPROVED}.get(outcome)])
     )
     return Result(job.number, cells, outcome, answer, values, entry.files, episode.id, reason or None)
 
 
-def tabulate(results: Sequence[Result]) -> tuple[list[str], list[list[str]]]:
+def tabulate(results: Sequence[Result]) -> list[list[str]]:
+    """With the header first."""
     names = list(dict.fromkeys(name for result in results for name in result.values))
     own = list(results[0].cells)
     fixed = ("row", "outcome", "answer", "files", "episode", "reason")
@@ -56,4 +57,4 @@ def tabulate(results: Sequence[Result]) -> tuple[list[str], list[list[str]]]:
         ]
         for result in results
     ]
-    return ["row", *given, "outcome", "answer", *read, "files", "episode", "reason"], rows
+    return [["row", *given, "outcome", "answer", *read, "files", "episode", "reason"], *rows]

@@ -1,11 +1,12 @@
 """Runs a task once for each row of a table, and no row twice."""
 
 from collections import deque
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from pcagent.agent.supervisor import Supervisor
 from pcagent.api.desktops import SandboxOptions, Seat, files_folder, seat
@@ -30,7 +31,7 @@ MAX_LOST_SANDBOXES = 3
 class Selection:
     limit: int | None = None
     retry_failed: bool = False
-    redo: Container[int] = ()
+    redo: frozenset[int] | Literal["all"] = frozenset()
 
 
 class Batch:
@@ -39,6 +40,8 @@ class Batch:
     def __init__(self, task: str, path: Path, orders: Orders, settings: Settings, selection: Selection) -> None:
         self._table = table = Table(task, orders, path)
         self._journal, self._selection = Journal(home(), task, path), selection
+        if selection.redo != "all" and (unknown := selection.redo - {job.number for job in table.jobs}):
+            raise UserError(f"{path} has no row {min(unknown)}.", "Rows are counted from 1, below the header.")
         self._runner = Runner(table.orders, settings)
         try:
             self._planning = Planning(table.task, table.orders, settings)
@@ -60,21 +63,25 @@ class Batch:
         return not self._queue and all(self._results[number].outcome != "pending" for number in self._taken)
 
     def rehearse(self) -> Iterator[str]:
-        yield from self._prepare(with_steps=True)
+        yield from self._prepare(None)
         yield from (f"row {job.number}: {job.fill(self._table.task)}" for job in self._queue)
 
     def run(self, person: Person, sandbox: SandboxOptions | None, jobs: int) -> None:
         if sandbox and sandbox.profile and jobs > 1:
             raise UserError("A profile serves one sandbox at a time.", "Leave out --jobs or --profile.")
         with self._journal.held():
-            for line in self._prepare():
+            for line in self._prepare(person):
                 person.say(line)
-            for job in self._queue:
-                if casting := self._planning.assign(job.fill).casting:
-                    person.consent_beforehand(casting)
+            for job in self._redone():  # So that a restart knows which of them are still to do.
+                self._journal.add(job.key, "", "pending")
+                self._results[job.number] = Result(job.number, self._results[job.number].cells)
             with files_folder(sandbox.files, person.say) if sandbox else nullcontext() as files:
                 self._side_by_side(person, sandbox and replace(sandbox, files=files), min(jobs, len(self._queue)))
             self._load()
+
+    def _redone(self) -> list[Job]:
+        redo = self._selection.redo
+        return [job for job in self._table.jobs if redo == "all" or job.number in redo]
 
     def _load(self) -> None:
         entries = self._journal.entries()
@@ -82,30 +89,35 @@ class Batch:
             if job.number not in self._results or self._results[job.number].outcome == "pending":
                 self._results[job.number] = result_of(job, self._table.columns, entries.get(job.key))
 
-    def _prepare(self, with_steps: bool = False) -> Iterator[str]:
+    def _prepare(self, person: Person | None) -> Iterator[str]:
+        """Fills the queue, and says what is in it. With no person to ask for consent, it is a rehearsal."""
         self._load()
-        selection, refusals = self._selection, dict[int, UserError]()
-        wanted = ("pending", "failed") if selection.retry_failed else ("pending",)
-        due = [j for j in self._table.jobs if self._results[j.number].outcome in wanted or j.number in selection.redo]
+        jobs, refusals = self._table.jobs, dict[int, UserError]()
+        wanted = ("pending", "failed") if self._selection.retry_failed else ("pending",)
+        again = {job.number for job in self._redone()}
+        due = [job for job in jobs if self._results[job.number].outcome in wanted or job.number in again]
         for job in due:
-            if len(self._queue) == selection.limit:
+            if len(self._queue) == self._selection.limit:
                 break
             try:
-                self._planning.assign(job.fill)
-                self._queue.append(job)
+                assignment = self._planning.assign(job.fill)
             except UserError as error:
                 refusals[job.number] = error
-        if len(refusals) == len(self._table.jobs):
+                continue
+            if not self._queue:
+                yield from explain(assignment, with_steps=person is None)
+            if person and assignment.casting:
+                person.consent_beforehand(assignment.casting)
+            self._queue.append(job)
+        if len(refusals) == len(jobs):
             raise next(iter(refusals.values()))
         for number, refusal in refusals.items():
             self._results[number] = Result(number, self._results[number].cells, "failed", reason=str(refusal))
             yield f"Row {number} cannot be run. {refusal}"
-        if self._queue:
-            yield from explain(self._planning.assign(self._queue[0].fill), with_steps)
-        earlier = len(self._table.jobs) - len(due)
-        yield f"{len(self._queue)} of {len(self._table.jobs)} rows to do" + f"; {earlier} were run before" * bool(
-            earlier
-        )
+        if blank := self._table.blank:
+            yield f"Left out, with nothing in the task's columns: row {', '.join(map(str, blank))}"
+        earlier = f"; {len(jobs) - len(due)} were run before" if len(due) < len(jobs) else ""
+        yield f"{len(self._queue)} of {len(jobs)} rows to do{earlier}"
 
     def _side_by_side(self, person: Person, sandbox: SandboxOptions | None, jobs: int) -> None:
         if jobs == 1:  # On this thread, where Ctrl+C breaks off a step at once.
@@ -127,16 +139,14 @@ class Batch:
         while self._queue and not (person.stop.is_set() or self.error):
             try:
                 with seat(sandbox, _silent) as place, person.attending(place) as supervisor:
-                    start, fit = screen_state(place.desktop), True
-                    while fit and not (person.stop.is_set() or self.error) and (job := self._next()):
-                        result, lost = self._do(job, place, supervisor, person, alone), 0
-                        worked, as_before = (
-                            result.outcome in ("finished", "unverified"),
-                            screen_state(place.desktop) == start,
-                        )
-                        fit = (worked and as_before) if sandbox else (worked or as_before)
-                    if not fit and not sandbox and self._queue and not person.stop.is_set():
-                        raise UserError("A row has left the screen unfit for the next.", "Put it back, and run again.")
+                    start = screen_state(place.desktop)
+                    while not (person.stop.is_set() or self.error) and (job := self._next()):
+                        worked = self._do(job, place, supervisor, person, alone).outcome in ("finished", "unverified")
+                        lost, as_before = 0, screen_state(place.desktop) == start
+                        if sandbox and not (worked and as_before):
+                            break
+                        if not (worked or as_before or person.stop.is_set()) and self._queue:
+                            raise UserError("A row has left the screen unfit for the next.", "Put it back; run again.")
             except DesktopError as error:
                 if not sandbox or (lost := lost + 1) == MAX_LOST_SANDBOXES:
                     self.error = error
@@ -158,7 +168,7 @@ class Batch:
         self._taken.append(job.number)
         folder = FolderWatch(place.files)
         episode = self._runner.attempt(assignment, place, supervisor, person.say if alone else _silent, begun=begun)
-        files = folder.files_of(episode, assignment.expects, alone and not place.shared)
+        files = folder.files_of(episode, assignment.expected, alone and not place.shared)
         entry = self._journal.add(job.key, episode.id, outcome_of(episode.end, episode.step_count), files)
         self._results[job.number] = result = result_of(job, self._table.columns, entry)
         why = f". {result.reason}" * (result.outcome not in ("finished", "unverified"))

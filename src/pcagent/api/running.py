@@ -53,7 +53,7 @@ class Runner:
             60 * self._settings.outage_minutes,
         )
         hands = Hands(desktop, self._make_grounder(desktop), self._secrets)
-        examiner = Examiner(desktop, assignment.expects, seat.files, assignment.casting)
+        examiner = Examiner(desktop, assignment.expected, seat.files, assignment.casting)
         writer = self._library.create(
             "agent",
             assignment.task,
@@ -120,6 +120,8 @@ def resumable(reference: str | None) -> Episode:
     episode = episode or library().find(str(reference))
     if episode.header.origin != "agent" or episode.end.outcome == "finished":
         raise UserError(f"{episode.id} is not a run that stopped early.", "`pcagent ls` lists the episodes.")
+    if successor := next((run for run in _runs() if run.header.resumes == episode.id), None):
+        raise UserError(f"{episode.id} has been resumed already, as {successor.id}.", "Go on from that one.")
     with custody(episode.folder):  # Refuses a run that is still going.
         return episode
 

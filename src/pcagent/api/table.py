@@ -30,15 +30,19 @@ class Job:
 class Table:
     def __init__(self, task: str, orders: Orders, path: Path) -> None:
         self.columns: list[str] = []
-        self.task, binds = self._marked(task), [self._marked(text) for text in orders.binds]
+        self.task = self._marked(task)
         if not (deciding := len(self.columns)):
             raise UserError("The task names no column.", 'Put a heading in braces: "Make a poster for {name}"')
-        self.orders = replace(orders, binds=binds, expects=[self._marked(text) for text in orders.expects])
+        binds, expects = ([self._marked(text) for text in texts] for texts in (orders.binds, orders.expects))
+        self.orders = replace(orders, binds=binds, expects=expects)
         self.jobs: list[Job] = []
+        self.blank: list[int] = []  # The rows with nothing in the task's columns.
         seen = Counter[tuple[str, ...]]()
         for row in read_table(path, self.columns):
             cells = tuple(row.cells[column] for column in self.columns)
-            if any(values := cells[:deciding]):
+            if not any(values := cells[:deciding]):
+                self.blank.append(row.number)
+            else:
                 seen[values] += 1
                 self.jobs.append(Job(row.number, digest(values, seen[values]), cells))
         if not self.jobs:

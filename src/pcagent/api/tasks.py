@@ -91,7 +91,7 @@ def prove(instances: Sequence[Instance], out: Path, say: Say, conditions: Condit
     attempts = Attempts(Settings.model_construct(), ledger, "scripts", stop.is_set, conditions.size)
 
     def play(instance: Instance, name: str, script: Sequence[Action]) -> Result:
-        return attempts.make(instance, Assignment(instance.task, [], ScriptedPlanner(name, script)))
+        return attempts.make(instance, Assignment(instance.task, ScriptedPlanner(name, script)))
 
     def work(instance: Instance) -> None:
         solution, near_miss = (
@@ -134,7 +134,7 @@ def _planner(settings: Settings, demonstrations: bool) -> tuple[str, Callable[[s
             "There is no planner to score.",
             "Name a model with --base-url URL --model NAME, or add --demonstrations to follow those in your library.",
         )
-    return model.name, lambda task: Assignment(task, [], model)
+    return model.name, lambda task: Assignment(task, model)
 
 
 def _terms(planner: str, settings: Settings, conditions: Conditions) -> str:

@@ -3,9 +3,9 @@
 import io
 import sys
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -69,19 +69,22 @@ def run(
 
     if not rows and (jobs or limit or retry_failed or redo or results):
         raise UserError("--jobs, --limit, --retry-failed, --redo and --results are for a table.", "Add --rows FILE.")
+    if rows and resume:
+        raise UserError("--resume is for a single run.", "Leave it out: a table goes on where it stopped.")
     sandbox = sandbox or (jobs or 1) > 1
     if not sandbox and (size or what or files or profile or view):
         raise UserError("--size, --open, --files, --profile and --view describe a sandbox.", "Add --sandbox.")
     settings = shared.settings(context)
     lists = bind or (), expect or (), secret or (), allow or ()
     orders = Orders(like, fresh, *lists, confirm, max_steps, max_minutes, max_tokens)
-    options = SandboxOptions(size, what or (), files, profile, view) if sandbox else None
+    withheld = *orders.secrets, "PCAGENT_API_KEY", "PCAGENT_GROUNDER_API_KEY"
+    options = SandboxOptions(size, what or (), files, profile, view, withheld) if sandbox else None
     # Unbuffered: Python aborts on exit if a thread is still waiting on a buffered stdin.
     terminal = io.FileIO(0, closefd=False) if sys.stdin and (confirm or sys.stdin.isatty()) else None
     person = Person(orders, settings, say, terminal)
 
     if rows:
-        again = range(sys.maxsize) if redo == "all" else numbers_in([redo] if redo else [], "rows")
+        again: Literal["all"] | frozenset[int] = "all" if redo == "all" else numbers_in([redo] if redo else [], "rows")
         batch = Batch(task or "", rows, orders, settings, Selection(limit, retry_failed, again))
         _check_results(results, rows)
         if dry_run:
@@ -99,9 +102,11 @@ def run(
 
 
 def _report(episode: "Episode", as_json: bool) -> None:
+    from pcagent.api.results import UNPROVED
+
     end = episode.end
     if end.outcome == "finished":
-        doubt = end.reason or "Nothing shows that it worked; --expect says what would."
+        doubt = end.reason or UNPROVED
         say(f"Verified: {end.evidence}." if end.evidence else f"Unverified. {doubt}")
     elif end.reason:
         say(end.reason)
@@ -127,11 +132,11 @@ def _report_rows(batch: "Batch", path: Path | None, as_json: bool) -> None:
     from pcagent.store.tables import write_table
 
     results = batch.results
-    header, lines = tabulate(results)
     if as_json:
         answer_json([asdict(result) for result in results])
     else:
-        _print_table(header[:-1], [line[:-1] for line in lines])
+        brief = [replace(result, files=[Path(file).name for file in result.files]) for result in results]
+        _print_table([line[:-1] for line in tabulate(brief)])
     counts = Counter(result.outcome for result in results)
     say(", ".join(f"{count} {outcome}" for outcome, count in counts.items()) + ".")
     if cut_off := ",".join(str(result.row) for result in results if result.outcome == "interrupted"):
@@ -139,21 +144,19 @@ def _report_rows(batch: "Batch", path: Path | None, as_json: bool) -> None:
     if counts["failed"]:
         say("`pcagent show EP` says why a row failed, and --retry-failed does those again.")
     if counts["unverified"]:
-        say("Nothing shows that an unverified row worked. --expect says what would.")
+        say(f"Unverified: {next(result.reason for result in results if result.outcome == 'unverified')}")
     if path:
+        header, *lines = tabulate(results)
         write_table(path, header, lines)
     if batch.error:
         raise batch.error
     raise typer.Exit(bool(counts["failed"] or counts["interrupted"] or not batch.complete))
 
 
-def _print_table(header: list[str], lines: list[list[str]]) -> None:
+def _print_table(lines: list[list[str]]) -> None:
     from rich.cells import cell_len, set_cell_size
 
-    files = header.index("files")
-    for line in lines:
-        line[files] = ", ".join(Path(file).name for file in line[files].split("; "))
-    table = [[" ".join(cell.split()) for cell in line] for line in (header, *lines)]
+    table = [[" ".join(cell.split()) for cell in line] for line in lines]
     widths = [min(_CELL_WIDTH, max(map(cell_len, column))) for column in zip(*table, strict=True)]
     for line in table:
         cells = (c if cell_len(c) <= w else set_cell_size(c, w - 1) + "…" for c, w in zip(line, widths, strict=True))

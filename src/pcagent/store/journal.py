@@ -12,6 +12,7 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 from pcagent.core.steps import End
+from pcagent.core.words import words
 from pcagent.store.custody import custody
 from pcagent.store.files import append_rows, cannot_write, read_versioned_rows
 from pcagent.store.schema import Versioned
@@ -51,7 +52,7 @@ class Journal:
     """One for each task and table."""
 
     def __init__(self, home: Path, task: str, table: Path) -> None:
-        self._path = home / "rows" / f"{digest(task, str(table.resolve()))}.jsonl"
+        self._path = home / "rows" / f"{digest(words(task), str(table.resolve()))}.jsonl"
         self._lock = threading.Lock()
 
     @contextmanager

@@ -7,7 +7,7 @@ import site
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -41,7 +41,9 @@ _OUTSIDE = (
 class Sandbox:
     """`environ` is the environment that puts a program on this desktop; `files` is its documents folder."""
 
-    def __init__(self, size: Size, files: Path, profile: Path | None = None, view: bool = False) -> None:
+    def __init__(
+        self, size: Size, files: Path, profile: Path | None = None, view: bool = False, withheld: Container[str] = ()
+    ) -> None:
         server = (applications.XEPHYR if view else applications.XVFB).require()
         bus_daemon, window_manager = applications.DBUS.require(), applications.OPENBOX.require()
         if view and not os.environ.get("DISPLAY"):
@@ -62,7 +64,7 @@ class Sandbox:
             (self._scratch / "log").touch()
             home_folder = profile.resolve() if profile else self._scratch / "home"
             home.seed(home_folder, self.files)
-            self.environ = _environment(self._scratch, home_folder)
+            self.environ = _environment(self._scratch, home_folder, withheld)
             self._start_display(server, size, view)
             self._windows = stack.enter_context(closing(Windows(self.environ["DISPLAY"])))
             self._start_bus(bus_daemon)
@@ -165,9 +167,10 @@ def _is_alive(process: psutil.Process) -> bool:
     return False
 
 
-def _environment(scratch: Path, home_folder: Path) -> dict[str, str]:
+def _environment(scratch: Path, home_folder: Path, withheld: Container[str]) -> dict[str, str]:
     (scratch / "run").mkdir(mode=0o700)
-    return {name: value for name, value in os.environ.items() if not name.startswith(_OUTSIDE)} | {
+    kept = (name for name in os.environ if not name.startswith(_OUTSIDE) and name not in withheld)
+    return {name: os.environ[name] for name in kept} | {
         keeper.MARK: str(scratch),
         "HOME": str(home_folder),
         "PYTHONUSERBASE": site.getuserbase(),  # Packages installed with --user outlive the change of HOME.

@@ -21,6 +21,7 @@ STROKES_AT_ONCE = 40
 CATCH_UP_SECONDS = 10
 # For a program that cannot say when it has read its keys.
 BLIND_PAUSE = 0.3
+BINDING_PAUSE = 0.02
 # A root property listing the keycodes on loan, so that those of a killed process can be lent again.
 _LOANS = "_PCAGENT_BORROWED_KEYCODES"
 _CORE_KEYBOARD = 0x100
@@ -52,6 +53,7 @@ class Keyboard:
         self._strokes: dict[int, list[int]] = {}
         self._spare: list[int] = []
         self._loans: dict[int, int] = {}
+        self._unheard = False
 
     def type(self, text: str, interrupted: threading.Event) -> None:
         with self._prepared():
@@ -93,10 +95,17 @@ class Keyboard:
             keycode = self._loans[keysym] = self._spare.pop()
             self._root.change_property(self._display.get_atom(_LOANS), Xatom.CARDINAL, 32, [*self._loans.values()])
             self._display.change_keyboard_mapping(keycode, [(keysym, shifted)])
-            self._strokes[keysym] = [keycode]
+            self._strokes[keysym], self._unheard = [keycode], True
         return self._strokes[keysym]
 
     def _send(self, gesture: list[Fake]) -> None:
+        if self._unheard:
+            # Chromium hears of a new binding on a second connection, and drops a key that overtakes that news.
+            self._display.sync()
+            self._windows.catch_up(CATCH_UP_SECONDS)
+            time.sleep(BINDING_PAUSE)
+            self._windows.catch_up(CATCH_UP_SECONDS)
+            self._unheard = False
         self._injector.send(gesture)
         gesture.clear()
 

@@ -1,0 +1,50 @@
+"""Checks on the field that a demonstration types into. Each gives an obstacle, or None."""
+
+from rapidfuzz.distance import LCSseq
+
+from pcagent.agent.planner import Situation
+from pcagent.core.actions import Action, Click, Type, points_of
+from pcagent.core.geometry import Point
+from pcagent.core.screen import Element
+from pcagent.core.steps import Step
+from pcagent.core.words import words
+
+_REPORTED_LENGTH = 120  # Of an element's text.
+_ONE_LINE_ROLES, _ONE_LINE_HEIGHT = ("entry", "text", "spin button", "table cell", "combo box"), 48
+
+
+def field_obstacle(shown: Step, action: Action, situation: Situation) -> str | None:
+    return _lost_field(action, situation) or _lost_keys(situation) or _would_leave_field(shown, action, situation)
+
+
+def _lost_field(action: Action, situation: Situation) -> str | None:
+    """A browser's own pop-up takes the keyboard from the field that was just clicked, and changes no title."""
+    last = next(reversed(situation.briefing.history), None)
+    if isinstance(action, Type) and last and isinstance(last.action, Click) and last.element and last.element.editable:
+        there = situation.scene.element_at(points_of(last.action)[0])
+        if not (there and there.editable) and (holder := situation.focused()) and holder.role == "button":
+            return f"The keyboard is with {holder}, not with the field that was clicked."
+    return None
+
+
+def _lost_keys(situation: Situation) -> str | None:
+    """A field that holds most of what was just typed, and nothing else, has dropped keys or cut the text short."""
+    match situation.briefing.history[-2:]:
+        case [Step(action=Click(target=Point() as point), element=Element(role="entry")), Step(action=Type(text))]:
+            field = situation.scene.element_at(point) if len(text) < _REPORTED_LENGTH else None
+            held, typed = ("".join(words(each)) for each in (field.text if field else "", text))
+            if field and len(typed) / 2 <= len(held) < len(typed) and LCSseq.similarity(held, typed) == len(held):
+                return f'The field holds "{field.text}", and "{text}" was typed.'
+    return None
+
+
+def _would_leave_field(step: Step, action: Action, situation: Situation) -> str | None:
+    """In a field of one line, a line break submits the form and a tab moves on."""
+    if not isinstance(action, Type) or not isinstance(step.action, Type):
+        return None
+    if sum(map(action.text.count, "\n\t")) <= sum(map(step.action.text.count, "\n\t")):
+        return None
+    field = situation.focused()
+    if field and field.role in _ONE_LINE_ROLES and field.box.height <= _ONE_LINE_HEIGHT:
+        return f"The value has a line break or a tab, and {field} holds only one line."
+    return None
