@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import shutil
+import signal
 import subprocess
 from contextlib import closing
 
@@ -70,8 +71,10 @@ def test_a_row_that_was_killed_is_flagged_and_not_sent_twice(registry, tmp_path)
     run = command(registry, tmp_path / "in.csv", "name,email\nBo,b@x.org\nCy,c@x.org\nDi,d@x.org\n")
     with subprocess.Popen([*PCAGENT, *run], env=os.environ) as process:
         eventually(lambda: registry.entries)
-        assert "another pcagent" in pcagent(*run).stderr
+        process.send_signal(signal.SIGSTOP)
+        meanwhile = pcagent(*run)
         process.kill()
+    assert "another pcagent" in meanwhile.stderr
     again = pcagent(*run, "--jobs", 2)
     assert [row["outcome"] for row in json.loads(again.stdout)] == ["interrupted", "finished", "finished"]
     assert (again.returncode, sorted(name for name, _ in registry.entries)) == (1, ["Bo", "Cy", "Di"])
