@@ -14,14 +14,14 @@ NO_USABLE_REPLY = f"The model gave no usable reply in {MAX_UNUSABLE} tries."
 
 
 class ModelPlanner:
-    def __init__(self, model: Model, dialect: PlannerDialect) -> None:
-        self._model, self._dialect = model, dialect
+    def __init__(self, model: Model, dialect: PlannerDialect, reviews: bool = True) -> None:
+        self._model, self._dialect, self._reviews = model, dialect, reviews
         self.name = model.name
 
     def decide(self, situation: Situation) -> Decision:
-        """A first `finish` is not taken: the model is asked to look at the task and the screen once more."""
+        """With `reviews`, a first `finish` is not taken: the model is asked to look at task and screen once more."""
         briefing = situation.briefing
-        messages, usage, reviewed, unusable = self._dialect.messages(briefing), Usage(), False, 0
+        messages, usage, reviewed, unusable = self._dialect.messages(briefing), Usage(), not self._reviews, 0
         while True:
             reply = self._model.ask(messages)
             usage += reply.usage

@@ -61,7 +61,7 @@ def estimate(references: Sequence[str], settings: Settings, plan: Plan, say: Say
     if not settings.model:
         yield "0 calls: no model is named, so rules do the work and nothing leaves this machine."
         return
-    yield f"{total.calls} calls to {settings.model} at {settings.base_url}, each with pictures of the recorded screen."
+    yield f"{total.calls} calls to {settings.model} {settings.model_place}, each with pictures of the recorded screen."
     if settings.grounder_url:
         yield f"{total.round_trips} calls to {settings.grounder_model} at {settings.grounder_url}, for round trips."
     yield "An answer that must be asked again, or a description that must be rewritten, adds to that."

@@ -76,7 +76,7 @@ def _this_screen() -> str:
 
 def _model(settings: Settings) -> str:
     model = planner_model(settings)
-    return f"{model.name} at {settings.base_url}" if model else "none named; demonstrations can still be followed"
+    return f"{model.name} {settings.model_place}" if model else "none named; demonstrations can still be followed"
 
 
 def _pointing_model(settings: Settings) -> str:

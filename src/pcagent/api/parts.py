@@ -1,10 +1,11 @@
 """Builds models and grounders from settings."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from pydantic import SecretStr
 
-from pcagent.agent.dialects import planner_dialect
+from pcagent.agent.dialects import OwnDialect, planner_dialect
 from pcagent.agent.model_planner import ModelPlanner
 from pcagent.api.settings import Settings, parse_size
 from pcagent.core.errors import UserError
@@ -19,19 +20,29 @@ from pcagent.grounding.pointing import PointingSource
 from pcagent.grounding.reading import ReadingSource
 from pcagent.grounding.verify import Verifier
 from pcagent.models.protocol import Model
+from pcagent.models.sources import local_source, require_torch, trained_file
 from pcagent.prompts.planner import Style
+from pcagent.training.record import Record
 
 SMALLEST_SCREENSHOT = Size(64, 64)
 
 
 def planner_model(settings: Settings) -> Model | None:
+    if source := local_source(settings.model):
+        require_torch()
+        from pcagent.models.local import local_model
+
+        return local_model(source)
     return _endpoint(settings.base_url, settings.model, settings.api_key, settings, "--base-url and --model", "")
 
 
 def model_planner(settings: Settings) -> ModelPlanner | None:
-    dialect = planner_dialect(settings.dialect, planner_style(settings).largest)
+    """A planner that pcagent trained is prompted as it was then, whatever the settings say."""
+    style = _trained_style(settings)
+    dialect = OwnDialect(style) if style else planner_dialect(settings.dialect, planner_style(settings).largest)
     model = planner_model(settings)
-    return ModelPlanner(model, dialect) if model else None
+    # One that is too small for instructions cannot follow those of a review either.
+    return ModelPlanner(model, dialect, reviews=not (style and style.brief)) if model else None
 
 
 def pointing_model(settings: Settings) -> tuple[Model, Dialect] | None:
@@ -65,6 +76,16 @@ def grounder_factory(settings: Settings, model_alone: bool = False) -> Callable[
         return Grounder(scene, sources, Verifier(pointer[0] if pointer else None))
 
     return build
+
+
+def _trained_style(settings: Settings) -> Style | None:
+    """A server on this machine names its model by the folder. For any other, the folder is given as the dialect."""
+    if source := local_source(settings.model):
+        require_torch()
+        files = [trained_file(source)]
+    else:
+        files = [trained_file(name) for name in (settings.dialect, settings.model) if name and Path(name).is_dir()]
+    return next((Record.read(file).recipe.style for file in files if file), None)
 
 
 def _endpoint(

@@ -16,6 +16,7 @@ from pydantic_settings import (
 from pcagent.api.home import home
 from pcagent.core.errors import UserError
 from pcagent.core.geometry import Size
+from pcagent.models.sources import LOCAL
 
 LARGEST = Size(8192, 8192)
 
@@ -54,6 +55,10 @@ class Settings(BaseSettings):
     rollover_idle_seconds: PositiveFloat = 600
     rollover_steps: PositiveInt = 2000
     rollover_megabytes: PositiveFloat = 200
+
+    @property
+    def model_place(self) -> str:
+        return "in this process" if (self.model or "").startswith(LOCAL) else f"at {self.base_url}"
 
     @classmethod
     def load(cls, **flags: object) -> "Settings":

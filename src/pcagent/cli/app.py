@@ -25,7 +25,9 @@ EpisodeArgument = Annotated[str, typer.Argument(metavar="EP", help="An id, a uni
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server.")]
-ModelName = Annotated[str | None, typer.Option(metavar="NAME", help="The model on that server.")]
+ModelName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The model on that server, or local:FOLDER_OR_HUB_ID with none.")
+]
 GrounderUrl = Annotated[str | None, typer.Option(metavar="URL", help="A server for the pointing model.")]
 GrounderModel = Annotated[str | None, typer.Option(metavar="NAME", help="The pointing model on that server.")]
 GrounderDialect = Annotated[str | None, typer.Option(metavar="D", help="Its syntax. [default: molmo]")]

@@ -1,4 +1,4 @@
-"""From recordings to a training set: `annotate` and `export`."""
+"""From recordings to a planner: `annotate`, `export` and `train`."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,6 +9,9 @@ from pcagent.cli import app as shared
 from pcagent.cli.app import answer, app, say
 
 Episodes = Annotated[list[str] | None, typer.Argument(metavar="[EP]...", help="[default: all]")]
+Targets = Annotated[
+    Literal["descriptions", "coordinates"], typer.Option(help="For a planner with a grounder, or for one model.")
+]
 IncludeMarked = Annotated[
     bool,
     typer.Option("--include-marked", help="Also take failed episodes, and other steps marked as not to be learnt."),
@@ -62,9 +65,7 @@ def export(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")],
     episodes: Episodes = None,
     format: Annotated[Literal["trl", "sharegpt", "pc-tracker", "grounding"], typer.Option()] = "trl",
-    targets: Annotated[
-        Literal["descriptions", "coordinates"], typer.Option(help="For a planner with a grounder, or for one model.")
-    ] = "descriptions",
+    targets: Targets = "descriptions",
     screenshot: shared.Screenshot = None,
     validation: Annotated[float, typer.Option(min=0, max=0.9, metavar="SHARE", help="To set aside, such as 0.1.")] = 0,
     split_by: Annotated[Literal["episode", "task", "collector"], typer.Option()] = "episode",
@@ -85,3 +86,63 @@ def export(
         answer(f"{split}: {card.rows[split]} rows from {card.episodes[split]} episodes")
     answer(f"Card: {out / 'README.md'}")
     raise typer.Exit(not whole)
+
+
+@app.command()
+def train(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder, or that of a run to resume.")],
+    episodes: Episodes = None,
+    base: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="A Hub id or a folder. [default: Qwen3-VL-8B; SmolVLM-256M on a CPU]"),
+    ] = None,
+    full: Annotated[bool, typer.Option("--full", help="Tune the whole language model, not a LoRA adapter.")] = False,
+    epochs: Annotated[float, typer.Option(metavar="N")] = 3,
+    learning_rate: Annotated[
+        float | None, typer.Option(metavar="RATE", help="[default: 1e-4; 1e-3 on a CPU; 1e-5 with --full]")
+    ] = None,
+    batch_size: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Samples an update. [default: 8; 2 on a CPU]")
+    ] = None,
+    targets: Targets = "descriptions",
+    screenshot: Annotated[
+        str | None, typer.Option(metavar="WxH", help="Scale them to fit. [default: 1920x1200; 1024x640 on a CPU]")
+    ] = None,
+    prompt: Annotated[Literal["full", "brief"] | None, typer.Option(help="[default: full; brief on a CPU]")] = None,
+    max_length: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Refuse a sample of more tokens. [default: the model's]")
+    ] = None,
+    validation: Annotated[
+        float | None,
+        typer.Option(min=0, max=0.9, metavar="SHARE", help="To set aside. [default: 0.1, from ten episodes up]"),
+    ] = None,
+    include_marked: IncludeMarked = False,
+    merge: Annotated[bool, typer.Option("--merge", help="Also write DIR/merged, for a model server.")] = False,
+) -> None:
+    """Fine-tune a planner on annotated episodes.
+
+    Use it with `pcagent run --model local:DIR`. It needs the extra pcagent[train].
+    """
+    from pcagent.api import training
+    from pcagent.api.parts import SMALLEST_SCREENSHOT
+    from pcagent.api.settings import parse_size
+
+    options = training.Options(
+        base=base,
+        full=full,
+        epochs=epochs,
+        learning_rate=learning_rate,
+        batch_size=batch_size,
+        validation=validation,
+        include_marked=include_marked,
+        screenshot=parse_size(screenshot, SMALLEST_SCREENSHOT) if screenshot else None,
+        coordinates=targets == "coordinates",
+        brief=prompt == "brief" if prompt else None,
+        max_length=max_length,
+        merge=merge,
+    )
+    if training.train(episodes or (), out, options, say):
+        answer(f"Card: {out / 'README.md'}")
+        answer(f'Use it: pcagent run "…" --model local:{out}')
+        if merge:
+            answer(f"Serve it: vllm serve {out.resolve() / 'merged'}")

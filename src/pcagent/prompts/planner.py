@@ -1,7 +1,7 @@
 """The one builder of a planner's messages, for training sets and for the live agent alike."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PIL import Image
 
@@ -18,23 +18,36 @@ GUIDE_LENGTH, GUIDE_BEHIND = 80, 5
 
 @dataclass(frozen=True)
 class Style:
-    """How a planner is shown the screen, and how it names a target."""
+    """How a planner is shown the screen and the steps so far, and how it names a target."""
 
     # Larger screens are scaled down to fit; servers would do so anyway, without saying by how much.
     largest: Size = Size(1920, 1200)  # noqa: RUF009 (a tuple)
     coordinates: bool = False
+    brief: bool = False  # For a small trained planner: no instructions, and of its thoughts only the last.
+    # Controls for experiments: no thoughts are learnt or shown; every screenshot is the same grey.
+    thoughtless: bool = False
+    blind: bool = False
 
     def scaling(self, frame: Size) -> Scaling:
         return Scaling.to_fit(frame, self.largest)
 
     def screenshot(self, frame: Image.Image) -> Image.Image:
         before, after = self.scaling(Size(*frame.size))
+        if self.blind:
+            return Image.new("RGB", after, "grey")
         return frame if before == after else frame.resize(after, Image.Resampling.LANCZOS)
 
     def spoken(self, step: Step) -> Action:
         """The step's action as such a planner would have given it."""
         action = step.action if self.coordinates else step.described
         return mapped(action, self.scaling(step.view.size).point) if step.view else action
+
+    def memory(self, history: Sequence[Step]) -> Memory:
+        memory = Memory.of([replace(step, thought=None) for step in history] if self.thoughtless else history)
+        if not self.brief:
+            return memory
+        earlier = [(number, replace(step, thought=None)) for number, step in memory.recent[:-1]]
+        return replace(memory, recent=earlier + memory.recent[-1:])
 
 
 @dataclass(frozen=True)
@@ -65,7 +78,7 @@ class Briefing:
 
 
 def planner_messages(style: Style, briefing: Briefing) -> list[Message]:
-    system = render("planner_system", coordinates=style.coordinates)
+    system = render("planner_brief" if style.brief else "planner_system", coordinates=style.coordinates)
     return [
         Message("system", (system,)),
         Message("user", (style.screenshot(briefing.frame), situation(style, briefing))),
@@ -79,7 +92,7 @@ def situation(style: Style, briefing: Briefing) -> str:
         "planner_step",
         briefing=briefing,
         size=scaling.after,
-        memory=Memory.of(briefing.history),
+        memory=style.memory(briefing.history),
         spoken=style.spoken,
         misses=[(mapped(miss.action, scaling.point), miss.reason) for miss in briefing.misses],
         guide=list(enumerate(guide.actions))[first : first + GUIDE_LENGTH] if guide else [],

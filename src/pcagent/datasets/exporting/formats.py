@@ -74,7 +74,8 @@ def _dialogues(lesson: Lesson, folder: Path) -> Iterator[tuple[list[Message], Me
             origin = _origin(lesson, turn) | {"thought_by": str(answer.maker), "branch": answer.branch}
             if answer.branch:
                 origin["targets_by"] = str(answer.maker)
-            yield prompt, Message("assistant", (format_reply(answer.thought, answer.action),)), picture, origin
+            reply = format_reply("" if lesson.style.thoughtless else answer.thought, answer.action)
+            yield prompt, Message("assistant", (reply,)), picture, origin
 
 
 def _origin(lesson: Lesson, turn: Turn) -> Row:

@@ -1,0 +1,1 @@
+"""Private. Fine-tunes a planner on annotated episodes."""

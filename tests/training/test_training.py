@@ -1,0 +1,199 @@
+"""Training, and planning with the result. One test uses SmolVLM-256M; the others, tiny random stand-ins."""
+
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from pcagent.api import exporting
+from pcagent.api.parts import model_planner, planner_model
+from pcagent.api.settings import Settings
+from pcagent.api.training import ON_CPU, Options, train
+from pcagent.core.errors import UserError
+from pcagent.core.geometry import Point, Size
+from pcagent.datasets.exporting.export import Export
+from pcagent.datasets.exporting.lesson import Lesson, Needs
+from pcagent.models.protocol import Jpeg, Message
+from pcagent.prompts.planner import Style, planner_messages
+from tests.support.samples import recorded, screen
+
+
+def briefings(episode, style):
+    return [turn.briefing for turn in Lesson(episode, style, Needs()).turns()]
+
+
+def decide(briefing, **flags):
+    return model_planner(Settings.load(**flags)).decide(SimpleNamespace(briefing=briefing))
+
+
+def weights(folder):
+    from safetensors.torch import load_file
+
+    return load_file(next(folder.glob("*.safetensors")))
+
+
+def test_smolvlm_learns_a_step_and_its_adapter_answers_with_it(library, tmp_path):
+    episode = recorded(library, "Greet Ada", ("type text: Ada", {"thought": "I greet."}))
+    record = train((), tmp_path / "out", Options(epochs=10, base=ON_CPU.base, brief=True, learning_rate=1e-3), print)
+
+    assert record.losses[-1] < record.losses[0] / 10
+    assert all("text_model" in name for name in weights(tmp_path / "out"))
+    decision = decide(briefings(episode, record.recipe.style)[0], model=f"local:{tmp_path / 'out'}")
+    assert (decision.thought, decision.action.text) == ("I greet.", "Ada")
+    assert decision.usage.output_tokens < 20
+
+
+@pytest.mark.parametrize("family", ["smolvlm", "qwen_2_5", "qwen_3"])
+def test_the_short_cuts_give_the_plain_loss_on_the_tokens_of_the_live_prompt(family, demonstrate, tmp_path):
+    import torch
+
+    from pcagent.models.local import encode
+    from pcagent.training.features import Features
+    from pcagent.training.samples import read_samples
+    from pcagent.training.trainer import IGNORED, PlannerTrainer
+    from tests.support import tiny_models
+
+    [episode], recipe = demonstrate("Ada"), Options().recipe((), ON_CPU)
+    exporting.export((), Export("trl", recipe.style), tmp_path / "data", print)
+    (model, processor), samples = getattr(tiny_models, family)(), read_samples(tmp_path / "data/train")
+    features, sample, inputs = Features(tmp_path / "features", model), samples[1], samples[1].inputs(processor)
+    plain = model(**inputs).loss.item()
+    assert Features.offered_by(model)
+    for each in samples:
+        features.compute(each, each.inputs(processor))
+    trainer = PlannerTrainer(model, processor, recipe, (samples, []), None, tmp_path / "checkpoints")
+
+    def loss(picture_of):
+        return trainer.compute_loss(trainer.model, features.instead_of_pixels(picture_of, inputs)).item()
+
+    assert loss(sample) == pytest.approx(plain, abs=1e-5)
+    assert loss(samples[0]) != pytest.approx(plain, abs=1e-5)
+    live, learnt = (
+        encode(processor, planner_messages(recipe.style, briefings(episode, recipe.style)[1])),
+        inputs["labels"],
+    )
+    assert torch.equal(live["input_ids"][0], inputs["input_ids"][learnt == IGNORED])
+    assert torch.equal(live["pixel_values"], inputs["pixel_values"])
+    assert processor.decode(learnt[learnt != IGNORED]) == sample.row["completion"][0]["content"][0]["text"] + "<end>"
+
+
+def test_a_model_without_the_short_cuts_learns_the_same(stand_in, demonstrate, tmp_path, monkeypatch):
+    from transformers import Idefics3ForConditionalGeneration as Model
+
+    demonstrate("Ada")
+    fast = train((), tmp_path / "fast", Options(stand_in), print)
+    forward = Model.forward
+    monkeypatch.setattr(Model, "forward", lambda self, **inputs: forward(self, **inputs))
+    monkeypatch.setattr("pcagent.training.features.Features.compute", None)
+    assert train((), tmp_path / "plain", Options(stand_in), print).losses == pytest.approx(fast.losses, rel=0.01)
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(stand_in, demonstrate, tmp_path, monkeypatch):
+    monkeypatch.setattr("pcagent.training.trainer.FEWEST_UPDATES_BETWEEN", 3)
+    episodes, options, out = demonstrate("Ada", "Bob"), Options(stand_in, validation=0.5), tmp_path / "out"
+    straight = train((), tmp_path / "straight", options, print)
+
+    def interrupt(line):
+        if "after epoch 2" in line:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train((), out, options, interrupt)
+    (out / "work/checkpoints/checkpoint-5").mkdir()  # Torn.
+    with pytest.raises(UserError, match="was interrupted"):
+        planner_model(Settings.load(model=f"local:{out}"))
+    with pytest.raises(UserError, match="its epochs is 3"):
+        train((), out, replace(options, epochs=4), print)
+    demonstrate("Eve")
+    said = []
+
+    assert train((), out, options, said.append) == straight
+    assert "Resuming from checkpoint-3." in said
+    assert all(tensor.equal(weights(tmp_path / "straight")[name]) for name, tensor in weights(out).items())
+    card = (out / "README.md").read_text(encoding="utf-8")
+    assert all(episode.id in card for episode in episodes)
+    assert (card.count("| train | 3 |"), card.count("| validation | 3 |"), len(straight.validation_losses)) == (1, 1, 3)
+    assert not list(out.rglob("*.png"))
+
+
+def test_full_tuning_leaves_the_vision_tower_as_it_was(stand_in, demonstrate, tmp_path):
+    demonstrate("Ada")
+    train((), tmp_path / "out", Options(stand_in, full=True, epochs=1), print)
+    before, after = weights(Path(stand_in)), weights(tmp_path / "out")
+    changed = {name for name in before if not before[name].equal(after[name])}
+    assert changed == {name for name in before if "text_model" in name or "lm_head" in name}
+
+
+def test_a_merged_folder_answers_like_its_adapter_and_serves_threads(stand_in, demonstrate, tmp_path, monkeypatch):
+    monkeypatch.setattr("pcagent.models.local.MAX_TOKENS_ON_CPU", 12)
+    monkeypatch.setattr("pcagent.models.local.best_dtype", lambda: "float32")
+    demonstrate("Ada")
+    out, options = tmp_path / "out", Options(stand_in, learning_rate=0.01)
+    train((), out, options, print)
+    train((), out, replace(options, merge=True), print)
+
+    def ask(folder):
+        model = planner_model(Settings.load(model=f"local:{folder}"))
+        return model, model.ask([Message("user", (Jpeg.of(screen()), "Well?"))])
+
+    with ThreadPoolExecutor(4) as pool:
+        [(_, reply)] = set(pool.map(ask, [out] * 4))
+    assert reply.cut_off
+    assert reply == ask(out / "merged")[1] != ask(stand_in)[1]
+    assert not (out / "merged/adapter_config.json").exists()
+
+
+def test_a_served_planner_is_prompted_as_it_was_trained(stand_in, demonstrate, model, tmp_path):
+    [episode], out = demonstrate("Ada"), tmp_path / "out"
+    options = Options(stand_in, epochs=0.1, screenshot=Size(160, 160), coordinates=True)
+    [*_, last] = briefings(episode, train((), out, options, print).recipe.style)
+    model.plan("click (80, 50)", "finish")
+    flags = {"base_url": model.flags[1], "model": model.flags[3], "dialect": str(out)}
+
+    assert decide(last, **flags).action.target == Point(161, 101)
+    assert "(160x100)" in model.said(0)
+    assert "Did: click (20, 10)" in model.said(0)
+    assert [step.thought in model.said(0) for step in last.history] == [False, True]
+    assert decide(last, **flags).action.kind == "finish"
+    assert len(model.requests) == 2
+
+    (out / "pcagent.json").write_text(json.dumps({"format": 2}))
+    with pytest.raises(UserError, match="newer pcagent"):
+        decide(last, **flags)
+
+
+def test_the_controls_take_away_the_thoughts_and_the_picture(demonstrate, tmp_path):
+    [episode] = demonstrate("Ada")
+    exporting.export((), Export("trl", Style(thoughtless=True, blind=True)), tmp_path / "data", print)
+    rows = (tmp_path / "data/train/metadata.jsonl").read_text(encoding="utf-8")
+    assert not any(json.dumps(entry.step.thought)[1:-1] in rows for entry in episode.annotated)
+    assert len({picture.read_bytes() for picture in (tmp_path / "data/train").glob("*.png")}) == 1
+
+
+def test_bad_input_is_refused_before_the_first_update(stand_in, demonstrate, tmp_path):
+    def refusal(out="out", **options):
+        with pytest.raises(UserError) as caught:
+            train((), tmp_path / out, Options(**{"base": stand_in, **options}), said.append)
+        return str(caught.value)
+
+    said = []
+    assert "pcagent annotate" in refusal()
+    demonstrate("Ada")
+    assert "There is no folder" in refusal(base=str(tmp_path / "absent"))
+    assert "holds no model" in refusal(base=str(tmp_path))
+    assert "above 0" in refusal(epochs=0)
+    assert "is not empty" in refusal("pcagent")
+    assert "the limit is 3." in refusal(max_length=3)
+    assert not any(line.startswith("Update") for line in said)
+
+
+@pytest.mark.parametrize("command", ["train --out out", "annotate --model local:."])
+def test_without_torch_the_extra_is_named(command, tmp_path):
+    script = "import sys; sys.modules['torch'] = None; from pcagent.cli import main; main()"
+    result = subprocess.run([sys.executable, "-c", script, *command.split()], cwd=tmp_path, capture_output=True)
+    assert (result.returncode, b"pcagent[train]" in result.stderr) == (2, True), result.stderr
