@@ -11,7 +11,7 @@ import torch
 from accelerate import PartialState
 from datasets import Dataset
 from peft import LoraConfig
-from transformers import PreTrainedModel, PrinterCallback, ProcessorMixin
+from transformers import PreTrainedModel, PrinterCallback, ProcessorMixin, TrainerCallback, TrainerControl, TrainerState
 from trl import SFTConfig, SFTTrainer
 
 from pcagent.models.weights import best_dtype, has_gpu
@@ -50,6 +50,7 @@ class PlannerTrainer(SFTTrainer):  # type: ignore[misc]
             peft_config=None if recipe.full else lora(model),
         )
         self.remove_callback(PrinterCallback)
+        self.add_callback(_NoLastCheckpoint())
 
     def compute_loss(
         self, model: torch.nn.Module, inputs: Inputs, return_outputs: bool = False, num_items_in_batch: Any = None
@@ -66,6 +67,17 @@ class PlannerTrainer(SFTTrainer):  # type: ignore[misc]
             return total / len(reply)
         # The count is of all processes' tokens, and their gradients are averaged.
         return total / num_items_in_batch * self.accelerator.num_processes
+
+    def floating_point_ops(self, inputs: Inputs) -> int:
+        """A statistic that we do not show, for which the trainer would count the parameters anew at each sample."""
+        return 0
+
+
+class _NoLastCheckpoint(TrainerCallback):  # type: ignore[misc]
+    """The result is saved a moment later, and the checkpoints are then deleted."""
+
+    def on_step_end(self, args: object, state: TrainerState, control: TrainerControl, **_: object) -> None:
+        control.should_save &= state.global_step < state.max_steps
 
 
 def lora(model: PreTrainedModel) -> LoraConfig:
