@@ -61,18 +61,19 @@ def test_the_short_cuts_give_the_plain_loss_on_the_tokens_of_the_live_prompt(fam
     [episode], recipe = demonstrate("Ada"), Options().recipe((), ON_CPU)
     exporting.export((), Export("trl", recipe.style), tmp_path / "data", print)
     (model, processor), samples = getattr(tiny_models, family)(), read_samples(tmp_path / "data/train")
-    features, sample, inputs = Features(tmp_path / "features", model), samples[1], samples[1].inputs(processor)
+    features, sample, inputs = (
+        Features(tmp_path / "features", model, processor),
+        samples[1],
+        samples[1].inputs(processor),
+    )
     plain = model(**inputs).loss.item()
     assert Features.offered_by(model)
-    for each in samples:
-        features.compute(each, each.inputs(processor))
     trainer = PlannerTrainer(model, processor, recipe, (samples, []), None, tmp_path / "checkpoints")
 
-    def loss(picture_of):
-        return trainer.compute_loss(trainer.model, features.instead_of_pixels(picture_of, inputs)).item()
-
-    assert loss(sample) == pytest.approx(plain, abs=1e-5)
-    assert loss(samples[0]) != pytest.approx(plain, abs=1e-5)
+    fast, other_picture = features.inputs(sample), features.inputs(samples[0])["mm_encoder_outputs"]
+    assert trainer.compute_loss(trainer.model, fast).item() == pytest.approx(plain, abs=1e-5)
+    astray = trainer.compute_loss(trainer.model, fast | {"mm_encoder_outputs": other_picture})
+    assert astray.item() != pytest.approx(plain, abs=1e-5)
     live, learnt = (
         encode(processor, planner_messages(recipe.style, briefings(episode, recipe.style)[1])),
         inputs["labels"],
@@ -156,8 +157,7 @@ def test_a_served_planner_is_prompted_as_it_was_trained(stand_in, demonstrate, m
     flags = {"base_url": model.flags[1], "model": model.flags[3], "dialect": str(out)}
 
     assert decide(last, **flags).action.target == Point(161, 101)
-    assert "(160x100)" in model.said(0)
-    assert "Did: click (20, 10)" in model.said(0)
+    assert "1. click (20, 10)" in model.said(0)
     assert [step.thought in model.said(0) for step in last.history] == [False, True]
     assert decide(last, **flags).action.kind == "finish"
     assert len(model.requests) == 2
@@ -182,7 +182,7 @@ def test_bad_input_is_refused_before_the_first_update(stand_in, demonstrate, tmp
         return str(caught.value)
 
     said = []
-    assert "pcagent annotate" in refusal()
+    assert "no episodes" in refusal()
     demonstrate("Ada")
     assert "There is no folder" in refusal(base=str(tmp_path / "absent"))
     assert "holds no model" in refusal(base=str(tmp_path))

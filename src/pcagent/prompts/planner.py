@@ -42,13 +42,6 @@ class Style:
         action = step.action if self.coordinates else step.described
         return mapped(action, self.scaling(step.view.size).point) if step.view else action
 
-    def memory(self, history: Sequence[Step]) -> Memory:
-        memory = Memory.of([replace(step, thought=None) for step in history] if self.thoughtless else history)
-        if not self.brief:
-            return memory
-        earlier = [(number, replace(step, thought=None)) for number, step in memory.recent[:-1]]
-        return replace(memory, recent=earlier + memory.recent[-1:])
-
 
 @dataclass(frozen=True)
 class Guide:
@@ -78,7 +71,7 @@ class Briefing:
 
 
 def planner_messages(style: Style, briefing: Briefing) -> list[Message]:
-    system = render("planner_brief" if style.brief else "planner_system", coordinates=style.coordinates)
+    system = render("planner_brief_system" if style.brief else "planner_system", coordinates=style.coordinates)
     return [
         Message("system", (system,)),
         Message("user", (style.screenshot(briefing.frame), situation(style, briefing))),
@@ -88,11 +81,12 @@ def planner_messages(style: Style, briefing: Briefing) -> list[Message]:
 def situation(style: Style, briefing: Briefing) -> str:
     scaling, guide = style.scaling(briefing.size), briefing.guide
     first = max(0, (guide.at or 0) - GUIDE_BEHIND) if guide else 0
+    history = [replace(step, thought=None) for step in briefing.history] if style.thoughtless else briefing.history
     return render(
-        "planner_step",
+        "planner_brief_step" if style.brief else "planner_step",
         briefing=briefing,
         size=scaling.after,
-        memory=style.memory(briefing.history),
+        memory=Memory.of(history),
         spoken=style.spoken,
         misses=[(mapped(miss.action, scaling.point), miss.reason) for miss in briefing.misses],
         guide=list(enumerate(guide.actions))[first : first + GUIDE_LENGTH] if guide else [],

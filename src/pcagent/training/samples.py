@@ -15,7 +15,7 @@ from pcagent.core.errors import UserError
 Inputs = dict[str, Any]  # A batch of one, so nothing is spent on padding.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sample:
     picture: Path
     row: dict[str, Any]

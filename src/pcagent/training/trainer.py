@@ -1,6 +1,7 @@
 """TRL's trainer, set up to tune the language model alone, on the reply alone."""
 
 import inspect
+import logging
 import math
 import re
 from collections.abc import Callable, Sequence
@@ -49,6 +50,8 @@ class PlannerTrainer(SFTTrainer):  # type: ignore[misc]
             processing_class=processor,
             peft_config=None if recipe.full else lora(model),
         )
+        # It would warn that it has copied the tokenizer's special tokens into the model's configuration.
+        logging.getLogger("transformers.trainer_utils").setLevel(logging.ERROR)
         self.remove_callback(PrinterCallback)
         self.add_callback(_NoLastCheckpoint())
 

@@ -62,7 +62,7 @@ def prepare(
     context = getattr(model.config.get_text_config(), "max_position_embeddings", None)
     limit = min(filter(None, [max_length, context]), default=None)
     # A GPU's models are large: the tower is a small part of them, and its features take tens of megabytes a picture.
-    features = Features(folder.features, model) if not has_gpu() and Features.offered_by(model) else None
+    features = Features(folder.features, model, processor) if not has_gpu() and Features.offered_by(model) else None
     state = PartialState()
     longest_first = sorted(samples, key=lambda sample: len(str(sample.row)), reverse=True)
     share = longest_first[state.process_index :: state.num_processes]
@@ -75,9 +75,7 @@ def prepare(
                 features.compute(sample, inputs)
         countdown.reach(done)
     state.wait_for_everyone()
-    if not features:
-        return lambda sample: sample.inputs(processor)
-    return lambda sample: features.instead_of_pixels(sample, sample.inputs(processor))
+    return features.inputs if features else lambda sample: sample.inputs(processor)
 
 
 def merge(folder: Folder) -> None:
