@@ -1,10 +1,11 @@
 """Three epochs of `pcagent train` on a CPU, against a plain SFTTrainer on the same samples.
 
-    python -m benchmarks.training [--prompt full]
+    python -m benchmarks.training [--defaults]
 
 One made-up episode of ten steps, each with a different 1920x1080 screen. Each side is a fresh process, timed from start
 to saved adapter. They share the model, LoRA layers, precision, batches and schedule. The baseline is spared the export,
 and TRL's slow defaults are switched off for it: image splitting, padding, and activation checkpointing.
+With --defaults the last two stay on.
 """
 
 import json
@@ -40,7 +41,7 @@ STEPS = {
 TARGETS = {0: "the title placeholder", 3: "the subtitle placeholder", 7: 'the "Save" button in the dialog'}
 
 
-def plain(data, out):
+def plain(data, out, *flags):
     import torch
     from datasets import load_dataset
     from trl import SFTConfig, SFTTrainer
@@ -58,12 +59,11 @@ def plain(data, out):
         use_cpu=True,
         bf16=best_dtype() == torch.bfloat16,
         max_length=None,
-        pad_to_multiple_of=None,
-        activation_checkpointing=False,
         save_strategy="no",
         logging_steps=1,
         disable_tqdm=True,
         report_to="none",
+        **({} if "--defaults" in flags else {"pad_to_multiple_of": None, "activation_checkpointing": False}),
     )
     samples = load_dataset(data, split="train", cache_dir=f"{out}-cache")
     trainer = SFTTrainer(model, config, None, samples, None, load_processor(ON_CPU.base), peft_config=lora(model))
@@ -93,12 +93,12 @@ def main(folder, flags):
         targets = (TARGETS[number],) if number in TARGETS else ()
         steps.append((action, {"thought": thought, "targets": targets, "frame": frame}))
     recorded(library(), TASK, *steps)
-    style = Options(brief="full" not in flags).recipe((), ON_CPU).style
+    style = Options().recipe((), ON_CPU).style
     card, _ = export((), Export("trl", style), folder / "data", print)
     load_model(ON_CPU.base, "auto")  # Neither side pays for the download.
 
-    ours = timed(*PCAGENT, "train", "--out", folder / "ours", *flags)
-    theirs = timed(sys.executable, "-m", "benchmarks.training", "--plain", folder / "data", folder / "plain")
+    ours = timed(*PCAGENT, "train", "--out", folder / "ours")
+    theirs = timed(sys.executable, "-m", "benchmarks.training", "--plain", folder / "data", folder / "plain", *flags)
 
     history = json.loads((folder / "plain/trainer_state.json").read_bytes())["log_history"]
     losses = json.loads((folder / "ours/pcagent.json").read_bytes())["losses"]

@@ -1,3 +1,6 @@
+import gc
+import importlib
+
 import pytest
 
 from pcagent.api import annotating
@@ -7,12 +10,15 @@ from tests.support.samples import element, recorded, screen
 
 
 @pytest.fixture(scope="package", autouse=True)
-def _one_thread():
-    """Other tests run beside these, and torch's threads wait for each other by spinning."""
+def _thrift():
     require_torch()
     import torch
 
-    torch.set_num_threads(1)
+    importlib.import_module("pcagent.training.tuning")
+    torch.set_num_threads(1)  # Other tests run beside these, and torch's threads wait for each other by spinning.
+    gc.freeze()  # Each run collects garbage, and would walk through all that these libraries have defined.
+    yield
+    gc.unfreeze()
 
 
 @pytest.fixture(scope="package")

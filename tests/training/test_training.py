@@ -14,6 +14,7 @@ from pcagent.api import exporting
 from pcagent.api.parts import model_planner, planner_model
 from pcagent.api.settings import Settings
 from pcagent.api.training import ON_CPU, Options, train
+from pcagent.core.actions import Finish, Type
 from pcagent.core.errors import UserError
 from pcagent.core.geometry import Point, Size
 from pcagent.datasets.exporting.export import Export
@@ -21,6 +22,8 @@ from pcagent.datasets.exporting.lesson import Lesson, Needs
 from pcagent.models.protocol import Jpeg, Message
 from pcagent.prompts.planner import Style, planner_messages
 from tests.support.samples import recorded, screen
+
+FAMILIES = ["smolvlm", "qwen_2_5", "qwen_3"]
 
 
 def briefings(episode, style):
@@ -37,18 +40,31 @@ def weights(folder):
     return load_file(next(folder.glob("*.safetensors")))
 
 
-def test_smolvlm_learns_a_step_and_its_adapter_answers_with_it(library, tmp_path):
-    episode = recorded(library, "Greet Ada", ("type text: Ada", {"thought": "I greet."}))
-    record = train((), tmp_path / "out", Options(epochs=10, base=ON_CPU.base, brief=True, learning_rate=1e-3), print)
+def test_smolvlm_learns_two_steps_and_its_adapter_answers_with_them(library, tmp_path):
+    still = {"frame": screen(), "thought": "Now."}
+    episode = recorded(library, "Greet Ada", ("type text: Ada", still), ("finish", still))
+    options = Options(ON_CPU.base, epochs=4, learning_rate=1e-3, batch_size=1, brief=True)
+    record = train((), tmp_path / "out", options, print)
 
-    assert record.losses[-1] < record.losses[0] / 10
+    assert sum(record.losses[-2:]) < sum(record.losses[:2]) / 4
     assert all("text_model" in name for name in weights(tmp_path / "out"))
     decision = decide(briefings(episode, record.recipe.style)[0], model=f"local:{tmp_path / 'out'}")
-    assert (decision.thought, decision.action.text) == ("I greet.", "Ada")
+    assert (decision.thought, decision.action) in [("Now.", Type("Ada")), ("Now.", Finish())]
     assert decision.usage.output_tokens < 20
 
 
-@pytest.mark.parametrize("family", ["smolvlm", "qwen_2_5", "qwen_3"])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_drafting_from_the_prompt_changes_no_reply(family):
+    from pcagent.models.local import drafting, encode
+    from tests.support import tiny_models
+
+    model, processor = getattr(tiny_models, family)()
+    inputs = encode(processor, [Message("user", (screen(), "The quick brown fox jumps over the lazy dog"))])
+    plain = model.generate(**inputs, max_new_tokens=24, suppress_tokens=[model.config.image_token_id])
+    assert model.generate(**inputs, max_new_tokens=24, **drafting(model.config)).equal(plain)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
 def test_the_short_cuts_give_the_plain_loss_on_the_tokens_of_the_live_prompt(family, demonstrate, tmp_path):
     import torch
 

@@ -39,7 +39,7 @@ class Result:
 def plan_for(
     settings: Settings, boost: int = 0, redo: bool = False, include_marked: bool = False, prompts: Path | None = None
 ) -> Plan:
-    if bool(settings.model) != bool(settings.base_url):
+    if not settings.model_is_local and bool(settings.model) != bool(settings.base_url):
         raise UserError("A model needs both an address and a name.", "Give both --base-url and --model, or neither.")
     if boost and not settings.model:
         raise UserError("--boost needs a model.", "Name one with --base-url and --model.")

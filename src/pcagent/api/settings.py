@@ -57,8 +57,12 @@ class Settings(BaseSettings):
     rollover_megabytes: PositiveFloat = 200
 
     @property
+    def model_is_local(self) -> bool:
+        return (self.model or "").startswith(LOCAL)
+
+    @property
     def model_place(self) -> str:
-        return "in this process" if (self.model or "").startswith(LOCAL) else f"at {self.base_url}"
+        return "in this process" if self.model_is_local else f"at {self.base_url}"
 
     @classmethod
     def load(cls, **flags: object) -> "Settings":

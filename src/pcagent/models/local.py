@@ -4,10 +4,11 @@ import functools
 import io
 import threading
 from collections.abc import Sequence
+from pathlib import Path
 
 import torch
 from PIL import Image
-from transformers import BatchFeature, ProcessorMixin
+from transformers import BatchFeature, PreTrainedConfig, ProcessorMixin
 
 from pcagent.core.errors import ModelError
 from pcagent.core.steps import Usage
@@ -17,15 +18,18 @@ from pcagent.models.weights import best_dtype, has_gpu, load_model, load_process
 
 # A CPU writes some 15 tokens a second, and an untrained small model may never stop.
 MAX_TOKENS_ON_GPU, MAX_TOKENS_ON_CPU = 2048, 512
+# A reply repeats much of its prompt, and a CPU checks this many tokens copied from there in about the time of one.
+DRAFTED = 8
 
 
 class LocalModel:
     """Threads take turns: neither the tokenizer nor the model may be used by two at once."""
 
     def __init__(self, source: str) -> None:
-        self.name = LOCAL + source
+        self.name = LOCAL + (Path(source).name if Path(source).is_dir() else source)  # Episodes hold no paths.
         self._processor = load_processor(source)
         self._model = load_model(source, best_dtype(), "auto" if has_gpu() else None)
+        self._options = {"do_sample": False, **({} if has_gpu() else drafting(self._model.config))}
         self._turn = threading.Lock()
 
     def ask(self, messages: Sequence[Message]) -> Reply:
@@ -34,11 +38,11 @@ class LocalModel:
             inputs = encode(self._processor, messages).to(self._model.device, self._model.dtype)
             asked = inputs["input_ids"].shape[1]
             try:
-                tokens = self._model.generate(**inputs, max_new_tokens=most, do_sample=False)[0, asked:]
+                tokens = self._model.generate(**inputs, max_new_tokens=most, **self._options)[0, asked:]
             except torch.OutOfMemoryError as error:
                 raise ModelError(f"{self.name} ran out of memory.", "Free the GPU, or use a smaller model.") from error
             text = self._processor.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
-        return Reply(text.strip(), Usage(asked, len(tokens)), cut_off=len(tokens) == most)
+        return Reply(text.strip(), Usage(asked, len(tokens)), cut_off=len(tokens) >= most)
 
 
 _loading, _loaded = threading.Lock(), functools.cache(LocalModel)
@@ -48,6 +52,12 @@ def local_model(source: str) -> LocalModel:
     """Loaded once, however many ask for it."""
     with _loading:
         return _loaded(source)
+
+
+def drafting(config: PreTrainedConfig) -> dict[str, object]:
+    """The options for prompt lookup decoding. A draft must not copy the picture's tokens, which have no text."""
+    picture = getattr(config, "image_token_id", None)
+    return {} if picture is None else {"prompt_lookup_num_tokens": DRAFTED, "suppress_tokens": [picture]}
 
 
 def encode(processor: ProcessorMixin, messages: Sequence[Message]) -> BatchFeature:
