@@ -60,6 +60,6 @@ def _loading(source: str) -> Iterator[None]:
         if "torchvision" in said.lower():
             raise ModelError(f"{source} needs torchvision.", "In pcagent's folder: pip install '.[train]'") from error
         raise ModelError(
-            f"Cannot load {source}: {said[:300]}",
+            f"Cannot load {source}: {said[:300].rstrip('.')}.",
             "Name a folder or a Hub id with an image-text model that transformers knows; a gated one needs HF_TOKEN.",
         ) from error
