@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Literal
 from pcagent.agent.supervisor import Supervisor
 from pcagent.api.desktops import SandboxOptions, Seat, files_folder, seat
 from pcagent.api.home import home
+from pcagent.api.jobs import side_by_side
 from pcagent.api.leavings import FolderWatch, screen_state
 from pcagent.api.orders import Orders
 from pcagent.api.person import Person
@@ -76,7 +76,8 @@ class Batch:
                 self._journal.add(job.key, "", "pending")
                 self._results[job.number] = Result(job.number, self._results[job.number].cells)
             with files_folder(sandbox.files, person.say) if sandbox else nullcontext() as files:
-                self._side_by_side(person, sandbox and replace(sandbox, files=files), min(jobs, len(self._queue)))
+                sandbox, jobs = sandbox and replace(sandbox, files=files), min(jobs, len(self._queue))
+                side_by_side(lambda _: self._work(person, sandbox, jobs == 1), range(jobs), jobs, person.stop)
             self._load()
 
     def _redone(self) -> list[Job]:
@@ -118,21 +119,6 @@ class Batch:
             yield f"Left out, with nothing in the task's columns: row {', '.join(map(str, blank))}"
         earlier = f"; {len(jobs) - len(due)} were run before" if len(due) < len(jobs) else ""
         yield f"{len(self._queue)} of {len(jobs)} rows to do{earlier}"
-
-    def _side_by_side(self, person: Person, sandbox: SandboxOptions | None, jobs: int) -> None:
-        if jobs == 1:  # On this thread, where Ctrl+C breaks off a step at once.
-            with suppress(KeyboardInterrupt):
-                self._work(person, sandbox, alone=True)
-        elif jobs:
-            with ThreadPoolExecutor(jobs, "job") as pool:
-                workers = [pool.submit(self._work, person, sandbox, False) for _ in range(jobs)]
-                try:
-                    for worker in workers:
-                        worker.result()
-                except KeyboardInterrupt:
-                    person.say("Stopping after the steps under way.")
-                finally:
-                    person.stop.set()
 
     def _work(self, person: Person, sandbox: SandboxOptions | None, alone: bool) -> None:
         lost = 0

@@ -3,13 +3,12 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pcagent.api.attempts import SIZE, Attempts
 from pcagent.api.desktops import SMALLEST, SandboxOptions, Say
+from pcagent.api.jobs import side_by_side
 from pcagent.api.orders import Orders
 from pcagent.api.parts import grounder_factory, judging_model, model_planner
 from pcagent.api.planning import Assignment, Planning
@@ -78,7 +77,7 @@ def evaluate(
         due = [instance for id, instance in wanted.items() if id not in earlier or earlier[id].fault]
         due.sort(key=lambda instance: instance.id in earlier)  # So that a lasting fault holds up no other task.
         say(f"{len(due)} of {len(wanted)} tasks to do, with {terms}")
-        _side_by_side(work, due, conditions.jobs, stop)
+        side_by_side(work, due, conditions.jobs, stop)
         found = ledger.results()
         results = [found[id] for id in wanted if id in found]
         write_report(out, results, len(wanted))
@@ -102,7 +101,7 @@ def prove(instances: Sequence[Instance], out: Path, say: Say, conditions: Condit
         say(str(proof))
 
     with ledger.held():
-        _side_by_side(work, instances, conditions.jobs, stop)
+        side_by_side(work, instances, conditions.jobs, stop)
     return proofs
 
 
@@ -143,23 +142,3 @@ def _terms(planner: str, settings: Settings, conditions: Conditions) -> str:
     terms += [f"grounder {settings.grounder_model}"] * bool(settings.grounder_model)
     terms += [f"{conditions.max_steps} steps"] * bool(conditions.max_steps)
     return f"{planner} ({', '.join(terms)})"
-
-
-def _side_by_side(
-    work: Callable[[Instance], None], instances: Sequence[Instance], jobs: int, stop: threading.Event
-) -> None:
-    def unless_stopped(instance: Instance) -> None:
-        if not stop.is_set():
-            work(instance)
-
-    with suppress(KeyboardInterrupt):
-        if jobs == 1:  # On this thread, where Ctrl+C breaks off a step at once.
-            for instance in instances:
-                unless_stopped(instance)
-            return
-        pool = ThreadPoolExecutor(jobs, "job")
-        try:
-            list(pool.map(unless_stopped, instances))
-        finally:
-            stop.set()
-            pool.shutdown()
