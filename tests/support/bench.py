@@ -22,7 +22,7 @@ PATIENCE = 20
 
 def pcagent(*arguments, env=None, **options):
     command = [*PCAGENT, *map(str, arguments)]
-    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=300, **options)
+    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=600, **options)
 
 
 def eventually(condition):

@@ -6,11 +6,11 @@ import time
 
 import pytest
 
-from pcagent.core.events import ButtonUp, KeyDown, KeyUp
+from pcagent.core.events import ButtonDown, ButtonUp, KeyDown, KeyUp
 from pcagent.core.geometry import Box, Point
 from pcagent.core.screen import Window
 from pcagent.core.steps import MASK
-from pcagent.desktop.protocols import Glimpse
+from pcagent.desktop.protocols import Glimpse, WindowsNotice
 from pcagent.tracker.exclusions import PASSWORD_MANAGERS, Exclusions
 from pcagent.tracker.privacy import Privacy
 from pcagent.tracker.timeline import Timeline
@@ -153,3 +153,13 @@ def test_whether_a_key_at_ten_is_private(reports, switches, private):
     for switch in switches:
         timeline.switch(switch)
     assert timeline.is_private(10.0) == private
+
+
+@pytest.mark.parametrize(("was_open", "kept"), [(True, True), (False, False)])
+def test_a_click_clears_the_keys_before_it_only_if_the_excluded_window_was_there_to_be_clicked(was_open, kept):
+    editor, vault = (Window(title, title, Box(0, 0, 9, 9), id=id) for id, title in enumerate(("Note", "Vault"), 1))
+    privacy, key = Privacy(Exclusions(["vault"]), None), KeyDown(5.0, "q", "q")
+    privacy.hear(WindowsNotice(1.0, editor, (editor, vault) if was_open else (editor,)))
+    for heard in (key, ButtonDown(5.1, Point(1, 1), "left"), WindowsNotice(5.2, vault, (vault, editor))):
+        privacy.hear(heard)
+    assert (privacy.admit(key, None) == key) == kept

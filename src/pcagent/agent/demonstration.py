@@ -105,7 +105,7 @@ class Demonstration:
     def ending(self) -> Ending:
         def work() -> Ending:
             view, views = self.episode.end.view, [step.view for step in (self.steps[0], self.steps[-1]) if step.view]
-            earlier = [frame for each in views if (frame := self.frame(each))]
+            earlier = self.frame(self.steps[-1].view)
             if not (view and view.window and earlier and (last := self.frame(view))):
                 return Ending()
             is_new = all(gist(view.window.title) != gist(each.window.title) for each in views if each.window)

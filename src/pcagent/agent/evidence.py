@@ -37,7 +37,7 @@ class Examiner:
     def __init__(self, scene: Scene, expected: Expected, folder: Path, casting: Casting | None) -> None:
         self._scene, self._casting, self._phrases = scene, casting, expected.phrases
         self._files = {path: stamp(path) for path in expected.paths(folder)}
-        self._first_frame = scene.observe().frame
+        self._first_frame, self._reader = scene.observe().frame, Reader()
         self._at_start = self._reported() if self._phrases or casting else []
 
     def judge(self, history: Sequence[Step]) -> Judgement:
@@ -54,9 +54,10 @@ class Examiner:
                 return Judgement(objection=f"The file {path} was expected, and was not written.")
         proofs = [f"{path.name} was written" for path in self._files]
         if self._phrases:
-            now, before = self._await(lambda texts: all(holds(texts, p) for p in self._phrases), PATIENCE_SECONDS)
+            now, by_ocr = self._await(lambda texts: all(holds(texts, p) for p in self._phrases), PATIENCE_SECONDS)
             if missing := [phrase for phrase in self._phrases if not holds(now, phrase)]:
                 return Judgement(objection=f'The text "{missing[0]}" was expected, and is not on the screen.')
+            before = self._before(by_ocr)
             proofs += [f'the screen shows "{phrase}"' for phrase in self._phrases if not holds(before, phrase)]
         return Judgement("; ".join(proofs) or None)
 
@@ -69,12 +70,15 @@ class Examiner:
         if not signs:
             return Judgement()
         wait_for(lambda: _absent(signs, self._reported(), slots) != signs, PATIENCE_SECONDS)
-        now, before = self._await(lambda texts: not _absent(signs, texts, slots), STRAGGLER_SECONDS)
+        now, by_ocr = self._await(lambda texts: not _absent(signs, texts, slots), STRAGGLER_SECONDS)
         if missing := _absent(signs, now, slots):
             why = f'The demonstration ended with "{max(missing, key=len)}" on the screen, and this run did not.'
             close = missing != signs or any(hints_at(now, sign) for sign in signs)
             return Judgement(doubt=why) if close else Judgement(objection=why)
-        telling = max(_absent(signs, before, slots), key=len, default=None)
+        # What programs report now, and did not at the start, is new without reading the first frame.
+        unreported = _absent(signs, self._reported(), slots) if by_ocr else []
+        new = [sign for sign in signs if sign not in unreported] or _absent(signs, self._before(by_ocr), slots)
+        telling = next(iter(new), None)
         return Judgement(telling and f'the screen shows "{telling}", as the demonstration\'s did')
 
     def _doubt(self, casting: Casting, history: Sequence[Step]) -> str | None:
@@ -90,13 +94,14 @@ class Examiner:
         missing = typed and lacking(self._await(lambda texts: not lacking(texts), STRAGGLER_SECONDS)[0])
         return f'"{missing[0]}" should have been typed, and is not on the screen.' if missing else None
 
-    def _await(self, enough: Callable[[list[str]], bool], seconds: float) -> tuple[list[str], list[str]]:
-        """The texts on the screen now, and at the start. OCR is slow, and is left until reports prove too little."""
+    def _await(self, enough: Callable[[list[str]], bool], seconds: float) -> tuple[list[str], bool]:
+        """The texts on the screen, and whether it took OCR: that is slow, and left until reports prove too little."""
         if texts := wait_for(lambda: next(filter(enough, [self._reported()]), None), seconds):
-            return texts, self._at_start
-        reader = Reader()
-        before = self._at_start + read_off(self._first_frame, reader)
-        return self._reported() + read_off(self._scene.observe().frame, reader), before
+            return texts, False
+        return self._reported() + read_off(self._scene.observe().frame, self._reader), True
+
+    def _before(self, by_ocr: bool) -> list[str]:
+        return self._at_start + (read_off(self._first_frame, Reader()) if by_ocr else [])
 
     def _reported(self) -> list[str]:
         return reported(self._scene, self._scene.observe().window)

@@ -31,16 +31,16 @@ def gist(text: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Ending:
-    """How a demonstration's last screen differed from its first and its last but one, and what work it showed."""
+    """How a demonstration's last screen differed from the one before it, and what work it showed."""
 
     signs: Sequence[str] = ()
     typed: Sequence[str] = ()
 
     @classmethod
-    def of(cls, earlier: Sequence[Image.Image], last: Image.Image, title: str | None, typed: Sequence[str]) -> "Ending":
+    def of(cls, earlier: Image.Image, last: Image.Image, title: str | None, typed: Sequence[str]) -> "Ending":
         """`title` is the window's, if it is a new one. OCR would misread it."""
         reader = Reader()
-        before = [text for frame in earlier for text in read_off(frame, reader)]
+        before = read_off(earlier, reader)
         after = list(dict.fromkeys(read_off(last, reader, SURE)))
         lines = (line for text in typed for line in re.split(r"[\n\t]", text))
         shown = [line for line in lines if _is_telling(line) and (shows(after, line) or holds(after, line))]

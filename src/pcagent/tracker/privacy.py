@@ -29,6 +29,7 @@ class Privacy:
     def __init__(self, exclusions: Exclusions, terminal: int | None) -> None:
         self._exclusions, self._terminal = exclusions, terminal
         self._password, self._excluded = Timeline(), Timeline()
+        self._window_ids: set[int] = set()
         self._keys_down: set[str] = set()
         self._pressing = False
         self._withholding: str | None = None
@@ -42,7 +43,11 @@ class Privacy:
                 self._excluded.switch(time)
             case WindowsNotice():
                 self._exclusions.notice(heard)
-                self._excluded.report(heard.time, self._is_off_limits(heard.active, heard.windows))
+                private = self._is_off_limits(heard.active, heard.windows)
+                if private and heard.active and heard.active.id not in self._window_ids:
+                    self._excluded.forget_switches()  # A window that opens takes the keyboard unasked.
+                self._excluded.report(heard.time, private)
+                self._window_ids = {window.id for window in heard.windows}
 
     def admit(self, input: Input, screen: Glimpse | None) -> Input | None:
         """The input, or what stands for it, or None if there is nothing to write."""

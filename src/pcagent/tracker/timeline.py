@@ -27,6 +27,10 @@ class Timeline:
         while self._switches[0] < time - _KEPT_SECONDS:
             self._switches.popleft()
 
+    def forget_switches(self) -> None:
+        """Where the keys go has changed by itself, so no click says since when."""
+        self._switches.clear()
+
     def is_private(self, time: float) -> bool:
         since, until = time - HOLD_SECONDS, time + HOLD_SECONDS
         before = next((private for at, private in reversed(self._reports) if at <= time), False)
