@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pcagent.agent.casting import Casting
 from pcagent.agent.expectations import Expected, stamp
+from pcagent.agent.mishaps import mishaps
 from pcagent.agent.signs import hints_at, holds, read_off, reported, shows
 from pcagent.agent.slots import Slots
 from pcagent.core.actions import Read
@@ -83,15 +84,15 @@ class Examiner:
 
     def _doubt(self, casting: Casting, history: Sequence[Step]) -> str | None:
         """A file may have been saved, and still lack what was typed into it."""
-        if stale := [step.id for step in history if isinstance(step.action, Read) and "uncertain" in step.flags]:
-            return f"Step {stale[0]} read a text that had not changed, and may be an earlier answer."
-        slots = casting.slots(history)
-        typed = [slots.fill(text) for text in casting.demonstration.ending().typed]
+        if mishap := next(mishaps(history, casting.demonstration), None):
+            return mishap
+        slots, ending = casting.slots(history), casting.demonstration.ending()
+        typed, quoted = (list(map(slots.fill, texts)) for texts in (ending.typed, ending.quoted))
 
         def lacking(texts: list[str]) -> list[str]:
-            return [text for text in _absent(typed, texts, slots) if not holds(texts, text)]
+            return _absent(typed, texts, slots) + [text for text in quoted if words(text) and not holds(texts, text)]
 
-        missing = typed and lacking(self._await(lambda texts: not lacking(texts), STRAGGLER_SECONDS)[0])
+        missing = (typed or quoted) and lacking(self._await(lambda texts: not lacking(texts), STRAGGLER_SECONDS)[0])
         return f'"{missing[0]}" should have been typed, and is not on the screen.' if missing else None
 
     def _await(self, enough: Callable[[list[str]], bool], seconds: float) -> tuple[list[str], bool]:

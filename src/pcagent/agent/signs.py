@@ -35,6 +35,7 @@ class Ending:
 
     signs: Sequence[str] = ()
     typed: Sequence[str] = ()
+    quoted: Sequence[str] = ()  # Typed too, but shown only within a longer text, as in "Welcome, Ada".
 
     @classmethod
     def of(cls, earlier: Image.Image, last: Image.Image, title: str | None, typed: Sequence[str]) -> "Ending":
@@ -42,14 +43,15 @@ class Ending:
         reader = Reader()
         before = read_off(earlier, reader)
         after = list(dict.fromkeys(read_off(last, reader, SURE)))
-        lines = (line for text in typed for line in re.split(r"[\n\t]", text))
-        shown = [line for line in lines if _is_telling(line) and (shows(after, line) or holds(after, line))]
+        lines = [line for text in typed for line in re.split(r"[\n\t]", text) if _is_telling(line)]
+        shown = [line for line in lines if shows(after, line)]
+        quoted = [line for line in lines if line not in shown and holds(after, line)]
         # OCR cuts a row of labels in other places each time, so they are sought in all the earlier text at once.
         old = "".join(map(_squeezed, [*before, title or ""]))
         new = (text for text in after if _is_telling(text) and fuzz.partial_ratio(_squeezed(text), old) < LIKENESS)
         # What was typed is known exactly, while OCR takes the caret after it for a letter.
         exact = (next((line for line in shown if _alike(line, text)), text) for text in new)
-        return cls([*filter(None, [title]), *exact], shown)
+        return cls([*filter(None, [title]), *exact], shown, quoted)
 
 
 def reported(scene: Scene, window: Window | None) -> list[str]:
