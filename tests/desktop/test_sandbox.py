@@ -36,9 +36,13 @@ def test_no_process_and_no_scratch_folder_survives_sigkill(site):
     command = [*PCAGENT, "sandbox", "--open", "impress", "--open", "editor", "--", "sh", "-c", script]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         scratch = Path(process.stdout.readline()).parent
-        family = psutil.Process(process.pid).children(recursive=True)
-        assert {"Xvfb", "openbox", "soffice.bin", "mousepad", "sleep"} <= {member.name() for member in family}
-        process.kill()
+        parent = psutil.Process(process.pid)
+        try:
+            eventually(lambda: "sleep" in {member.name() for member in parent.children(recursive=True)})
+            family = parent.children(recursive=True)
+            assert {"Xvfb", "openbox", "soffice.bin", "mousepad", "sleep"} <= {member.name() for member in family}
+        finally:
+            process.kill()
     eventually(lambda: not alive(family) and not scratch.exists())
 
 

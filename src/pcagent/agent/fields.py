@@ -18,13 +18,19 @@ def field_obstacle(shown: Step, action: Action, situation: Situation) -> str | N
 
 
 def _lost_field(action: Action, situation: Situation) -> str | None:
-    """A browser's own pop-up takes the keyboard from the field that was just clicked, and changes no title."""
+    """In Chromium a key can overtake the click before it, and a pop-up takes the keyboard without changing a title."""
     last = next(reversed(situation.briefing.history), None)
-    if isinstance(action, Type) and last and isinstance(last.action, Click) and last.element and last.element.editable:
-        there = situation.scene.element_at(points_of(last.action)[0])
-        if not (there and there.editable) and (holder := situation.focused()) and holder.role == "button":
-            return f"The keyboard is with {holder}, not with the field that was clicked."
-    return None
+    if not (isinstance(action, Type) and last and isinstance(last.action, Click) and last.element):
+        return None
+    (point,), holder = points_of(last.action), situation.focused() if last.element.role == "entry" else None
+    if holder is None or (holder.editable and holder.box.contains(point)):
+        return None
+    if holder.role in ("entry", "password text", "document web"):
+        there = situation.scene.element_at(point)
+        lost = there is not None and (there.role, there.caption) == ("entry", last.element.caption)
+    else:
+        lost = holder.role == "button"
+    return f"The keyboard is with {holder}, not with the field that was clicked." if lost else None
 
 
 def _lost_keys(situation: Situation) -> str | None:

@@ -89,6 +89,10 @@ class Lookups:
         def look() -> Element | None:
             element = self._scene.element_at(point)
             after, window = self._listener.glimpse_before(time.monotonic()), screen.window_at(point)
+            # On a busy machine the latest glimpse may still show a menu that has closed, so the system is asked too.
+            now = self._scene.window_at(point) if late else None
+            if late and not (now and window and now.box == window.box):
+                return None
             if late and not (after and window and _alike(screen, after, point, window.box, WINDOW_CHANGED)):
                 return None
             return element
