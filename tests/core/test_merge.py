@@ -148,3 +148,9 @@ def test_merging_resumed_after_a_crash_gives_the_same_steps(events):
     saved = [step for event in events for step in merger.feed(event)]
     rest = [event for event in events if not saved or event.number > saved[-1].last_event]
     assert saved + merge(rest, len(saved) + 1) == merge(events)
+
+
+def test_two_unhurried_presses_of_enter_are_two_steps():
+    from_keys = [KeyDown(0, "enter", ""), KeyUp(0.05, "enter"), KeyDown(0.5, "enter", ""), KeyUp(0.55, "enter")]
+    events = [Event(number, input) for number, input in enumerate(from_keys, 1)]
+    assert [step.action for step in merge(events)] == [Keys(("enter",))] * 2

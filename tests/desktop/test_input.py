@@ -87,7 +87,7 @@ def test_two_thousand_characters_with_three_hundred_distinct_chinese_ones(editor
     "action", ["ctrl+shift+drag from (300, 300) to (700, 500)", "hotkey (ctrl, shift, left) x1000"]
 )
 def test_nothing_stays_down_when_pcagent_is_ended_in_mid_action(editor, display, action, ending):
-    with subprocess.Popen([*PCAGENT, "act", *[action] * 20], env=editor.environ, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen([*PCAGENT, "act", *[action] * 300], env=editor.environ, stdout=subprocess.DEVNULL) as process:
         while not any(pressed(display)):
             assert process.poll() is None
         process.send_signal(ending)

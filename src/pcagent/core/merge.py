@@ -29,6 +29,8 @@ CLICK_SLOP = 6
 MULTI_CLICK_SECONDS = 0.4
 # After a longer pause the person has looked at the screen again, so a new step begins.
 REPEAT_SECONDS = 1.0
+# A slower second Enter may answer another dialog, and a run must wait for that one.
+ENTER_REPEAT_SECONDS = 0.3
 SCROLL_SLOP = 60
 MAX_REPEATS = 500
 
@@ -151,7 +153,8 @@ def _extend_keys(draft: _Draft, input: Input) -> _Draft | None:
         case Type(text), KeyDown(key="backspace", modifiers=() | ("shift",)) if text:
             return replace(draft, action=Type(text[:-1]), converted=min(draft.converted, len(text) - 1))
         case Keys(keys, times), KeyDown(time, key, _, modifiers) if (*modifiers, key) == keys:
-            if time - draft.last.input.time <= REPEAT_SECONDS and times < MAX_REPEATS:
+            longest = ENTER_REPEAT_SECONDS if key == "enter" else REPEAT_SECONDS
+            if time - draft.last.input.time <= longest and times < MAX_REPEATS:
                 return replace(draft, action=Keys(keys, times + 1))
         # Alt+Tab twice is not Alt held over two Tabs.
         case Keys(keys), KeyUp(key=key) if key in keys[:-1]:
