@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from pcagent.core.events import ButtonDown, ButtonUp, KeyDown, KeyUp
+from pcagent.core.events import ButtonDown, ButtonUp, KeyDown, KeyUp, Wheel, Withheld
 from pcagent.core.geometry import Box, Point
 from pcagent.core.screen import Window
 from pcagent.core.steps import MASK
@@ -163,3 +163,13 @@ def test_a_click_clears_the_keys_before_it_only_if_the_excluded_window_was_there
     for heard in (key, ButtonDown(5.1, Point(1, 1), "left"), WindowsNotice(5.2, vault, (vault, editor))):
         privacy.hear(heard)
     assert (privacy.admit(key, None) == key) == kept
+
+
+def test_nothing_is_kept_of_a_new_excluded_window_when_word_of_it_comes_late_and_in_pieces():
+    editor, vault = (Window(title, title, Box(0, 0, 9, 9), id=id) for id, title in enumerate(("Note", "Vault"), 1))
+    privacy, stale = Privacy(Exclusions(["vault"]), None), Glimpse(1.0, None, editor, (editor,))
+    key, inside, beside = KeyDown(5.0, "q", "q"), ButtonDown(5.1, Point(1, 1), "left"), Wheel(5.1, Point(20, 1), 0, 1)
+    privacy.hear(WindowsNotice(1.0, editor, (editor,)))
+    for heard in (key, inside, WindowsNotice(5.2, editor, (vault, editor)), WindowsNotice(5.3, vault, (vault, editor))):
+        privacy.hear(heard)
+    assert [privacy.admit(input, stale) for input in (key, inside, beside)] == [Withheld(5.0, "excluded"), None, beside]

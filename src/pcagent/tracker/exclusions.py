@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from PIL import Image
 
-from pcagent.core.geometry import Box
+from pcagent.core.geometry import Box, Point
 from pcagent.core.screen import Element, Window
 from pcagent.desktop.protocols import WindowsNotice
 
@@ -58,6 +58,16 @@ class Exclusions:
             if since < time - LINGER_SECONDS:
                 break
         return frozenset(layout for layout in layouts if any(excluded for _, excluded in layout))
+
+    def opened_over(self, point: Point, windows: Sequence[Window], since: float, until: float) -> bool:
+        """Whether an excluded window that is not among `windows` came to lie there in that time."""
+        known = {box for box, excluded in self._layout(windows) if excluded}
+        return any(
+            excluded and box not in known and box.contains(point)
+            for time, layout in self._layouts
+            if since <= time <= until
+            for box, excluded in layout
+        )
 
     def _layout(self, windows: Sequence[Window]) -> Layout:
         return tuple((window.box, self.covers(window, windows)) for window in reversed(windows))

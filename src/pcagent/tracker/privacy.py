@@ -1,9 +1,11 @@
 """The gate between hearing and writing: nothing passes that belongs to a password or an excluded window."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from pcagent.core.events import ButtonDown, ButtonUp, Input, KeyDown, KeyUp, Marked, Move, Wheel, Withheld
+from pcagent.core.geometry import Point
 from pcagent.core.screen import Element, Window
 from pcagent.desktop.protocols import FieldNotice, Glimpse, Notice, WindowsNotice
 from pcagent.tracker.exclusions import Exclusions, Layout
@@ -12,6 +14,8 @@ from pcagent.vision.bands import Bands
 
 # In a password field these say nothing about the password, and a task cannot be followed without them.
 _LEAVE_A_FIELD = ("tab", "enter", "esc")
+# On a busy machine, word that a window has opened and word that it has the keyboard may come this far apart.
+_OPENING_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Privacy:
     def __init__(self, exclusions: Exclusions, terminal: int | None) -> None:
         self._exclusions, self._terminal = exclusions, terminal
         self._password, self._excluded = Timeline(), Timeline()
-        self._window_ids: set[int] = set()
+        self._opened: dict[int, float] | None = None
         self._keys_down: set[str] = set()
         self._pressing = False
         self._withholding: str | None = None
@@ -44,10 +48,11 @@ class Privacy:
             case WindowsNotice():
                 self._exclusions.notice(heard)
                 private = self._is_off_limits(heard.active, heard.windows)
-                if private and heard.active and heard.active.id not in self._window_ids:
+                known, new = ({}, -math.inf) if self._opened is None else (self._opened, heard.time)
+                self._opened = {window.id: known.get(window.id, new) for window in heard.windows}
+                if private and heard.active and self._opened.get(heard.active.id, new) > heard.time - _OPENING_SECONDS:
                     self._excluded.forget_switches()  # A window that opens takes the keyboard unasked.
                 self._excluded.report(heard.time, private)
-                self._window_ids = {window.id for window in heard.windows}
 
     def admit(self, input: Input, screen: Glimpse | None) -> Input | None:
         """The input, or what stands for it, or None if there is nothing to write."""
@@ -64,7 +69,7 @@ class Privacy:
                 self._keys_down.remove(key)
                 return input
             case ButtonDown(time, point) | Wheel(time, point) | Marked(time, point):
-                allowed = not (screen and self._is_off_limits(screen.window_at(point), screen.windows))
+                allowed = self._may_aim_at(point, time, screen)
                 if isinstance(input, ButtonDown):
                     self._pressing = allowed
                 if not allowed:
@@ -86,13 +91,16 @@ class Privacy:
         """Without what a field holds, which may have been typed while nothing was recorded."""
         if element is None or self._exclusions.mentioned_by(element):
             return None
-        if (
-            isinstance(input, ButtonUp)
-            and screen
-            and self._is_off_limits(screen.window_at(input.point), screen.windows)
-        ):
+        if isinstance(input, ButtonUp) and not self._may_aim_at(input.point, input.time, screen):
             return None
         return replace(element, text="") if element.editable else element
+
+    def _may_aim_at(self, point: Point, time: float, screen: Glimpse | None) -> bool:
+        """A window may be on the screen before it is in a glimpse."""
+        if screen and self._is_off_limits(screen.window_at(point), screen.windows):
+            return False
+        known, since = (screen.windows, screen.time) if screen else ((), time)
+        return not self._exclusions.opened_over(point, known, since, time + HOLD_SECONDS)
 
     def _is_off_limits(self, window: Window | None, windows: tuple[Window, ...]) -> bool:
         return (window is not None and window.id == self._terminal) or self._exclusions.covers(window, windows)
