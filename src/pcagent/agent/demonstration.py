@@ -30,7 +30,8 @@ class Demonstration:
     def __init__(self, episode: Episode) -> None:
         self.episode, self.id, self.task = episode, episode.id, episode.task or ""
         self._lock, self._known = threading.RLock(), dict[object, Any]()
-        self.steps = [step for step in episode.steps if not isinstance(step.action, Finish | Fail | Wait)]
+        kept = (entry.step for entry in episode.annotated if not entry.dropped)
+        self.steps = [step for step in kept if not isinstance(step.action, Finish | Fail | Wait)]
         self._check()
 
     @property

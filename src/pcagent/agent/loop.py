@@ -165,7 +165,7 @@ class Run:
         time.sleep(OUTAGE_POLL_SECONDS)
 
     def _miss(self, decision: Decision, why: NotFound) -> End | None:
-        self._misses.append(Miss(decision.thought, decision.action, why.reason, why.attempts))
+        self._misses.append(Miss(decision.thought, decision.action, why.reason, why.attempts, decision.usage))
         self.report(self._misses[-1])
         if len(self._misses) < MAX_MISSES:
             return None

@@ -5,11 +5,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pcagent.api.home import library
+from pcagent.core.action_text import format_action, parse_action
+from pcagent.core.actions import points_of, with_targets
 from pcagent.core.errors import UserError
 from pcagent.core.geometry import Box
+from pcagent.core.steps import Step
 from pcagent.store import custody, packing, redaction
 from pcagent.store.episode import Episode
-from pcagent.store.markdown import PREVIEW_SECONDS, write_page
+from pcagent.store.markdown import PREVIEW_SECONDS, forget_page, write_page
 from pcagent.store.schema import Edit
 
 MAX_SPAN = 1_000_000
@@ -17,8 +20,33 @@ MAX_SPAN = 1_000_000
 
 def correct(episode: Episode, task: str | None = None, difficulty: str | None = None) -> None:
     if task or difficulty:
-        episode.edit(Edit(task or None, difficulty))
+        with custody.custody(episode.folder):
+            episode.edit(Edit(task or None, difficulty))
         write_page(episode, PREVIEW_SECONDS)
+
+
+def correct_step(episode: Episode, edit: Edit) -> None:
+    """Also in the episode that was cut from it with that step."""
+    step = next((entry.step for entry in episode.annotated if entry.step.id == edit.step), None)
+    if step is None:
+        raise UserError(f"{episode.id} has no step {edit.step}.", "Open the episode again.")
+    if edit.targets is not None and len(edit.targets) != (points := len(points_of(step.action))):
+        raise UserError(f"Step {step.id} has {points} targets.", "Give one description for each.")
+    _check_wording(step, edit)
+    for each in [*map(Episode, library().stretches_of(episode.id)), episode]:
+        if each is episode or any(other.id == step.id for other in each.recorded_steps):
+            with custody.custody(each.folder):
+                each.edit(edit)
+            forget_page(each)
+
+
+def _check_wording(step: Step, edit: Edit) -> None:
+    """A planner that learns the step must be understood when it says the same."""
+    action = with_targets(step.action, edit.targets or ())
+    if edit.targets and parse_action(format_action(action)) != action:
+        raise UserError("That description would be read back as something else.", "Write it as one plain line.")
+    if edit.thought is not None and not edit.thought.strip():
+        raise UserError("The thought is empty.", "Write one, or drop the step.")
 
 
 def remove(reference: str) -> Path:

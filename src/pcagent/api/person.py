@@ -3,6 +3,7 @@
 import math
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -29,15 +30,26 @@ _PAUSED = "Paused while you use the mouse.  Ctrl+Alt+Q stops"
 
 
 class Person:
-    """`terminal` gives their answers, a line each. Setting `stop` ends every run before its next action."""
+    """Setting `stop` ends every run before its next action.
 
-    def __init__(self, orders: Orders, settings: Settings, say: Say, terminal: BinaryIO | None = None) -> None:
+    `terminal` gives their answers, a line each. `page` shows them a question, or None once it is over, and whoever
+    shows it calls `answer`.
+    """
+
+    def __init__(
+        self,
+        orders: Orders,
+        settings: Settings,
+        say: Say,
+        terminal: BinaryIO | None = None,
+        page: Callable[[str | None], None] | None = None,
+    ) -> None:
         denied = (*TERMINALS, *PASSWORD_MANAGERS) if settings.denied is None else settings.denied
         self._safety = Safety(RISKY if settings.risky is None else settings.risky, denied)
         self._allowed = {word.strip().casefold() for words in orders.allow for word in words.split(",")}
         self.confirms, self.say, self.stop = orders.confirm, say, threading.Event()
         self._terminal, self._answers, self._one_question = terminal, Queue[bool | None](), threading.Lock()
-        self._reading = False
+        self._page, self._reading = page, False
 
     def concerns(self, reach: Reach) -> list[Concern]:
         return [concern for concern in self._safety.concerns(reach) if concern.word.casefold() not in self._allowed]
@@ -56,24 +68,33 @@ class Person:
     def agrees(self, question: str, by_hotkey: bool) -> bool:
         """Silence is a no."""
         with self._one_question:
-            if not (self._terminal or by_hotkey) or self.stop.is_set():
+            if not (self._terminal or self._page or by_hotkey) or self.stop.is_set():
                 return False
             while not self._answers.empty():  # A hotkey pressed before the question is no answer to it.
                 self._answers.get()
             ways = ["type y or n"] * bool(self._terminal) + ["press Ctrl+Alt+Y or Ctrl+Alt+N"] * by_hotkey
-            self.say(f"{question} ({', or '.join(ways)})")
+            self.say(f"{question} ({', or '.join(ways)})" if ways else question)
             if self._terminal and not self._reading:
                 self._reading = True
                 threading.Thread(target=self._read, args=(self._terminal,), daemon=True).start()
-            deadline = time.monotonic() + ANSWER_SECONDS
-            while time.monotonic() < deadline and not self.stop.is_set() and (self._terminal or by_hotkey):
-                try:
-                    if (answer := self._answers.get(timeout=0.1)) is not None:
-                        return answer
-                    self._terminal = None
-                except Empty:
-                    continue
-            return False
+            if not self._page:
+                return self._await_answer(by_hotkey)
+            self._page(question)
+            try:
+                return self._await_answer(elsewhere=True)
+            finally:
+                self._page(None)
+
+    def answer(self, agreed: bool) -> None:
+        self._answers.put(agreed)
+
+    def interrupt(self) -> None:
+        """Stops at once: a signal also breaks off a long text that is being typed, and the wait for a model."""
+        self.stop.set()
+        if sys.platform == "win32":
+            signal.raise_signal(signal.SIGINT)  # There, os.kill would end the process.
+        else:
+            os.kill(os.getpid(), signal.SIGINT)
 
     @contextmanager
     def attending(self, seat: Seat) -> Iterator[Supervisor]:
@@ -82,9 +103,9 @@ class Person:
             yield attendance
             return
         keys: dict[str, Callable[[], None]] = {
-            "q": self._interrupt,
-            "y": lambda: self._answers.put(True),
-            "n": lambda: self._answers.put(False),
+            "q": self.interrupt,
+            "y": lambda: self.answer(True),
+            "n": lambda: self.answer(False),
         }
         chords: dict[tuple[str, ...], Callable[[], None]] = {("ctrl", "alt", key): obey for key, obey in keys.items()}
         with closing(seat.desktop.watch(chords, attendance.touched)) as attendance.watch:
@@ -92,10 +113,16 @@ class Person:
             self.say(HOTKEYS)
             yield attendance
 
-    def _interrupt(self) -> None:
-        """A signal also breaks off a long text that is being typed, and the wait for a model."""
-        self.stop.set()
-        os.kill(os.getpid(), signal.SIGINT)
+    def _await_answer(self, elsewhere: bool) -> bool:
+        deadline = time.monotonic() + ANSWER_SECONDS
+        while time.monotonic() < deadline and not self.stop.is_set() and (self._terminal or elsewhere):
+            try:
+                if (answer := self._answers.get(timeout=0.1)) is not None:
+                    return answer
+                self._terminal = None
+            except Empty:
+                continue
+        return False
 
     def _read(self, terminal: BinaryIO) -> None:
         line = terminal.readline()

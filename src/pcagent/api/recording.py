@@ -16,7 +16,7 @@ from pcagent.store.episode import Episode
 from pcagent.store.markdown import PREVIEW_SECONDS, write_page
 from pcagent.store.writer import EpisodeWriter
 from pcagent.tracker.exclusions import PASSWORD_MANAGERS, Exclusions
-from pcagent.tracker.recorder import Ending, Recorder
+from pcagent.tracker.recorder import Ending, Pause, Recorder
 from pcagent.tracker.scribe import Rollover, Scribe
 
 
@@ -44,6 +44,7 @@ def record(
     listening: Callable[[], None],
     say: Say,
     verdict: Callable[[], Ending] = lambda: "finish",
+    pause: Pause | None = None,
 ) -> Recorded:
     """`verdict` says how the task went, if `stop` ended the recording and no hotkey did."""
 
@@ -55,7 +56,7 @@ def record(
     excluded = Exclusions([*settings.exclude, *(PASSWORD_MANAGERS if settings.exclude_password_managers else ())])
     with closing(open_desktop(environ)) as desktop, closing(open_listener(environ)) as listener:
         scribe = Scribe(begin, lambda step: say(narrate(step)), limits if brief.endless else None)
-        recorder = Recorder(desktop, listener, scribe, excluded)
+        recorder = Recorder(desktop, listener, scribe, excluded, pause)
         listening()
         if not listener.knows_fields:
             say("Warning: this session has no accessibility bus, so passwords are NOT masked. See `pcagent doctor`.")

@@ -39,7 +39,8 @@ class Batch:
 
     def __init__(self, task: str, path: Path, orders: Orders, settings: Settings, selection: Selection) -> None:
         self._table = table = Table(task, orders, path)
-        self._journal, self._selection = Journal(home(), task, path), selection
+        self._journal, self._selection = Journal.of(home(), task, path), selection
+        self._heading = task, path, {job.key: job.number for job in table.jobs}
         if selection.redo != "all" and (unknown := selection.redo - {job.number for job in table.jobs}):
             raise UserError(f"{path} has no row {min(unknown)}.", "Rows are counted from 1, below the header.")
         self._runner = Runner(table.orders, settings)
@@ -72,6 +73,7 @@ class Batch:
         with self._journal.held():
             for line in self._prepare(person):
                 person.say(line)
+            self._journal.head(*self._heading)
             for job in self._redone():  # So that a restart knows which of them are still to do.
                 self._journal.add(job.key, "", "pending")
                 self._results[job.number] = Result(job.number, self._results[job.number].cells)

@@ -75,6 +75,7 @@ def run(
     person: Person,
     sandbox: SandboxOptions | None = None,
     resumes: Episode | None = None,
+    begun: Callable[[str], None] = lambda id: None,
 ) -> Episode:
     runner, assignment = Runner(orders, settings), assign(task, orders, settings, resumes)
     for line in explain(assignment):
@@ -83,7 +84,7 @@ def run(
         person.consent_beforehand(assignment.casting)
         threading.Thread(target=assignment.casting.demonstration.study, daemon=True).start()
     with seat(sandbox, person.say) as place, person.attending(place) as supervisor:
-        episode = runner.attempt(assignment, place, supervisor, person.say, resumes)
+        episode = runner.attempt(assignment, place, supervisor, person.say, resumes, begun)
     write_page(episode)
     return episode
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pcagent.api.attempts import SIZE, Attempts
 from pcagent.api.desktops import SMALLEST, SandboxOptions, Say
+from pcagent.api.home import home
 from pcagent.api.jobs import side_by_side
 from pcagent.api.orders import Orders
 from pcagent.api.parts import grounder_factory, judging_model, model_planner
@@ -71,6 +72,7 @@ def evaluate(
 
     wanted, faults = {instance.id: instance for instance in instances}, deque[bool](maxlen=MAX_FAULTS)
     with ledger.held():
+        ledger.bookmark(home())
         earlier = ledger.results()
         if other := next((result.planner for result in earlier.values() if result.planner != terms), None):
             raise UserError(f"{out} holds the results of {other}, and this is {terms}.", "Name another --out.")

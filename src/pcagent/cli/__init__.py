@@ -3,9 +3,9 @@
 import io
 import sys
 
+from pcagent.api.signals import interrupt_on_signals
 from pcagent.cli import acting, evaluating, importing, library, machine, recording, running, training_data
 from pcagent.cli.app import app, say
-from pcagent.cli.signals import interrupt_on_signals
 from pcagent.core.errors import UserError
 
 __all__ = ["acting", "evaluating", "importing", "library", "machine", "main", "recording", "running", "training_data"]

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
+from pcagent.api.signals import on_signals
 from pcagent.cli import app as shared
 from pcagent.cli.app import answer, app, say
-from pcagent.cli.signals import on_signals
 from pcagent.core.errors import UserError
 
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
+from pcagent.api.signals import on_signals
 from pcagent.cli.app import answer, app, say
-from pcagent.cli.signals import on_signals
 from pcagent.core.errors import UserError
 
 if TYPE_CHECKING:

@@ -46,7 +46,7 @@ class Plan:
         return {layer: Maker("model", self.model, hash) if self.model else RULES for layer, hash in hashes.items()}
 
     def lesson(self, entries: Sequence[Annotated]) -> list[Annotated]:
-        return [entry for entry in entries if self.include_marked or not entry.mark]
+        return [entry for entry in entries if not entry.mark or (self.include_marked and not entry.dropped)]
 
     def wants(self, layer: str, present: Maker | None) -> bool:
         maker = self.makers[layer]

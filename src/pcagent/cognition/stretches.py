@@ -37,8 +37,11 @@ def cut(episode: Episode, library: Library) -> list[Path]:
         if len(stretch) >= SHORTEST:
             if not (library.folder / id).exists():
                 library.add(replace(episode.header, id=id, parent=episode.id), partial(_copy, episode, stretch))
-            if marks := [row for row in episode.layer(MARKS_LAYER) if stretch[0].id <= row.step <= stretch[-1].id]:
+            ids = {step.id for step in stretch}
+            if marks := [row for row in episode.layer(MARKS_LAYER) if row.step in ids]:
                 Episode(library.folder / id).annotate(MARKS_LAYER, *marks)
+            if edits := [edit for edit in episode.edits if edit.step in ids]:
+                Episode(library.folder / id).edit(*edits)
         mark = "cut out as an episode of its own" if len(stretch) >= SHORTEST else TOO_SHORT
         episode.annotate(LAYER, *(Annotation(step.id, RULES, mark=mark) for step in stretch))
     return library.stretches_of(episode.id)

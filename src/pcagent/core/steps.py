@@ -63,6 +63,7 @@ class Miss:
     action: Action
     reason: str
     attempts: tuple[Attempt, ...] = ()
+    usage: Usage | None = None
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from pcagent.core.errors import UserError
 from pcagent.evaluation.decks import Quality
 from pcagent.evaluation.verdicts import Cause
 from pcagent.store.custody import custody
-from pcagent.store.files import append_rows, cannot_write, read_versioned_rows
+from pcagent.store.files import append_rows, cannot_write, encode, read_versioned_rows, write_whole
+from pcagent.store.journal import digest
 from pcagent.store.library import Library
 from pcagent.store.schema import Versioned
 
@@ -40,7 +41,13 @@ class Result(Versioned):
     decks: tuple[Quality, ...] = ()
 
 
-_RESULT = TypeAdapter(Result)
+@dataclass(frozen=True)
+class _Bookmark(Versioned):
+    folder: Path
+
+
+_RESULT, _BOOKMARK = TypeAdapter(Result), TypeAdapter(_Bookmark)
+_BOOKMARKS = "evaluations"
 
 
 class Ledger:
@@ -49,6 +56,24 @@ class Ledger:
     def __init__(self, folder: Path) -> None:
         self.folder, self.library = folder, Library(folder)
         self._log, self._lock = folder / "results.jsonl", threading.Lock()
+
+    @classmethod
+    def bookmarked(cls, home: Path) -> dict[str, "Ledger"]:
+        """Those that are still where they were made, by the bookmark's name."""
+        marks = (
+            (path.stem, read_versioned_rows(path, _BOOKMARK, FORMAT)) for path in home.glob(f"{_BOOKMARKS}/*.json")
+        )
+        ledgers = {name: cls(row.folder) for name, rows in marks for row in rows}
+        return {name: ledger for name, ledger in ledgers.items() if ledger._log.exists()}
+
+    def bookmark(self, home: Path) -> None:
+        folder = self.folder.resolve()
+        Library(home).prepare()
+        write_whole(home / _BOOKMARKS / f"{digest(str(folder))}.json", encode(_BOOKMARK, _Bookmark(FORMAT, folder)))
+
+    @property
+    def changed(self) -> float:
+        return self._log.stat().st_mtime
 
     @contextmanager
     def held(self) -> Iterator[None]:

@@ -36,6 +36,15 @@ def custody(folder: Path, name: str | None = None) -> Iterator[None]:
         lock.release()
 
 
+def is_held(folder: Path) -> bool:
+    """A crash leaves the lock's file behind, so only trying it tells."""
+    if not _beside(folder, ".lock").exists():
+        return False
+    with suppress(StoreError), custody(folder):
+        return False
+    return True
+
+
 @contextmanager
 def replacement(folder: Path) -> Iterator[Path]:
     """An empty folder to fill, which then takes the place of `folder`. Needs custody."""

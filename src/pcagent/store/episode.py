@@ -127,9 +127,10 @@ class Episode:
             annotated[row.step].take(row)
         self.__dict__.pop("hindsight", None)
 
-    def edit(self, edit: Edit) -> None:
-        append_rows(self.folder / schema.EDITS_FILE, schema.EDIT, [edit])
-        self.__dict__.pop("edits", None)
+    def edit(self, *edits: Edit) -> None:
+        append_rows(self.folder / schema.EDITS_FILE, schema.EDIT, edits)
+        for stale in ("edits", "_annotated"):
+            self.__dict__.pop(stale, None)
 
     @cached_property
     def _lines(self) -> list[bytes]:
@@ -141,7 +142,8 @@ class Episode:
         if steps and end.outcome in ("finished", "failed") and not isinstance(steps[-1].action, Finish | Fail):
             steps = [*steps, Step(steps[-1].id + 1, end.view, Finish() if end.outcome == "finished" else Fail())]
         layers = sorted((self.folder / schema.LAYERS_FOLDER).glob("*.jsonl"))
-        return laid_over(self.header, steps, (row for path in layers for row in read_rows(path, schema.ANNOTATION)))
+        rows = (row for path in layers for row in read_rows(path, schema.ANNOTATION))
+        return laid_over(self.header, steps, rows, self.edits)
 
     def _layer(self, name: str) -> Path:
         return self.folder / schema.LAYERS_FOLDER / f"{name}.jsonl"

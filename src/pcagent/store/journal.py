@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 from pcagent.core.steps import End
 from pcagent.core.words import words
 from pcagent.store.custody import custody
-from pcagent.store.files import append_rows, cannot_write, read_versioned_rows
+from pcagent.store.files import append_rows, cannot_write, encode, read_versioned_rows, write_whole
 from pcagent.store.schema import Versioned
 
 FORMAT = 1
@@ -32,7 +32,17 @@ class Entry(Versioned):
     files: tuple[str, ...] = ()
 
 
-_ENTRY = TypeAdapter(Entry)
+@dataclass(frozen=True)
+class Heading(Versioned):
+    """What a journal is about, as of its latest run."""
+
+    task: str  # With its {columns}.
+    table: str  # The file's name.
+    rows: dict[str, int]  # Each key's row.
+
+
+_ENTRY, _HEADING = TypeAdapter(Entry), TypeAdapter(Heading)
+_FOLDER, _HEADING_SUFFIX = "rows", ".heading"
 
 
 def digest(*parts: object) -> str:
@@ -51,9 +61,27 @@ def outcome_of(end: End, steps: int) -> Outcome:
 class Journal:
     """One for each task and table."""
 
-    def __init__(self, home: Path, task: str, table: Path) -> None:
-        self._path = home / "rows" / f"{digest(words(task), str(table.resolve()))}.jsonl"
-        self._lock = threading.Lock()
+    def __init__(self, home: Path, name: str) -> None:
+        self.name, self._path = name, home / _FOLDER / f"{name}.jsonl"
+        self._heading, self._lock = self._path.with_suffix(_HEADING_SUFFIX), threading.Lock()
+
+    @classmethod
+    def of(cls, home: Path, task: str, table: Path) -> "Journal":
+        return cls(home, digest(words(task), str(table.resolve())))
+
+    @classmethod
+    def all(cls, home: Path) -> list["Journal"]:
+        return [cls(home, path.stem) for path in (home / _FOLDER).glob(f"*{_HEADING_SUFFIX}")]
+
+    @property
+    def changed(self) -> float:
+        return max(path.stat().st_mtime for path in (self._heading, self._path) if path.exists())
+
+    def heading(self) -> Heading:
+        return read_versioned_rows(self._heading, _HEADING, FORMAT)[0]
+
+    def head(self, task: str, table: Path, rows: dict[str, int]) -> None:
+        write_whole(self._heading, encode(_HEADING, Heading(FORMAT, task, table.name, rows)))
 
     @contextmanager
     def held(self) -> Iterator[None]:

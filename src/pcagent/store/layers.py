@@ -1,12 +1,13 @@
-"""Lays the rows of an episode's layers over its steps."""
+"""Lays the rows of an episode's layers, and then a person's edits, over its steps."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from pcagent.core.steps import Step
-from pcagent.store.schema import RULES, Annotation, Branch, Header, Maker, RoundTrip
+from pcagent.store.schema import PERSON, RULES, Annotation, Branch, Edit, Header, Maker, RoundTrip
 
 FOLLOWING = "demonstration "  # How the name of a planner begins that is no model.
+DROPPED = "a person dropped it"
 
 
 @dataclass
@@ -19,6 +20,7 @@ class Annotated:
     round_trip: RoundTrip | None = None
     mark: str | None = None
     branches: list[tuple[Branch, Maker]] = field(default_factory=list)
+    dropped: bool | None = None  # A person's word on whether it counts, which no mark overrules.
 
     @property
     def remarks(self) -> list[str]:
@@ -35,10 +37,18 @@ class Annotated:
             self.step, self.thought_by = replace(self.step, thought=row.thought), row.maker
         if row.branch:
             self.branches.append((row.branch, row.maker))
-        self.mark = row.mark or self.mark
+        if self.dropped is None:
+            self.mark = row.mark or self.mark
+
+    def correct(self, edit: Edit) -> None:
+        self.take(Annotation(self.step.id, PERSON, edit.targets, edit.thought))
+        if edit.dropped is not None:
+            self.dropped, self.mark = edit.dropped, DROPPED if edit.dropped else None
 
 
-def laid_over(header: Header, steps: Iterable[Step], rows: Iterable[Annotation]) -> dict[int, Annotated]:
+def laid_over(
+    header: Header, steps: Iterable[Step], rows: Iterable[Annotation], edits: Iterable[Edit]
+) -> dict[int, Annotated]:
     found = {}
     for step in steps:
         own = RULES if step.followed else _author(header)
@@ -46,6 +56,9 @@ def laid_over(header: Header, steps: Iterable[Step], rows: Iterable[Annotation])
     for row in rows:
         if row.step in found:
             found[row.step].take(row)
+    for edit in edits:
+        if edit.step in found:
+            found[edit.step].correct(edit)
     return found
 
 

@@ -78,10 +78,11 @@ class _Redactor:
         )
         self._write(new / schema.STEPS_FILE, schema.STEP_OR_END, rows)
         self._write(new / schema.EVENTS_FILE, schema.EVENT, events)
-        self._write(new / schema.EDITS_FILE, schema.EDIT, episode.edits)
         # A thought is written from the steps before it and the next few, so those that knew a removed step go too.
         first_informed = min(self._what.steps, default=float("inf")) - schema.LOOK_AHEAD
         blinded = {step.id for step in episode.recorded_steps if self._aims_into_region(step)}
+        edits = (replace(edit, targets=None) if edit.step in blinded else edit for edit in episode.edits)
+        self._write(new / schema.EDITS_FILE, schema.EDIT, [edit for edit in edits if edit.step not in self._what.steps])
         for layer in (episode.folder / schema.LAYERS_FOLDER).glob("*.jsonl"):
             kept = [
                 replace(row, thought=None, branch=None) if row.step >= first_informed else row

@@ -55,6 +55,10 @@ class Edit:
 
     task: str | None = None
     difficulty: str | None = None
+    step: int | None = None  # The fields below are about this one.
+    targets: tuple[str, ...] | None = None
+    thought: str | None = None
+    dropped: bool | None = None  # False also lifts a mark.
 
 
 @dataclass(frozen=True)
@@ -74,7 +78,7 @@ class Maker:
         return f"{self.by} ({details})" if details else self.by
 
 
-RULES = Maker("rules")
+RULES, PERSON = Maker("rules"), Maker("person")
 
 # Where the grounder went, given only the description and the frame: back to the target, elsewhere, or nowhere.
 RoundTrip = Literal["confirmed", "astray", "unchecked"]

@@ -6,6 +6,7 @@ While it is held, its element is looked up and word arrives of where the keys we
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -43,9 +44,19 @@ class _Held:
     text: Future[str | None] | None = None
 
 
+@dataclass
+class Pause:
+    """Another thread pauses and resumes a recording by setting `wanted`. A hotkey sets it too."""
+
+    wanted: bool = False
+    changed: Callable[[bool], None] = lambda paused: None
+
+
 class Recorder:
-    def __init__(self, desktop: Desktop, listener: Listener, scribe: Scribe, exclusions: Exclusions) -> None:
-        self._listener, self._scribe = listener, scribe
+    def __init__(
+        self, desktop: Desktop, listener: Listener, scribe: Scribe, exclusions: Exclusions, pause: Pause | None = None
+    ) -> None:
+        self._listener, self._scribe, self._pause = listener, scribe, pause or Pause()
         self._privacy = Privacy(exclusions, listener.terminal)
         self._conversions = Conversions(listener.has_input_method())
         self._lookups, self._waits = Lookups(desktop, listener), Waits(listener)
@@ -87,6 +98,8 @@ class Recorder:
 
     def _turn(self) -> None:
         now = time.monotonic()
+        if self._pause.wanted != self._paused:
+            self._obey("pause", now)
         patience = PAUSED_POLL_SECONDS if self._paused else self._lookups.poll()
         if self._held:
             patience = min(patience, self._held[0].input.time + HOLD_SECONDS - now)
@@ -118,6 +131,8 @@ class Recorder:
     def _obey(self, command: hotkeys.Command, time: float) -> None:
         if command == "pause":
             self._paused, self._press = not self._paused, None
+            self._pause.wanted = self._paused
+            self._pause.changed(self._paused)
             self._waits.forget()
             if self._paused:
                 self._held.append(_Held(Withheld(time, "paused")))

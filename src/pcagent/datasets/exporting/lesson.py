@@ -61,7 +61,7 @@ class Lesson:
                 self.taught.append(entry)
                 yield Turn(entry, self._briefing(entry.step, list(history)))
             # A marked step that has a thought was known to whoever wrote the thoughts after it.
-            if self.include_marked or not entry.mark or entry.step.thought:
+            if not entry.dropped and (self.include_marked or not entry.mark or entry.step.thought):
                 history.append(entry.step)
 
     def answers(self, entry: Annotated) -> Iterator[Answer]:
@@ -87,7 +87,7 @@ class Lesson:
         step, needs = entry.step, self.needs
         aimed = bool(points_of(step.action))
         objections = {
-            entry.mark: not self.include_marked,
+            entry.mark: entry.dropped or not self.include_marked,
             "its text is masked or uncertain": bool(step.flags),
             "it has no target": needs.pointer and not aimed,
             "it has no picture": not self.episode.has_frame(step.view),
