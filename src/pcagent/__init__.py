@@ -1,7 +1,49 @@
 """Show a computer how you work, then leave the work to it.
 
-The public interface is the `pcagent` command and the episode format. Every module in this package is private:
-its names may change in any release.
+The public interface is the `pcagent` command, the episode format and the names in `__all__`. Every module in this
+package is private: its names may change in any release.
 """
 
-__all__: list[str] = []
+import importlib
+import typing
+
+if typing.TYPE_CHECKING:
+    from pcagent.api.public.benchmarks import OSWorldAgent, WindowsAgentArenaAgent
+    from pcagent.api.public.options import Model, Sandbox
+    from pcagent.api.public.reading import Episode, Step, episodes
+    from pcagent.api.public.working import annotate, record, run
+    from pcagent.core.errors import UserError
+else:  # Hidden from type checkers, which would take any misspelt name for one of these.
+
+    def __getattr__(name: str) -> object:
+        """Each is loaded on first use, since every command imports this file."""
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__
+
+
+_MODULES = {
+    "api.public.benchmarks": ("OSWorldAgent", "WindowsAgentArenaAgent"),
+    "api.public.options": ("Model", "Sandbox"),
+    "api.public.reading": ("Episode", "Step", "episodes"),
+    "api.public.working": ("annotate", "record", "run"),
+    "core.errors": ("UserError",),
+}
+
+__all__ = [
+    "Episode",
+    "Model",
+    "OSWorldAgent",
+    "Sandbox",
+    "Step",
+    "UserError",
+    "WindowsAgentArenaAgent",
+    "annotate",
+    "episodes",
+    "record",
+    "run",
+]

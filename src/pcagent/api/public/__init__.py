@@ -1,0 +1,1 @@
+"""What `import pcagent` offers. Its names are promised there, and not at these paths."""

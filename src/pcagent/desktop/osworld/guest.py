@@ -1,0 +1,60 @@
+"""The guest as a desktop: it is seen in snapshots, and an action is exchanged for the next one."""
+
+from collections.abc import Callable, Mapping
+
+from pcagent.core.actions import Action
+from pcagent.core.geometry import Box, Point, Size
+from pcagent.core.screen import Element, Observation, Window
+from pcagent.desktop.osworld.snapshot import Snapshot
+from pcagent.desktop.protocols import QUIET_SECONDS, SETTLE_SECONDS, Watch
+
+
+class Guest:
+    def __init__(self, first: Snapshot, exchange: Callable[[Action], Snapshot]) -> None:
+        self._now, self._exchange = first, exchange
+
+    def perform(self, action: Action) -> None:
+        self._now = self._exchange(action)
+
+    def settle(self, seconds: float = SETTLE_SECONDS, quiet: float = QUIET_SECONDS) -> bool:
+        return True  # The runner does the waiting.
+
+    def observe(self) -> Observation:
+        return self._now.seen
+
+    def size(self) -> Size:
+        return self._now.seen.size
+
+    def element_at(self, point: Point) -> Element | None:
+        return hit.element if (hit := self._now.at(point)) else None
+
+    def elements(self, blocked: bool = False) -> list[Element]:
+        return [each.element for each in self._now.placed if each.blocked == blocked and not each.cell]
+
+    def cells(self, only: tuple[int, int] | None = None) -> list[Element]:
+        return [each.element for each in self._now.placed if each.cell and only in (None, each.cell)]
+
+    def find_text(self, text: str) -> list[tuple[Box, Box]]:
+        return []  # The tree has no boxes for characters.
+
+    def text_at(self, point: Point) -> str | None:
+        if (hit := self._now.at(point)) is None or hit.element.role == "password text":
+            return None
+        return hit.text if hit.text or hit.cell or hit.element.editable else hit.element.caption
+
+    def focused(self) -> Element | None:
+        holders = (each.element for each in self._now.placed if each.focused)
+        return min(holders, key=lambda holder: holder.box.area, default=None)
+
+    def window_at(self, point: Point) -> Window | None:
+        window = self._now.seen.window
+        return window if window and window.box.contains(point) else None
+
+    def activate(self, window: Window) -> None:
+        """No person is there to have put another in front."""
+
+    def watch(self, chords: Mapping[tuple[str, ...], Callable[[], None]], touched: Callable[[], None]) -> Watch:
+        raise NotImplementedError("Nobody shares a benchmark's screen.")
+
+    def close(self) -> None:
+        pass
