@@ -5,11 +5,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pcagent.api.home import library
-from pcagent.core.action_text import format_action, parse_action
+from pcagent.core.action_text import MAX_DESCRIPTION_LENGTH, format_action, parse_action
 from pcagent.core.actions import points_of, with_targets
 from pcagent.core.errors import UserError
 from pcagent.core.geometry import Box
-from pcagent.core.steps import Step
 from pcagent.store import custody, packing, redaction
 from pcagent.store.episode import Episode
 from pcagent.store.markdown import PREVIEW_SECONDS, forget_page, write_page
@@ -31,22 +30,17 @@ def correct_step(episode: Episode, edit: Edit) -> None:
     if step is None:
         raise UserError(f"{episode.id} has no step {edit.step}.", "Open the episode again.")
     if edit.targets is not None and len(edit.targets) != (points := len(points_of(step.action))):
-        raise UserError(f"Step {step.id} has {points} targets.", "Give one description for each.")
-    _check_wording(step, edit)
+        raise UserError(f"Step {step.id} takes {points} descriptions.", "Give one for each point that it aims at.")
+    if any(len(text) > MAX_DESCRIPTION_LENGTH for text in edit.targets or ()):
+        raise UserError(f"The description is over {MAX_DESCRIPTION_LENGTH:,} characters long.", "Shorten it.")
+    # A planner that learns the step must be understood when it says the same.
+    if edit.targets and parse_action(format_action(action := with_targets(step.action, edit.targets))) != action:
+        raise UserError("That description would be read back as something else.", "Write it as one plain line.")
     for each in [*map(Episode, library().stretches_of(episode.id)), episode]:
         if each is episode or any(other.id == step.id for other in each.recorded_steps):
             with custody.custody(each.folder):
                 each.edit(edit)
             forget_page(each)
-
-
-def _check_wording(step: Step, edit: Edit) -> None:
-    """A planner that learns the step must be understood when it says the same."""
-    action = with_targets(step.action, edit.targets or ())
-    if edit.targets and parse_action(format_action(action)) != action:
-        raise UserError("That description would be read back as something else.", "Write it as one plain line.")
-    if edit.thought is not None and not edit.thought.strip():
-        raise UserError("The thought is empty.", "Write one, or drop the step.")
 
 
 def remove(reference: str) -> Path:

@@ -113,6 +113,10 @@ class Person:
             self.say(HOTKEYS)
             yield attendance
 
+    def from_afar(self) -> Supervisor:
+        """For a run on another machine."""
+        return _Attendance(self)
+
     def _await_answer(self, elsewhere: bool) -> bool:
         deadline = time.monotonic() + ANSWER_SECONDS
         while time.monotonic() < deadline and not self.stop.is_set() and (self._terminal or elsewhere):

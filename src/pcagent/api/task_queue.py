@@ -1,16 +1,23 @@
 """A person's place in a list of given tasks."""
 
+import os
+import re
 from collections import Counter
 from pathlib import Path
 
 from pcagent.api.home import home, library
+from pcagent.core.errors import UserError
+from pcagent.store.custody import custody, replacement
+from pcagent.store.files import write_whole
 from pcagent.store.progress import Progress, State
 from pcagent.tracker.task_list import Task, read_tasks
+
+_KEPT = "task-list"
 
 
 class TaskQueue:
     def __init__(self, path: Path) -> None:
-        self._tasks = read_tasks(path)
+        self.name, self._tasks = path.name, read_tasks(path)
         library().prepare()
         self._progress = Progress(home())
         self._states: dict[str, State] = {task.id: "finished" for task in self._tasks if task.finished}
@@ -22,6 +29,13 @@ class TaskQueue:
     def current(self) -> Task | None:
         """None once every task has been dealt with."""
         return None if self._index is None else self._tasks[self._index]
+
+    def listing(self) -> list[tuple[Task, State | None]]:
+        return [(task, self._states.get(task.id)) for task in self._tasks]
+
+    def go_to(self, id: str) -> Task | None:
+        self._index = next((index for index, task in enumerate(self._tasks) if task.id == id), None)
+        return self.current
 
     def next(self) -> None:
         """To the next open task, going round to those that were passed over."""
@@ -49,3 +63,18 @@ class TaskQueue:
         return (
             "Tasks: " + ", ".join(f"{counts[state]} {state}" for state in ("finished", "failed", "bad", "open")) + "."
         )
+
+
+def keep_list(name: str, data: bytes) -> None:
+    """Keeps a copy of a list that has no path, as one chosen in a browser. A bad one leaves the last in place."""
+    library().prepare()
+    with custody(home() / _KEPT), replacement(home() / _KEPT) as new:
+        write_whole(path := new / (re.sub(r"[^\w .()-]", "_", name)[-60:].strip(". ") or "tasks"), data)
+        try:
+            read_tasks(path)
+        except UserError as error:
+            raise UserError(error.problem.replace(f"{new}{os.sep}", ""), error.remedy) from error
+
+
+def kept_list() -> TaskQueue | None:
+    return next(map(TaskQueue, (home() / _KEPT).glob("*")), None)

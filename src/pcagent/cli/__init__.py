@@ -4,19 +4,35 @@ import io
 import sys
 
 from pcagent.api.signals import interrupt_on_signals
-from pcagent.cli import acting, evaluating, importing, library, machine, recording, running, training_data
+from pcagent.cli import acting, evaluating, importing, library, machine, recording, running, training_data, ui
 from pcagent.cli.app import app, say
 from pcagent.core.errors import UserError
 
-__all__ = ["acting", "evaluating", "importing", "library", "machine", "main", "recording", "running", "training_data"]
+__all__ = [
+    "acting",
+    "evaluating",
+    "importing",
+    "library",
+    "machine",
+    "main",
+    "recording",
+    "running",
+    "training_data",
+    "ui",
+]
 
 
 def main() -> None:
     interrupt_on_signals()
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        # Into a pipe or a file, Windows would write its legacy code page, in which most scripts become "?".
+        if sys.platform == "win32" and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        app(prog_name="pcagent")
+        # On Windows, Typer would otherwise expand `*`, `~` and `%NAME%` in a task's text.
+        app(prog_name="pcagent", windows_expand_args=False)
     except UserError as error:
         say(f"pcagent: {error.problem}\n{error.remedy}")
         sys.exit(2)

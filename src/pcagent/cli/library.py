@@ -38,15 +38,24 @@ def ls(as_json: Json = False) -> None:
 
 
 @app.command()
-def show(reference: EpisodeArgument, as_json: Json = False) -> None:
+def show(
+    reference: EpisodeArgument,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write one page that holds it all.")] = None,
+    as_json: Json = False,
+) -> None:
     """Print an episode's steps, and write its page with pictures."""
     from pcagent.api.home import library
     from pcagent.api.narration import narrate
     from pcagent.store.markdown import write_page
 
     episode = library().find(reference)
-    if as_json:
-        answer_json(episode_json(episode))
+    if html:
+        from pcagent.store.files import write_whole
+        from pcagent.ui.standalone import page
+
+        write_whole(html, page(episode))
+    if as_json or html:
+        answer_json(episode_json(episode)) if as_json else answer(html)
         return
     answer(f"{episode.task or '(no task)'}\n{episode.id}, {episode.header.origin}, {episode.end.outcome}\n")
     for entry in episode.annotated[: episode.step_count]:
@@ -143,6 +152,7 @@ def episode_json(episode: "Episode") -> dict[str, object]:
             "followed": step.followed,
             "flags": step.flags,
             "mark": entry.mark,
+            "dropped": bool(entry.dropped),
             "round_trip": entry.round_trip,
             "target_by": entry.targets_by and asdict(entry.targets_by),
             "thought_by": entry.thought_by and asdict(entry.thought_by),

@@ -198,7 +198,7 @@ def _type(text: str) -> Type:
 
 
 _NUMBER = r" ?-?\d{1,6}(?:\.\d+)? ?"
-_TARGET = rf"\({_NUMBER},{_NUMBER}\)|element: ?\S.{{0,{MAX_DESCRIPTION_LENGTH}}}?"
+_TARGET = rf"\({_NUMBER},{_NUMBER}\)|element: ?\S.{{0,{MAX_DESCRIPTION_LENGTH - 1}}}?"
 _HELD = r"(?P<modifiers>(?:\w{1,10} ?\+ ?){0,4})"
 _BUTTON = r"(?:(?P<button>left|middle|right)[ _-])?"
 _NAME = r"(?P<name>\w[\w-]{0,63})"

@@ -64,6 +64,10 @@ class Frames:
     def numbers(self) -> list[int]:
         return sorted(self._files)
 
+    @property
+    def names(self) -> list[str]:
+        return [self._files[number][0].name for number in self.numbers]
+
     def surely_differ(self, before: int, after: int) -> bool:
         """By more than a tile's width. Where False, only the pixels can tell; this decodes none."""
         path, corner = self._files.get(after, (None, None))

@@ -1,0 +1,106 @@
+"""Routes that record and run."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Body, Response
+
+from pcagent.api.desktops import SandboxOptions
+from pcagent.api.orders import Orders
+from pcagent.api.task_queue import TaskQueue, keep_list, kept_list
+from pcagent.tracker.task_list import Task
+from pcagent.ui import chores
+from pcagent.ui.shelf import Missing, folder_of
+from pcagent.ui.web import Text, TheSettings, TheWorkers, reply
+from pcagent.ui.workers import Kind, Worker
+
+router = APIRouter()
+
+Application = Literal["impress", "calc", "writer", "editor", "chromium"]
+
+
+@dataclass
+class RunRequest:
+    task: Text
+    sandbox: bool = True
+    open: list[Application] = field(default_factory=list)
+    like: str | None = None
+    confirm: bool = False
+
+
+@dataclass
+class RecordRequest:
+    """With nothing given, the task is described afterwards."""
+
+    task: Text | None = None
+    listed: str | None = None  # A task's id in the list.
+    endless: bool = False
+
+
+@dataclass
+class Order:
+    name: Literal["stop", "allow", "refuse", "pause", "resume", "fail", "discard"]
+    question: int | None = None
+
+
+@router.get("/work")
+def work(workers: TheWorkers, settings: TheSettings) -> Response:
+    states: dict[str, object] = {kind: worker.state() for kind, worker in workers.latest.copy().items()}
+    return reply({"model": settings.model and f"{settings.model}, {settings.model_place}", **states})
+
+
+@router.post("/work/run")
+def run(request: RunRequest, workers: TheWorkers, settings: TheSettings) -> None:
+    orders = Orders(like=request.like and str(folder_of(request.like)), confirm=request.confirm)
+    withheld = "PCAGENT_API_KEY", "PCAGENT_GROUNDER_API_KEY"
+    sandbox = SandboxOptions(open=request.open, withheld=withheld) if request.sandbox else None
+    workers.start("run", chores.run, request.task, orders, settings, sandbox, request=request)
+
+
+@router.post("/work/record")
+def record(request: RecordRequest, workers: TheWorkers, settings: TheSettings) -> None:
+    text, level = None if request.endless else request.task, None
+    if request.listed:
+        _, task = _queue_at(request.listed)
+        text, level = task.text, task.level
+    brief = text, request.listed, level, request.endless and not text
+    workers.start("record", chores.record, settings, *brief, task=text, endless=request.endless)
+
+
+@router.post("/work/{kind}/orders")
+def order(kind: Kind, order: Order, workers: TheWorkers) -> None:
+    _worker(kind, workers).order(order.name, order.question)
+
+
+@router.get("/work/run/picture")
+def picture(workers: TheWorkers) -> Response:
+    return Response(_worker("run", workers).picture, media_type="image/jpeg")
+
+
+@router.get("/task-list")
+def task_list() -> Response:
+    queue = kept_list()
+    return reply(queue and {"name": queue.name, "tasks": [asdict(task) | {"state": s} for task, s in queue.listing()]})
+
+
+@router.put("/task-list")
+def replace_task_list(name: str, data: Annotated[bytes, Body(media_type="application/octet-stream")] = b"") -> None:
+    keep_list(name, data)
+
+
+@router.post("/task-list/{id}/bad")
+def reject_task(id: str) -> None:
+    queue, _ = _queue_at(id)
+    queue.settle("bad")
+
+
+def _queue_at(id: str) -> tuple[TaskQueue, Task]:
+    if (queue := kept_list()) and (task := queue.go_to(id)):
+        return queue, task
+    raise Missing("task")
+
+
+def _worker(kind: Kind, workers: TheWorkers) -> Worker:
+    if worker := workers.latest.get(kind):
+        return worker
+    raise Missing("work")

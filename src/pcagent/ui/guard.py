@@ -1,0 +1,60 @@
+"""Lets in only the person who started the server. The page drives their desktop and shows all that was recorded."""
+
+import secrets
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from pcagent.tracker.task_list import MAX_BYTES
+
+_LOOPBACK = ("127.0.0.1", "localhost")
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",  # A picture in the browser's cache would outlive its redaction.
+}
+
+
+class Guard:
+    """The token comes once in the address and then in a cookie, so that it need not stay on the screen."""
+
+    def __init__(self, app: ASGIApp, token: str, port: int) -> None:
+        self._app, self._token, self._cookie = app, token, f"pcagent-{port}"
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        refusal = self._refusal(request)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                if not refusal and "token" in request.query_params:
+                    headers["Set-Cookie"] = f"{self._cookie}={self._token}; Path=/; HttpOnly; SameSite=Strict"
+            await send(message)
+
+        await (refusal or self._app)(scope, receive, send_with_headers)
+
+    def _refusal(self, request: Request) -> Response | None:
+        headers, reopen = request.headers, "Open the address that `pcagent ui` printed when it started."
+
+        def refuse(status: int, problem: str, remedy: str = reopen) -> Response:
+            if request.scope["path"].startswith("/api/"):
+                return JSONResponse({"problem": problem, "remedy": remedy}, status)
+            return PlainTextResponse(f"{problem} {remedy}\n请打开 `pcagent ui` 启动时显示的地址。\n", status)
+
+        host = headers.get("host", "")
+        if host.partition(":")[0] not in _LOOPBACK:  # Any port will do, for the sake of a tunnel.
+            return refuse(403, "This server answers only to 127.0.0.1 and localhost.")
+        if headers.get("origin", f"http://{host}") != f"http://{host}":
+            return refuse(403, "The request comes from another site.")
+        given = request.query_params.get("token", request.cookies.get(self._cookie, ""))
+        if not secrets.compare_digest(given.encode(errors="replace"), self._token.encode()):
+            return refuse(401, "The token is missing, or is that of an earlier start.")
+        if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > MAX_BYTES:
+            return refuse(413, f"A request must state its length, and be under {MAX_BYTES >> 20} MB.", "Send less.")
+        return None

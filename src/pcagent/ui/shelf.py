@@ -1,0 +1,40 @@
+"""Finds what a request names. A request never carries a path."""
+
+from pathlib import Path
+
+from pcagent.api.home import home, library
+from pcagent.core.errors import StoreError
+from pcagent.evaluation.results import Ledger
+from pcagent.store.schema import FRAMES_FOLDER, HEADER_FILE
+
+
+class Missing(StoreError):
+    def __init__(self, what: str) -> None:
+        super().__init__(f"There is no such {what}.", "It may have been deleted or moved.")
+
+
+def ledger_of(evaluation: str) -> Ledger:
+    if ledger := Ledger.bookmarked(home()).get(evaluation):
+        return ledger
+    raise Missing("evaluation")
+
+
+def folder_of(id: str, evaluation: str | None = None) -> Path:
+    """An episode of the library, or of one of its evaluations."""
+    folder = within((ledger_of(evaluation).library if evaluation else library()).folder, id, "episode")
+    if not (folder / HEADER_FILE).exists():
+        raise Missing("episode")
+    return folder
+
+
+def within(parent: Path, name: str, what: str) -> Path:
+    """No link may lead out of `parent`."""
+    path = parent / name
+    plain = name.isprintable() and len(name.encode()) < 256 and path.name == name and not name.startswith(".")
+    if not (plain and path.exists() and path.resolve().parent == parent.resolve()):
+        raise Missing(what)
+    return path
+
+
+def frame_file(folder: Path, name: str) -> Path:
+    return within(within(folder, FRAMES_FOLDER, "frame"), name, "frame")

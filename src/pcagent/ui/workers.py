@@ -1,0 +1,134 @@
+"""Long work, each piece in a process of its own: a signal can break it off there, and the page cannot slow it down."""
+
+import multiprocessing
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Literal
+
+from pcagent.api.signals import interrupt_on_signals
+from pcagent.core.errors import UserError
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import _ConnectionBase as Pipe
+
+Kind = Literal["run", "record", "redact"]
+
+KEPT_LINES = 200
+SAVE_SECONDS = 30
+_NAMES = {"run": "A run", "record": "A recording", "redact": "A redaction"}
+
+
+class Line:
+    """A worker's end of the pipe to the server."""
+
+    def __init__(self, pipe: "Pipe") -> None:
+        self._pipe, self._one_at_a_time = pipe, threading.Lock()
+
+    def tell(self, **news: object) -> None:
+        """Updates what the page knows."""
+        with self._one_at_a_time, suppress(OSError):  # With the server gone, the episode must still be saved.
+            self._pipe.send(news)
+
+    def say(self, text: str) -> None:
+        self.tell(line=text)
+
+    def obey(self, orders: Mapping[str, Callable[[], None]]) -> None:
+        """From now on, on another thread. Losing the server is an order to `stop`."""
+
+        def listen() -> None:
+            with suppress(EOFError, OSError):
+                while True:
+                    orders.get(self._pipe.recv(), lambda: None)()
+            orders["stop"]()
+
+        threading.Thread(target=listen, daemon=True).start()
+
+
+class Worker:
+    """The server's end."""
+
+    def __init__(self, chore: Callable[..., None], arguments: tuple[object, ...], known: Mapping[str, object]) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_work, args=(theirs, chore, arguments))
+        self._process.start()
+        theirs.close()
+        self._lock, self._news, self._lines = threading.Lock(), dict(known), deque[str](maxlen=KEPT_LINES)
+        self.picture = b""
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
+
+    @property
+    def active(self) -> bool:
+        return self._listener.is_alive()
+
+    def state(self) -> dict[str, Any]:
+        active = self.active
+        with self._lock:
+            return self._news | {"active": active, "lines": list(self._lines)}
+
+    def order(self, name: str, question: int | None = None) -> None:
+        """An answer counts only for the question that its giver saw, and once."""
+        with self._lock, suppress(OSError):
+            if name in ("allow", "refuse"):
+                if not self._news.get("question") or self._news["asked"] != question:
+                    raise UserError("That question is no longer open.", "Look at the run again.")
+                self._news["question"] = None
+            self._pipe.send(name)
+
+    def end(self) -> None:
+        self.order("stop")
+        self._listener.join(SAVE_SECONDS)
+        self._process.kill()
+
+    def _listen(self) -> None:
+        with suppress(EOFError, OSError):
+            while True:
+                news = self._pipe.recv()
+                with self._lock:
+                    if "line" in news:
+                        self._lines.append(news.pop("line"))
+                    self.picture = news.pop("picture", self.picture)
+                    self._news |= news
+        self._process.join()
+        with self._lock:
+            self._pipe.close()
+            self._news["question"] = None
+            if self._process.exitcode:
+                remedy = "What was saved before is intact. The terminal of `pcagent ui` may say more."
+                self._news.setdefault("error", {"problem": "The work ended unexpectedly.", "remedy": remedy})
+
+
+class Workers:
+    """The latest worker of each kind."""
+
+    def __init__(self) -> None:
+        self.latest: dict[Kind, Worker] = {}
+        self._lock = threading.Lock()
+
+    def start(self, kind: Kind, chore: Callable[..., None], *arguments: object, **known: object) -> None:
+        """A recording would take a run's input for the person's, so those two exclude each other too."""
+        with self._lock:
+            for other, worker in self.latest.items():
+                if worker.active and (other == kind or "redact" not in (kind, other)):
+                    raise UserError(f"{_NAMES[other]} is under way.", "Let it finish, or stop it.")
+            self.latest[kind] = Worker(chore, arguments, known)
+
+    def close(self) -> None:
+        for worker in self.latest.values():
+            worker.end()
+
+
+def _work(pipe: "Pipe", chore: Callable[..., None], arguments: tuple[object, ...]) -> None:
+    line = Line(pipe)
+    with suppress(KeyboardInterrupt):
+        try:
+            interrupt_on_signals()
+            chore(line, *arguments)
+        except UserError as error:
+            line.tell(error={"problem": error.problem, "remedy": error.remedy})
+        finally:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)

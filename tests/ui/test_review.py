@@ -1,0 +1,244 @@
+"""Looking through episodes and correcting them, in Chromium."""
+
+import json
+import re
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from pcagent.api import annotating, exporting
+from pcagent.api.home import home
+from pcagent.api.settings import Settings
+from pcagent.core.action_text import parse_action
+from pcagent.core.geometry import Point
+from pcagent.core.steps import Attempt, Miss, Usage
+from pcagent.datasets.exporting.export import Export
+from pcagent.evaluation.results import FORMAT, Ledger, Result
+from pcagent.prompts.planner import Style
+from pcagent.store.journal import Journal
+from pcagent.store.schema import Annotation, Maker
+from pcagent.ui import STATIC
+from tests.support.bench import pcagent
+from tests.support.samples import element, recorded, screen
+from tests.support.ui import pixel, tab
+
+MARKUP = '<img src=x onerror="window.ran=1"></script><script>window.ran=1</script>'
+SAVE = "click (40, 20)", {"elements": (element("button", "Save"),)}
+
+
+def annotate():
+    settings = Settings.load()
+    list(annotating.annotate((), settings, annotating.plan_for(settings), 1, print))
+
+
+def visit(page, server, *route):
+    page.goto(f"{server.url}#/{'/'.join(map(str, route))}")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).last.click()
+
+
+def rewrite(page, what, text):
+    press(page, f"Edit: {what}")
+    page.get_by_role("textbox", name=what).fill(text)
+    page.keyboard.press("Enter")
+    expect(page.locator(".editor")).to_have_count(0)
+
+
+def test_corrections_reach_the_next_export(page, server, library, tmp_path):
+    recorded(library, "Write a note", "type text: stray", "type text: hello", SAVE, "hotkey (ctrl, q)")
+    annotate()
+    page.goto(server.url)
+    page.get_by_role("link", name="Write a note").click()
+    rewrite(page, "Task", "Greet and save")
+    page.keyboard.press("d")
+    expect(page.locator(".tile.dropped")).to_have_count(1)
+    page.keyboard.press("ArrowRight")
+    press(page, "Drop step")
+    press(page, "Restore step")
+    expect(page.locator(".tile.dropped")).to_have_count(1)
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".maker")).to_have_text(["by rule", "by rule"])
+    rewrite(page, "Target", "the Save button at the top")
+    rewrite(page, "Thought", "The greeting is in, so I save it.")
+    expect(page.locator(".maker")).to_have_text(["by a person", "by a person"])
+
+    annotate()
+    exporting.export((), Export("sharegpt", Style(), include_marked=True), tmp_path / "set", print)
+    samples = [json.loads(line)["messages"] for line in (tmp_path / "set/train.jsonl").read_bytes().splitlines()]
+    replies = [messages[-1]["content"] for messages in samples]
+    assert [reply.split("Action: ")[1] for reply in replies] == [
+        *("type text: hello", "click element: the Save button at the top", "hotkey (ctrl, q)", "finish")
+    ]
+    assert replies[1].startswith("Thought: The greeting is in, so I save it.")
+    assert all("Greet and save" in str(messages) and "stray" not in str(messages) for messages in samples)
+
+
+def test_each_step_shows_its_own_frame_in_any_order_and_has_an_address(page, server, library):
+    frames = [screen(colour="white") for _ in range(40)]
+    for number, frame in enumerate(frames):
+        frame.paste((number, 0, 200), (7 * number, 0, 7 * number + 7, 9))
+    episode = recorded(library, "Long", *(("click (5, 50)", {"frame": frame}) for frame in frames))
+    visit(page, server, "episode", episode.id, 29)
+    moves = [("Shift", 29), ("ArrowRight", 30), ("ArrowRight", 31), ("ArrowLeft", 30), ("PageUp", 20), ("Home", 1)]
+    for key, step in [*moves, ("ArrowRight", 2), ("b", 3)]:
+        page.locator(".viewer").wait_for()
+        page.keyboard.press(key)
+        expect(page.locator(".screen")).to_have_attribute("data-frame", str(step))
+        places = [(7 * number + 3, 4) for number in range(max(0, step - 2), step + 1)]
+        assert [pixel(page, *place) for place in places] == [frames[step - 1].getpixel(place) for place in places]
+    expect(page).to_have_url(re.compile(rf"\d/#/episode/{episode.id}/2$"))  # With no token left in it.
+    page.reload()
+    expect(page.get_by_role("heading", name="Step 2 of 41")).to_be_visible()
+    ring, canvas = (page.locator(f".picture {part}").bounding_box() for part in (".ink .point", "canvas"))
+    scale = canvas["width"] / 320
+    assert (ring["y"] + ring["height"] / 2 - canvas["y"]) / scale == pytest.approx(50, abs=1)
+    assert (ring["x"] + ring["width"] / 2 - canvas["x"]) / scale == pytest.approx(5, abs=1)
+
+
+def test_the_next_flagged_step_shows_each_attempt_with_its_verdict(page, server, library):
+    wrong = Attempt("OCR", Point(90, 90), element("label", "Saved"), False, "It is a label.")
+    right = Attempt("accessibility", Point(40, 20), element("button", "Save"), True, "The name is the same.")
+    miss = Miss("Try the menu.", parse_action("click element: Export"), "There is no Export.", (wrong,), Usage(90, 9))
+    fields = {"attempts": (right,), "misses": (miss,), "usage": Usage(1200, 30)}
+    episode = recorded(library, "Task", "wait", "wait", (SAVE[0], fields), ("type text: x", {"flags": ("uncertain",)}))
+    visit(page, server, "episode", episode.id)
+    press(page, "Next flagged")
+    expect(page.locator(".attempt")).to_have_text(
+        [re.compile(r"1rejectedOCR.*a label"), re.compile(r"2accepted.*same")]
+    )
+    expect(page.locator(".details")).to_contain_text(re.compile(r"There is no Export.*Took2 sTokens1,290 in, 39 out"))
+    page.keyboard.press("f")
+    expect(page.locator(".details")).to_contain_text("The text is uncertain")
+
+
+def test_redacting_text_and_a_dragged_region_and_deleting(page, server, library):
+    episode = recorded(library, "Pay with 4242", "type text: 4242")
+    episode.annotate("thoughts", Annotation(1, Maker("rules"), thought="Old"))
+    visit(page, server, "episode", episode.id)
+    rewrite(page, "Thought", "The card is 4242.")
+    press(page, "Redact text")
+    page.get_by_role("textbox", name="Text").fill("4242")
+    press(page, "Redact")
+    expect(page.locator("h1")).to_have_text("Pay with ********")
+    expect(page.locator(".details")).to_contain_text("The card is ********.")
+    assert not any(b'4242"' in path.read_bytes() or b"4242." in path.read_bytes() for path in episode.folder.glob("e*"))
+
+    canvas = page.locator(".picture canvas").bounding_box()
+    press(page, "Redact a region")
+    for share, act in ((0.5, page.mouse.down), (0.25, page.mouse.up)):
+        page.mouse.move(canvas["x"] + share * canvas["width"], canvas["y"] + share * canvas["height"])
+        act()
+    press(page, "Redact")
+    expect(page.locator(".toast")).to_contain_text("Pictures blackened: 2")
+    frame = library.find(episode.id).frames[1]
+    assert frame.convert("L").point(lambda level: level == 0).getbbox() == pytest.approx((80, 50, 160, 100), abs=1)
+    page.wait_for_function(
+        "() => !document.querySelector('.picture canvas').getContext('2d').getImageData(99, 70, 1, 1).data[0]"
+    )
+
+    press(page, "Delete")
+    press(page, "Delete")
+    expect(page.get_by_text("No episodes yet")).to_be_visible()
+    assert not library.folders()
+
+
+def test_the_library_is_searched_filtered_and_summed_up(page, server, library):
+    recorded(library, "Poster for Ada", SAVE, "type text: Ada")
+    annotate()
+    for number in range(30):
+        recorded(library, f"Note {number}", "wait", outcome="failed" if number == 7 else "finished")
+    (recorded(library, "Broken", "wait").folder / "steps.jsonl").write_text("nonsense\n")
+    page.goto(server.url)
+    expect(page.locator(".totals")).to_contain_text("32episodes32steps")
+    page.get_by_label("Any outcome").select_option("failed")
+    expect(page.locator(".card h2")).to_have_text(["Note 7"])
+    page.get_by_role("searchbox").fill("ADA poster")
+    page.get_by_role("link", name="Show all").click()
+    page.get_by_label("Any annotation").select_option("rules")
+    expect(page.locator(".card h2")).to_have_text(["Poster for Ada"])
+    expect(page.locator(".bars li")).to_have_text(["click50%", "type50%"])
+    page.wait_for_function("() => document.querySelector('.card img').naturalWidth")
+    visit(page, server, "library?outcome=damaged")
+    page.locator(".card").click()
+    expect(page.locator(".empty")).to_contain_text(re.compile("is damaged.*restore it.*Delete"))
+
+
+def test_row_runs_and_evaluations_link_to_their_episodes(page, server, library, tmp_path):
+    journal, ledger = Journal.of(home(), "Greet {name}", tmp_path / "names.csv"), Ledger(tmp_path / "trial")
+    episodes = [
+        recorded(library, f"Greet {name}", "wait", outcome=end) for name, end in (("Ada", "finished"), ("Bob", "stuck"))
+    ]
+    journal.head("Greet {name}", tmp_path / "names.csv", {"a": 211, "b": 212, "c": 213})
+    journal.add("a", episodes[0].id, "finished")
+    journal.add("b", episodes[1].id, "failed")
+    with ledger.held():
+        ledger.bookmark(home())
+        blank = Result(FORMAT, "note-0", "note", "Write it", "a model", 3, False, False, success=True)
+        ledger.add(blank)
+        tried = recorded(ledger.library, "Write more", "wait")
+        ledger.add(
+            replace(blank, instance="note-1", task="Write more", success=False, cause="gave up", episode=tried.id)
+        )
+
+    visit(page, server, "results")
+    page.get_by_role("link", name="Greet {name}").click()
+    expect(page.locator("tbody tr")).to_contain_text(["211Greet Adafinished", "212Greet Bobfailed", "213pending"])
+    press(page, "failed 1")
+    page.locator("tbody a").click()
+    expect(page).to_have_url(re.compile(f"{episodes[1].id}/end"))
+    page.get_by_role("link", name="Results").click()
+    page.get_by_role("link", name="trial").click()
+    expect(page.locator(".rates")).to_contain_text("1/2 · 50%95% interval: 9%–91%")
+    page.get_by_role("link", name="Write more").click()
+    expect(page.locator(".screen")).to_have_attribute("data-frame", "2")
+    expect(page.get_by_role("button", name="Delete")).to_have_count(0)
+
+
+def test_markup_stays_text_on_the_page_and_in_the_single_file(browser, server, library, tmp_path):
+    fields = {"thought": MARKUP, "targets": (MARKUP,), "elements": (element("button", MARKUP),)}
+    episode = recorded(
+        library, MARKUP, ("click (9, 9)", fields), (f"type text: {MARKUP}", {"frame": screen(colour="red")})
+    )
+    file = tmp_path / "one.html"
+    assert pcagent("show", "latest", "--html", file).returncode == 0
+    assert str(library.folder) not in file.read_text(encoding="utf-8")
+    with tab(browser, bypass_csp=True) as page:  # So that it is not the policy alone that saves us.
+        page.goto(server.url)
+        expect(page.locator(".card h2")).to_have_text(MARKUP)
+        for address in (f"{server.url}#/episode/{episode.id}", file.as_uri()):
+            page.goto(address)
+            expect(page.locator("h1, .prose")).to_have_text([MARKUP] * 3)
+            assert page.evaluate("[window.ran, document.querySelectorAll('.viewer :is(img, script)').length]") == [
+                None,
+                0,
+            ]
+    with tab(browser, offline=True) as page:
+        page.goto(f"{file.as_uri()}#2")
+        expect(page.locator(".screen")).to_have_attribute("data-frame", "2")
+        assert pixel(page, 5, 5) == (255, 0, 0)
+        expect(page.get_by_role("button", name=re.compile("Edit|Drop|Redact"))).to_have_count(0)
+
+
+def test_language_and_theme_follow_the_system_until_they_are_chosen(browser, server):
+    background = "getComputedStyle(document.body).backgroundColor"
+    with tab(browser, locale="zh-CN", color_scheme="dark") as page:
+        page.goto(server.url)
+        expect(page.get_by_text("还没有轨迹")).to_be_visible()
+        dark = page.evaluate(background)
+        press(page, "浅色或深色")
+        press(page, "English")
+        expect(page.get_by_text("No episodes yet")).to_be_visible()
+        assert (dark, page.evaluate(background)) == ("rgb(20, 22, 27)", "rgb(244, 245, 247)")
+
+
+def test_every_wording_has_its_chinese_with_the_same_slots():
+    sources = {path.name: path.read_text(encoding="utf-8") for path in STATIC.glob("*.js")}
+    chinese = dict(map(json.loads, re.findall(r'^  (\[".*\]),$', sources.pop("chinese.js"), re.MULTILINE)))
+    used = {found[1] for found in re.findall(r"""\b(?:t|badge)\(\s*(["'])(.+?)\1""", "".join(sources.values()))}
+    assert len(used) > 200
+    assert used <= set(chinese)
+    for english, translated in chinese.items():
+        assert set(re.findall(r"\{\d\}", english)) == set(re.findall(r"\{\d\}", translated)), english
