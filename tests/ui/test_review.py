@@ -91,7 +91,7 @@ def test_each_step_shows_its_own_frame_in_any_order_and_has_an_address(page, ser
         assert [pixel(page, *place) for place in places] == [frames[step - 1].getpixel(place) for place in places]
     expect(page).to_have_url(re.compile(rf"\d/#/episode/{episode.id}/2$"))  # With no token left in it.
     page.reload()
-    expect(page.get_by_role("heading", name="Step 2 of 41")).to_be_visible()
+    expect(page.get_by_role("heading", name="Step 2 of 40")).to_be_visible()
     ring, canvas = (page.locator(f".picture {part}").bounding_box() for part in (".ink .point", "canvas"))
     scale = canvas["width"] / 320
     assert (ring["y"] + ring["height"] / 2 - canvas["y"]) / scale == pytest.approx(50, abs=1)

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Response
+from pydantic import StringConstraints
 
 from pcagent.api.desktops import SandboxOptions
 from pcagent.api.orders import Orders
@@ -24,6 +25,7 @@ class RunRequest:
     task: Text
     sandbox: bool = True
     open: list[Application] = field(default_factory=list)
+    page: Annotated[Text, StringConstraints(pattern=r"^https?://\S+$")] | None = None
     like: str | None = None
     confirm: bool = False
 
@@ -53,7 +55,11 @@ def work(workers: TheWorkers, settings: TheSettings) -> Response:
 def run(request: RunRequest, workers: TheWorkers, settings: TheSettings) -> None:
     orders = Orders(like=request.like and str(folder_of(request.like)), confirm=request.confirm)
     withheld = "PCAGENT_API_KEY", "PCAGENT_GROUNDER_API_KEY"
-    sandbox = SandboxOptions(open=request.open, withheld=withheld) if request.sandbox else None
+    sandbox = (
+        SandboxOptions(open=[*request.open, *filter(None, [request.page])], withheld=withheld)
+        if request.sandbox
+        else None
+    )
     workers.start("run", chores.run, request.task, orders, settings, sandbox, request=request)
 
 

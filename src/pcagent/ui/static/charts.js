@@ -26,7 +26,7 @@ function lengths(episodes) {
   return LENGTHS.map((most, index) => {
     const over = LENGTHS[index - 1] ?? -1;
     const count = episodes.filter(({ length }) => length > over && length <= most).length;
-    return [most === Infinity ? `>${over}` : `≤${most}`, count];
+    return [most === Infinity ? `>${over}` : `${over + 1}–${most}`, count];
   });
 }
 

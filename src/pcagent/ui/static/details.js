@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 import { editButton } from "./editable.js";
 import { attemptsOf } from "./marks.js";
 import { duration, t } from "./text.js";
-import { badge, button, notice } from "./widgets.js";
+import { badge, button, notice, worded } from "./widgets.js";
 
 const FLAGS = {
   masked: () => t("The text is masked: a password, or redacted."),
@@ -65,7 +65,7 @@ function thought({ thought, thoughtBy }, correct) {
 
 function authored(heading, texts, maker, save, key) {
   const absent = save ? t("None yet. Write one, or run `pcagent annotate`.") : t("None.");
-  const shown = texts[0] ? h("p.prose", texts.join("\n→ ")) : h("p.muted", absent);
+  const shown = texts[0] ? h("p.prose", texts.join("\n→ ")) : h("p.muted", worded(absent));
   const title = maker?.prompt_hash && t("Prompt {0}", maker.prompt_hash);
   const by = maker && h("span.maker", { title }, MAKERS[maker.by](maker));
   return h("section", h(".row", h("h3", heading), by, save && editButton(heading, shown, texts, save, key)), shown);

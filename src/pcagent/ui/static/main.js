@@ -24,7 +24,7 @@ async function show() {
   const url = new URL(location.hash.slice(1) || "/library", location.origin);
   const [, name, ...parts] = url.pathname.split("/");
   document.querySelector("dialog")?.close();
-  for (const [each, tab] of tabs) tab.setAttribute("aria-current", each === name ? "page" : "false");
+  for (const [each, tab] of tabs) tab.setAttribute("aria-current", each === (name === "episode" ? "library" : name) ? "page" : "false");
   const context = { query: Object.fromEntries(url.searchParams), signal, reload: show };
   const view = Object.hasOwn(VIEWS, name) ? VIEWS[name] : libraryView;
   const { title, node } = await view({ ...context, parts: parts.map(decodeURIComponent) }).catch((error) => {

@@ -2,12 +2,12 @@
 
 import { svg } from "./dom.js";
 
-export function marks(step, withAttempts = true) {
+export function marks(step, large = true) {
   const [width, height] = step.size;
-  const unit = width / (withAttempts ? 110 : 30);
-  const rejected = withAttempts ? attemptsOf(step).filter(({ accepted, point }) => point && !accepted) : [];
+  const unit = width / (large ? 100 : 30);
+  const rejected = large ? attemptsOf(step).filter(({ accepted, point }) => point && !accepted) : [];
   const shapes = () => [
-    withAttempts && step.boxes.map(box),
+    large && step.boxes.map(box),
     step.points.length === 2 && arrow(...step.points, unit),
     step.points.slice(0, 1).map(([cx, cy]) => svg("circle.point", { cx, cy, r: unit })),
   ];

@@ -4,7 +4,7 @@ import { fill, h } from "./dom.js";
 import { call, link, work } from "./server.js";
 import { taskList } from "./task-list.js";
 import { t } from "./text.js";
-import { badge, button, confirmation, failure, form, notice, segments, select } from "./widgets.js";
+import { badge, button, confirmation, failure, form, notice, segments, select, worded } from "./widgets.js";
 
 const MODES = { given: t("A given task"), free: t("A free task"), endless: t("No task") };
 const HOTKEYS = [
@@ -48,7 +48,7 @@ function starter(mode) {
     const advice = mode === "free"
       ? t("Do something that you often do, and say afterwards what it was.")
       : t("Work as usual for as long as you like. `pcagent annotate` later cuts the recording into tasks.");
-    return form("panel", () => start({ endless: mode === "endless" }), h("p", advice), privacy, h(".row", begin));
+    return form("panel", () => start({ endless: mode === "endless" }), h("p", worded(advice)), privacy, h(".row", begin));
   }
   const task = h("textarea.grow", { rows: 1, required: true, "aria-label": t("Task"), placeholder: t("Make a poster for Alan Kay") });
   const advice = h("p", t("Say what you are about to do. Text that you type and that also stands here can be changed in later runs."));

@@ -3,7 +3,7 @@
 import { fill, h } from "./dom.js";
 import { address, get, link, work } from "./server.js";
 import { t } from "./text.js";
-import { badge, button, empty, failure, form, notice, select } from "./widgets.js";
+import { badge, button, empty, failure, form, notice, select, worded } from "./widgets.js";
 
 const APPLICATIONS = { impress: "Impress", calc: "Calc", writer: "Writer", editor: t("Editor"), chromium: "Chromium" };
 
@@ -54,7 +54,7 @@ function changes() {
   return (value) => last !== (last = JSON.stringify(value));
 }
 
-function requestForm({ task = "", like, sandbox = true, open = [], confirm = false }) {
+function requestForm({ task = "", like, sandbox = true, open = [], page, confirm = false }) {
   const text = h("textarea.grow", { rows: 1, required: true, placeholder: t("What should the agent do?") }, task);
   text.ariaLabel = t("Task");
   const places = { sandbox: t("In a private desktop"), screen: t("On this screen") };
@@ -62,7 +62,8 @@ function requestForm({ task = "", like, sandbox = true, open = [], confirm = fal
   const inSandbox = () => where.value === "sandbox";
   const tick = (label, checked, value) => h("label", h("input", { type: "checkbox", checked, value }), label);
   const ticks = Object.entries(APPLICATIONS).map(([name, label]) => tick(label, open.includes(name), name));
-  const opening = h(".row", { hidden: !sandbox }, h("span.muted", t("Open first:")), ticks);
+  const site = h("input", { type: "url", value: page, placeholder: t("A web address"), "aria-label": t("A web address") });
+  const opening = h(".row", { hidden: !sandbox }, h("span.muted", t("Open first:")), ticks, site);
   const asking = tick(t("Ask before each action"), confirm);
   const following = like && tick(t("Follow the chosen demonstration"), true);
   const submit = () =>
@@ -70,6 +71,7 @@ function requestForm({ task = "", like, sandbox = true, open = [], confirm = fal
       task: text.value,
       sandbox: inSandbox(),
       open: ticks.filter(({ control }) => control.checked).map(({ control }) => control.value),
+      page: site.value || null,
       like: following?.control.checked ? like : null,
       confirm: asking.control.checked,
     });
@@ -85,7 +87,7 @@ function requestForm({ task = "", like, sandbox = true, open = [], confirm = fal
 function introduction(model) {
   const advice = model
     ? t("The agent follows the closest demonstration. Where there is none, this model plans: {0}.", model)
-    : t("The agent follows the closest demonstration in your library. For tasks that it was never shown, start `pcagent ui` with --base-url and --model.");
+    : t("The agent follows the closest demonstration in your library. For tasks that it was never shown, start `pcagent ui` with a model's `--base-url` and `--model`.");
   return empty(t("Type a task, and watch it being done"), advice);
 }
 
@@ -93,7 +95,7 @@ function status({ active, question, asked, countdown, error, files, episode: beg
   if (question) {
     const answer = (name) => () => work.order("run", name, asked);
     const choices = [button(t("Allow"), answer("allow"), { kind: "primary" }), button(t("Refuse and stop"), answer("refuse"))];
-    return h(".notice.warn.row", { role: "alert" }, h("strong.grow", question), choices);
+    return h(".notice.warn.row", { role: "alert" }, h("strong.grow", worded(question)), choices);
   }
   if (active && countdown) return notice("busy", t("Bring up the window to work in. The agent begins in {0} s.", countdown));
   const checking = episode?.steps.at(-1)?.kind === "finish";
@@ -108,7 +110,7 @@ function status({ active, question, asked, countdown, error, files, episode: beg
     ".notice.row",
     { role: "status" },
     badge(outcome === "finished" && !end.evidence ? "unverified" : outcome),
-    h("span.grow", said.filter(Boolean).join(" ")),
+    h("span.grow", worded(said.filter(Boolean).join(" "))),
     h("a.button", { href: link(["episode", id, "end"]) }, t("Open the episode")),
   );
 }

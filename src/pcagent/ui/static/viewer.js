@@ -38,7 +38,7 @@ export class Viewer {
     this.#frames = new Frames(episode.frames, options.frameAddress);
     this.screen = new Screen(this.#frames, t("The screen before this step"));
     this.#after = new Screen(this.#frames, t("The screen after this step"));
-    // A mark on nearly every step is about the episode, and singles none out.
+    // This mark is about the episode, and singles none out.
     this.#sharedMark = episode.outcome !== "finished" && `the episode ended as ${episode.outcome}`;
     this.#filmstrip = new Filmstrip(this.#steps, this.#frames, this.#isFlagged, (index) => this.#go(index));
     const modes = { before: t("Before"), after: t("After"), both: t("Both") };
@@ -111,7 +111,8 @@ export class Viewer {
   #showDetails() {
     const { step } = this;
     const focused = this.#details.contains(document.activeElement) && document.activeElement.dataset.key;
-    fill(this.#position, step.kind === "end" ? t("The end") : t("Step {0} of {1}", step.id, this.#episode.steps.at(-1).id));
+    const { steps, length } = this.#episode;
+    fill(this.#position, this.#index < length ? t("Step {0} of {1}", step.id, steps[length - 1].id) : t("The end"));
     fill(this.#details, details(step, this.#following, this.#options.corrections));
     if (focused) this.#buttonFor(focused)?.focus();
   }

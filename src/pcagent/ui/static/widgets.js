@@ -41,9 +41,11 @@ export function select(label, options, chosen, onchange) {
   return h("select", { "aria-label": label, onchange: changed }, items);
 }
 
+/** Messages put commands between backticks. */
+export const worded = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code.inline", part) : part));
 export const notice = (tone, ...parts) => h(`.notice.${tone}`, parts);
-export const failure = ({ problem, remedy }) => notice("bad", h("strong", problem), " ", remedy);
-export const empty = (heading, advice, ...actions) => h(".empty", h("h2", heading), h("p", advice), h(".row", actions));
+export const failure = ({ problem, remedy }) => notice("bad", h("strong", worded(problem)), " ", worded(remedy));
+export const empty = (heading, advice, ...actions) => h(".empty", h("h2", heading), h("p", worded(advice)), h(".row", actions));
 
 export function toast(content) {
   const element = h(".toast", { role: "alert", onclick: () => element.remove() }, content);
