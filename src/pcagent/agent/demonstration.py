@@ -10,11 +10,13 @@ from PIL import Image
 
 from pcagent.agent.pace import BRIEF, Pace, only_fills
 from pcagent.agent.readings import Reading, differs_at, label_at, studied
+from pcagent.agent.resemblance import Looks
 from pcagent.agent.signs import Ending, gist
 from pcagent.core.action_text import format_action
 from pcagent.core.actions import Click, Fail, Finish, Read, Type, Wait, points_of
 from pcagent.core.errors import UserError
 from pcagent.core.steps import Step, View
+from pcagent.grounding.reading import labels_near
 from pcagent.store.episode import Episode
 from pcagent.vision.likeness import plainly_changed_tiles
 
@@ -69,6 +71,28 @@ class Demonstration:
     def frame(self, view: View | None) -> Image.Image | None:
         with self._lock:
             return self.episode.frame(view)
+
+    def looks(self, step: Step) -> Looks | None:
+        """Those of the window that was in front."""
+
+        def work() -> Looks | None:
+            frame, window = self.frame(step.view), step.view and step.view.window
+            return Looks(frame, window.box) if frame and window else None
+
+        return self._once(("looks", step.id), work)
+
+    def level_with(self, step: Step) -> list[str]:
+        """What can be read to the left and right of the step's element."""
+
+        def read() -> list[str]:
+            if not (step.element and (frame := self.frame(step.view))):
+                return []
+            box = step.element.box
+            labels = labels_near(frame, box.centre, across=frame.width)
+            level = (label for label in labels if box.top <= label.box.centre.y < box.bottom)
+            return [label.name for label in level if not box.contains(label.box.centre)]
+
+        return self._once(("level", step.id), read)
 
     def view_at(self, index: int) -> View | None:
         """The screen before that step or, past the last, at the end."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from pcagent.agent.casting import Casting
@@ -14,6 +14,7 @@ from pcagent.core.actions import Read
 from pcagent.core.steps import Step
 from pcagent.core.waiting import wait_for
 from pcagent.core.words import words
+from pcagent.desktop.pixels_only import is_pixels_only
 from pcagent.desktop.protocols import Scene
 from pcagent.vision.ocr import Reader
 
@@ -21,6 +22,8 @@ from pcagent.vision.ocr import Reader
 PATIENCE_SECONDS = 8
 # Once some of the demonstration's signs are there, the rest are not long in coming.
 STRAGGLER_SECONDS = 1
+# OCR takes a caret for a letter, so where it is the only witness it gets time for the caret to blink.
+BLINK_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,13 @@ class Examiner:
     def __init__(self, scene: Scene, expected: Expected, folder: Path, casting: Casting | None) -> None:
         self._scene, self._casting, self._phrases = scene, casting, expected.phrases
         self._files = {path: stamp(path) for path in expected.paths(folder)}
-        self._first_frame, self._reader = scene.observe().frame, Reader()
-        self._at_start = self._reported() if self._phrases or casting else []
+        self._first, self._reader = scene.observe(), Reader()
+        self._pixels_only = is_pixels_only(self._first.window)
+        self._reported_at_start = self._reported() if (self._phrases or casting) and not self._pixels_only else []
+
+    @cached_property
+    def _at_start(self) -> list[str]:
+        return read_off(self._first.frame, self._reader) if self._pixels_only else self._reported_at_start
 
     def judge(self, history: Sequence[Step]) -> Judgement:
         if self._files or self._phrases:
@@ -97,15 +105,20 @@ class Examiner:
 
     def _await(self, enough: Callable[[list[str]], bool], seconds: float) -> tuple[list[str], bool]:
         """The texts on the screen, and whether it took OCR: that is slow, and left until reports prove too little."""
+        seconds = max(seconds, BLINK_SECONDS * self._pixels_only)
         if texts := wait_for(lambda: next(filter(enough, [self._reported()]), None), seconds):
             return texts, False
+        if self._pixels_only:
+            return self._reported(), False
         return self._reported() + read_off(self._scene.observe().frame, self._reader), True
 
     def _before(self, by_ocr: bool) -> list[str]:
-        return self._at_start + (read_off(self._first_frame, Reader()) if by_ocr else [])
+        return self._at_start + (read_off(self._first.frame, Reader()) if by_ocr else [])
 
     def _reported(self) -> list[str]:
-        return reported(self._scene, self._scene.observe().window)
+        """Where nothing is ever reported, OCR stands in from the start."""
+        seen = self._scene.observe()
+        return read_off(seen.frame, self._reader) if self._pixels_only else reported(self._scene, seen.window)
 
 
 def _absent(wanted: list[str], texts: list[str], slots: Slots) -> list[str]:

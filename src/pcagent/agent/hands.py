@@ -6,15 +6,18 @@ from dataclasses import dataclass
 from PIL.Image import Image
 
 from pcagent.agent.planner import Decision
-from pcagent.agent.readings import differs_at, text_at
-from pcagent.agent.safety import Reach, goes_to_active_window, presses_focus
+from pcagent.agent.readings import differs_at, label_for, text_at
+from pcagent.agent.safety import Reach, goes_to_active_window, may_press, presses_focus
 from pcagent.core.actions import Action, Finish, Read, Type, TypeValue, points_of
 from pcagent.core.screen import Window
 from pcagent.core.steps import MASK, Step
+from pcagent.desktop.pixels_only import is_pixels_only
 from pcagent.desktop.protocols import Desktop
 from pcagent.grounding.accessibility import AccessibilitySource
 from pcagent.grounding.grounder import Grounded, Grounder
 from pcagent.grounding.labelled import ValueSource
+from pcagent.grounding.patches import PatchSource
+from pcagent.grounding.reading import ReadingSource
 from pcagent.grounding.results import NotFound
 from pcagent.grounding.verify import Verifier
 
@@ -35,6 +38,7 @@ class Hands:
     def __init__(self, desktop: Desktop, grounder: Grounder, secrets: Mapping[str, str]) -> None:
         self._desktop, self._grounder, self._secrets = desktop, grounder, secrets
         self._glance = Grounder(desktop, [ValueSource(), AccessibilitySource()], Verifier())
+        self._glance_at_pixels = Grounder(desktop, [ValueSource(), PatchSource(), ReadingSource()], Verifier())
         self.secret_names = list(secrets)
 
     def prepare(
@@ -49,7 +53,8 @@ class Hands:
             if window and now and (window.application, window.dialog) != (now.application, now.dialog):
                 return NotFound("absent", f'Meanwhile the window "{now.title}" has come to the front.')
         named = hastily and decision.hints and all(hint.element and hint.element.caption for hint in decision.hints)
-        grounded = self._glance.ground(action, decision.hints) if named else None
+        glance = self._glance_at_pixels if is_pixels_only(window) else self._glance
+        grounded = glance.ground(action, decision.hints) if named else None
         if grounded is None or (isinstance(grounded, NotFound) and grounded.verdict == "ambiguous"):
             grounded = self._grounder.ground(action, decision.hints)
         if isinstance(grounded, NotFound):
@@ -64,7 +69,10 @@ class Hands:
         action, grounded = decision.action, prepared.grounded
         if goes_to_active_window(action):
             return Reach(action, [self._desktop.focused()] if presses_focus(action) else [], [window])
-        return Reach(action, grounded.elements, list(map(self._desktop.window_at, points_of(grounded.action))))
+        points = points_of(grounded.action)
+        unreported = [point for point, element in zip(points, grounded.elements, strict=True) if element is None]
+        drawn = (label_for(self._desktop.observe().frame, point) for point in unreported if may_press(action))
+        return Reach(action, grounded.elements, list(map(self._desktop.window_at, points)), list(filter(None, drawn)))
 
     def _read(self, action: Read, grounded: Grounded) -> Prepared | NotFound:
         if action.name in self._secrets:

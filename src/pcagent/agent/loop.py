@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from PIL import Image
 
+from pcagent.agent.echoes import Echoes
 from pcagent.agent.evidence import Examiner
 from pcagent.agent.hands import Hands, Prepared
 from pcagent.agent.planner import Decision, Planner, Situation
@@ -54,7 +55,7 @@ class Run:
 
     def __post_init__(self) -> None:
         self._misses: list[Miss] = []
-        self._ruts = Ruts()
+        self._ruts, self._echoes = Ruts(), Echoes()
         self._before: Image.Image | None = None  # The screen on which the last step was taken.
         self._began = self._waiting_since = self._last_answer = time.monotonic()
         self._steps = self._tokens = 0
@@ -62,17 +63,22 @@ class Run:
 
     def do(self) -> Episode:
         try:
-            while not (end := self._exhausted() or self._turn()):
-                pass
-        except KeyboardInterrupt:
-            end = End("stopped", reason="Stopped by the user.")
-        except Stop as stop:
-            end = End("stopped", reason=str(stop))
+            end, last = self._until_the_end(), self.desktop.observe()
         except UserError as error:
             self.writer.close(End("stopped", None, error.problem, tuple(self._misses), torn=self._sending))
             raise
-        last_view = self.writer.add_observation(self.desktop.observe())
+        end, last_view = self._echoes.weigh(end, last.frame), self.writer.add_observation(last)
         return self.writer.close(replace(end, view=last_view, misses=tuple(self._misses), torn=self._sending))
+
+    def _until_the_end(self) -> End:
+        try:
+            while not (end := self._exhausted() or self._turn()):
+                pass
+        except KeyboardInterrupt:
+            return End("stopped", reason="Stopped by the user.")
+        except Stop as stop:
+            return End("stopped", reason=str(stop))
+        return end
 
     def _turn(self) -> End | None:
         if self.supervisor.give_way():
@@ -123,6 +129,7 @@ class Run:
             case Fail():
                 return End("failed", reason=decision.thought)
         if prepared.input:
+            self._echoes.sent(prepared.input, seen)
             self.desktop.perform(prepared.input)
         self._sending = False
         if prepared.input:
@@ -151,9 +158,8 @@ class Run:
             return isinstance(self.hands.prepare(decision, seen.window, self.history, hastily=True), Prepared)
 
         known = self.history, self._misses, feedback, self.hands.secret_names
-        return Situation(
-            Briefing(self.task, seen.frame, seen.window, *known), feasible, self.desktop, self.desktop.focused
-        )
+        briefing = Briefing(self.task, seen.frame, seen.window, *known)
+        return Situation(briefing, feasible, self.desktop, self.desktop.focused, self._echoes.awaited(seen.frame))
 
     def _sit_out(self, error: Unavailable) -> None:
         """Each try looks at the screen afresh, since minutes may have passed."""

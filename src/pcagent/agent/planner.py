@@ -32,6 +32,7 @@ class Situation:
     feasible: Callable[[Decision], bool]  # Whether it could be carried out right now. Asks no model.
     scene: Scene
     focused: Callable[[], Element | None]
+    unanswered: bool = False  # The desktop gives only pixels, and the last input has changed none.
 
 
 class Planner(Protocol):

@@ -17,6 +17,7 @@ from pcagent.grounding.reading import OPAQUE, labels_near
 from pcagent.vision.likeness import changed_share
 
 _OWN_LABEL = re.compile(r"([^\W\d][^:：\n]{0,30}(?::(?=\s)|：))\s*(\S.*)", re.DOTALL)
+_PADDING, _ITEM_WIDTH = 12, 160
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,17 @@ def studied(step: Step, action: Read, frame: Image.Image | None, by_planner: boo
 
 def label_at(frame: Image.Image, point: Point) -> Element | None:
     return next((label for label in labels_near(frame, point) if label.box.grown(4).contains(point)), None)
+
+
+def label_for(frame: Image.Image, point: Point) -> str | None:
+    """The label of what a click would press. A button or a menu's item reaches well beyond its text."""
+
+    def gaps(box: Box) -> tuple[int, int]:
+        return max(box.top - point.y, point.y - box.bottom, 0), max(box.left - point.x, point.x - box.right, 0)
+
+    near = ((gaps(label.box), label.name) for label in labels_near(frame, point))
+    within = ((2 * down + across, name) for (down, across), name in near if down <= _PADDING and across <= _ITEM_WIDTH)
+    return min(within, default=(0, None))[1]
 
 
 def _name(label: str, action: Read) -> str:

@@ -27,6 +27,7 @@ class Reach:
     action: Action
     elements: Sequence[Element | None]
     windows: Sequence[Window | None]
+    drawn: Sequence[str] = ()  # What can be read at its points where no element is reported.
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Safety:
             for name in self.denied
             if window and name and name.casefold() in window.application.casefold()
         ]
-        for label in _labels(reach.action, list(filter(None, reach.elements))):
+        for label in _labels(reach.action, list(filter(None, reach.elements)), reach.drawn):
             hits = (word for word in self.risky if word and re.search(standing_alone(word), label, re.IGNORECASE))
             found += [Concern(word, f'"{word}" is on the list of risky words') for word in hits]
         return list(dict.fromkeys(found))
@@ -60,16 +61,21 @@ def presses_focus(action: Action) -> bool:
     )
 
 
+def may_press(action: Action) -> bool:
+    return not (isinstance(action, Scroll | Read) or (isinstance(action, Click) and action.button == "right"))
+
+
 def goes_to_active_window(action: Action) -> bool:
     return isinstance(action, Keys | Type | TypeValue)
 
 
-def _labels(action: Action, elements: list[Element]) -> list[str]:
-    if isinstance(action, Scroll | Read) or (isinstance(action, Click) and action.button == "right"):
+def _labels(action: Action, elements: list[Element], drawn: Sequence[str]) -> list[str]:
+    if not may_press(action):
         return []
     controls = (element for element in elements if not element.editable)
     labels = [text for control in controls for text in (control.caption, control.tip)]
     if not any(element.caption for element in elements):
         labels += [target for target in targets_of(action) if isinstance(target, str)]
     chord = _RISKY_CHORDS.get(action.keys, "") if isinstance(action, Keys) else ""
-    return [chord, *(label for label in labels if len(words(label)) <= _LONGEST_LABEL or not elements)]
+    short = (text for text in drawn if len(words(text)) <= _LONGEST_LABEL)
+    return [chord, *short, *(label for label in labels if len(words(label)) <= _LONGEST_LABEL or not elements)]

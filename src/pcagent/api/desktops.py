@@ -1,4 +1,4 @@
-"""Chooses where the work is done: on this screen, or in a sandbox."""
+"""Chooses where the work is done: on this screen, in a sandbox, or on a VNC server."""
 
 import os
 import sys
@@ -9,16 +9,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pcagent.api.home import HOME_VARIABLE, home
-from pcagent.api.settings import parse_size
+from pcagent.api.settings import CREDENTIALS, THIS_SCREEN, Settings, parse_size
 from pcagent.core.geometry import Size
 from pcagent.desktop import open_desktop, require_linux
 from pcagent.desktop.protocols import Desktop
+from pcagent.desktop.vnc.address import Address
 from pcagent.store.files import cannot_write
 
 Say = Callable[[str], None]
 
 DEFAULT_SIZE, SMALLEST = Size(1920, 1080), Size(640, 480)
 VIEWED_SIZE = Size(1440, 900)  # Fits on a common screen, with room for its own frame.
+
+
+def unsaid(text: str) -> None:
+    pass
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,7 @@ class SandboxOptions:
     files: Path | None = None
     profile: Path | None = None
     view: bool = False
-    withheld: Sequence[str] = ()  # Variables that its programs do not get.
+    withheld: Sequence[str] = CREDENTIALS  # Variables that its programs do not get.
 
 
 @contextmanager
@@ -52,20 +57,35 @@ def workplace(sandbox: SandboxOptions | None, say: Say) -> Iterator[Mapping[str,
         for what in sandbox.open:
             say(f"Opening {what}")
             started.open(what)
-        # So that `pcagent` there is this pcagent, with this library.
+        # So that `pcagent` there is this pcagent, with this library, and works on this screen.
         path = os.pathsep.join([os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])
-        yield started.environ | {HOME_VARIABLE: str(home()), "PATH": path}
+        yield started.environ | {HOME_VARIABLE: str(home()), "PATH": path, "PCAGENT_DESKTOP": THIS_SCREEN}
 
 
 @dataclass(frozen=True)
 class Seat:
     desktop: Desktop
     files: Path  # Where its programs save.
-    shared: bool  # A person has its mouse and keyboard too.
+    shared: bool  # A person has its mouse and keyboard too, and can be heard there.
+    remote: bool = False  # It gives only pixels, and others may write to `files` too.
+
+
+def remote_address(sandbox: SandboxOptions | None, settings: Settings) -> Address | None:
+    """A sandbox is asked for each time, so it wins over the settings' desktop."""
+    return None if sandbox or settings.desktop == THIS_SCREEN else Address.parse(settings.desktop)
 
 
 @contextmanager
-def seat(sandbox: SandboxOptions | None, say: Say) -> Iterator[Seat]:
+def seat(sandbox: SandboxOptions | None, say: Say, settings: Settings) -> Iterator[Seat]:
+    """With no sandbox, the desktop that the settings name; with neither, this screen."""
+    if address := remote_address(sandbox, settings):
+        from pcagent.desktop.vnc.desktop import VncDesktop
+
+        password = settings.vnc_password.get_secret_value() if settings.vnc_password else None
+        with closing(VncDesktop(address, password)) as remote:
+            say(f"Connected to {address}, a screen of {remote.size()}.")
+            yield Seat(remote, Path.cwd(), shared=False, remote=True)
+        return
     with (
         files_folder(sandbox.files, say) if sandbox else nullcontext(Path.cwd()) as files,
         workplace(sandbox and replace(sandbox, files=files), say) as environ,

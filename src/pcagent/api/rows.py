@@ -1,7 +1,7 @@
 """Runs a task once for each row of a table, and no row twice."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,11 +16,12 @@ from pcagent.api.orders import Orders
 from pcagent.api.person import Person
 from pcagent.api.planning import Planning
 from pcagent.api.results import Result, result_of
-from pcagent.api.running import Runner, explain
+from pcagent.api.running import Runner, check_desktop, explain
 from pcagent.api.settings import Settings
 from pcagent.api.table import Job, Table
 from pcagent.core.errors import DesktopError, UserError
 from pcagent.store.journal import Journal, outcome_of
+from pcagent.vision.likeness import identical
 
 # So many failures in a row have one cause, such as a site that is down, and the rest would fail too.
 MAX_FAILURES = 10
@@ -43,7 +44,7 @@ class Batch:
         self._heading = task, path, {job.key: job.number for job in table.jobs}
         if selection.redo != "all" and (unknown := selection.redo - {job.number for job in table.jobs}):
             raise UserError(f"{path} has no row {min(unknown)}.", "Rows are counted from 1, below the header.")
-        self._runner = Runner(table.orders, settings)
+        self._settings, self._runner = settings, Runner(table.orders, settings)
         try:
             self._planning = Planning(table.task, table.orders, settings)
         except UserError as error:
@@ -68,6 +69,7 @@ class Batch:
         yield from (f"row {job.number}: {job.fill(self._table.task)}" for job in self._queue)
 
     def run(self, person: Person, sandbox: SandboxOptions | None, jobs: int) -> None:
+        check_desktop(self._table.orders, self._settings, sandbox)
         if sandbox and sandbox.profile and jobs > 1:
             raise UserError("A profile serves one sandbox at a time.", "Leave out --jobs or --profile.")
         with self._journal.held():
@@ -126,11 +128,11 @@ class Batch:
         lost = 0
         while self._queue and not (person.stop.is_set() or self.error):
             try:
-                with seat(sandbox, _silent) as place, person.attending(place) as supervisor:
-                    start = screen_state(place.desktop)
+                with seat(sandbox, _silent, self._settings) as place, person.attending(place) as supervisor:
+                    unchanged = _watch_screen(place)
                     while not (person.stop.is_set() or self.error) and (job := self._next()):
                         worked = self._do(job, place, supervisor, person, alone).outcome in ("finished", "unverified")
-                        lost, as_before = 0, screen_state(place.desktop) == start
+                        lost, as_before = 0, unchanged()
                         if sandbox and not (worked and as_before):
                             break
                         if not (worked or as_before or person.stop.is_set()) and self._queue:
@@ -156,7 +158,7 @@ class Batch:
         self._taken.append(job.number)
         folder = FolderWatch(place.files)
         episode = self._runner.attempt(assignment, place, supervisor, person.say if alone else _silent, begun=begun)
-        files = folder.files_of(episode, assignment.expected, alone and not place.shared)
+        files = folder.files_of(episode, assignment.expected, alone and not (place.shared or place.remote))
         entry = self._journal.add(job.key, episode.id, outcome_of(episode.end, episode.step_count), files)
         self._results[job.number] = result = result_of(job, self._table.columns, entry)
         why = f". {result.reason}" * (result.outcome not in ("finished", "unverified"))
@@ -168,6 +170,15 @@ class Batch:
         if self._failures >= MAX_FAILURES:
             raise UserError(f"{MAX_FAILURES} rows in a row have failed.", "Mend the cause, and add --retry-failed.")
         return result
+
+
+def _watch_screen(place: Seat) -> Callable[[], bool]:
+    """Tells later whether the screen is as it is now. Where no field is reported, any pixel may be part of one."""
+    if place.remote:
+        frame = place.desktop.observe().frame
+        return lambda: identical(frame, place.desktop.observe().frame)
+    state = screen_state(place.desktop)
+    return lambda: screen_state(place.desktop) == state
 
 
 def _silent(text: str) -> None:

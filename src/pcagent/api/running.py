@@ -3,13 +3,14 @@
 import math
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from pcagent.agent.evidence import Examiner
 from pcagent.agent.hands import Hands
 from pcagent.agent.loop import Budget, Run
 from pcagent.agent.supervisor import Supervisor
-from pcagent.api.desktops import SandboxOptions, Say, Seat, seat
+from pcagent.api.desktops import SandboxOptions, Say, Seat, remote_address, seat
 from pcagent.api.home import library
 from pcagent.api.narration import narrate
 from pcagent.api.orders import Orders
@@ -77,16 +78,38 @@ def run(
     resumes: Episode | None = None,
     begun: Callable[[str], None] = lambda id: None,
 ) -> Episode:
+    check_desktop(orders, settings, sandbox)
+    return run_at(seat(sandbox, person.say, settings), task, orders, settings, person, resumes, begun)
+
+
+def run_at(
+    where: AbstractContextManager[Seat],
+    task: str,
+    orders: Orders,
+    settings: Settings,
+    person: Person,
+    resumes: Episode | None = None,
+    begun: Callable[[str], None] = lambda id: None,
+) -> Episode:
+    """The seat is taken only once all else has been checked."""
     runner, assignment = Runner(orders, settings), assign(task, orders, settings, resumes)
     for line in explain(assignment):
         person.say(line)
     if assignment.casting:
         person.consent_beforehand(assignment.casting)
         threading.Thread(target=assignment.casting.demonstration.study, daemon=True).start()
-    with seat(sandbox, person.say) as place, person.attending(place) as supervisor:
+    with where as place, person.attending(place) as supervisor:
         episode = runner.attempt(assignment, place, supervisor, person.say, resumes, begun)
     write_page(episode)
     return episode
+
+
+def check_desktop(orders: Orders, settings: Settings, sandbox: SandboxOptions | None) -> None:
+    if remote_address(sandbox, settings) and orders.secrets:
+        raise UserError(
+            "A secret is typed only into a password field, and over VNC none can be told from another field.",
+            "Sign in there beforehand, and leave out --secret.",
+        )
 
 
 def assign(task: str, orders: Orders, settings: Settings, resumes: Episode | None = None) -> Assignment:

@@ -19,6 +19,9 @@ from pcagent.core.geometry import Size
 from pcagent.models.sources import LOCAL
 
 LARGEST = Size(8192, 8192)
+THIS_SCREEN = "local"
+# The variables that hold secret settings.
+CREDENTIALS = "PCAGENT_API_KEY", "PCAGENT_GROUNDER_API_KEY", "PCAGENT_JUDGE_API_KEY", "PCAGENT_VNC_PASSWORD"
 
 
 def parse_size(text: str, smallest: Size) -> Size:
@@ -48,6 +51,8 @@ class Settings(BaseSettings):
     outage_minutes: NonNegativeFloat = 30
     risky: list[str] | None = None
     denied: list[str] | None = None
+    desktop: str = THIS_SCREEN
+    vnc_password: SecretStr | None = None
 
     collector: str | None = None
     exclude: list[str] = []

@@ -7,6 +7,7 @@ import typer
 
 from pcagent.cli import app as shared
 from pcagent.cli.app import answer, answer_json, app, say
+from pcagent.core.errors import UserError
 
 if TYPE_CHECKING:
     from pcagent.grounding.results import Found, NotFound
@@ -19,6 +20,7 @@ def act(
     grounder_url: shared.GrounderUrl = None,
     grounder_model: shared.GrounderModel = None,
     grounder_dialect: shared.GrounderDialect = None,
+    desktop: shared.Desktop = None,
 ) -> None:
     """Perform actions written as text."""
     from pcagent.api import acting
@@ -26,7 +28,7 @@ def act(
     from pcagent.grounding.results import NotFound
 
     settings = shared.settings(context)
-    for text, result in zip(actions, acting.act(actions, settings), strict=True):
+    for text, result in zip(actions, acting.act(actions, settings, say), strict=True):
         if isinstance(result, NotFound):
             say(f"Not done: {text}. {result.reason}")
             raise typer.Exit(1)
@@ -50,12 +52,15 @@ def locate(
     grounder_url: shared.GrounderUrl = None,
     grounder_model: shared.GrounderModel = None,
     grounder_dialect: shared.GrounderDialect = None,
+    desktop: shared.Desktop = None,
     as_json: shared.Json = False,
 ) -> None:
     """Find a target, without clicking it."""
     from pcagent.api import acting
     from pcagent.grounding.results import Found
 
+    if image and desktop:
+        raise UserError("--image and --desktop name two places to look.", "Leave one out.")
     settings = shared.settings(context)
     result = acting.locate(text, settings, image)
     point = result.point if isinstance(result, Found) else None

@@ -35,6 +35,9 @@ Screenshot = Annotated[
     str | None, typer.Option(metavar="WxH", help="Scale the planner's screenshots to fit. [default: 1920x1200]")
 ]
 
+Desktop = Annotated[
+    str | None, typer.Option(metavar="URL", help="vnc://HOST:PORT, or local. [default: local, this screen]")
+]
 ScreenSize = Annotated[str | None, typer.Option(metavar="WxH", help="The sandbox's size. [default: 1920x1080]")]
 Open = Annotated[
     list[str] | None,

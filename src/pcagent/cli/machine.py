@@ -65,7 +65,8 @@ def sandbox(
     """
     from pcagent.api.desktops import SandboxOptions, workplace
 
-    with workplace(SandboxOptions(size, what or (), files, profile, view), say) as environ:
+    # The command may be a pcagent that needs the keys.
+    with workplace(SandboxOptions(size, what or (), files, profile, view, withheld=()), say) as environ:
         if not shutil.which(command[0], path=environ["PATH"]):
             raise UserError(f"There is no program {command[0]!r}.", "Check its name, or install it.")
         with subprocess.Popen(command, env=environ) as process, on_signals(process.send_signal):

@@ -51,6 +51,7 @@ def run(
     grounder_model: shared.GrounderModel = None,
     grounder_dialect: shared.GrounderDialect = None,
     screenshot: shared.Screenshot = None,
+    desktop: shared.Desktop = None,
     sandbox: Annotated[bool, typer.Option("--sandbox", help="Work in a private desktop.")] = False,
     size: shared.ScreenSize = None,
     what: shared.Open = None,
@@ -66,18 +67,21 @@ def run(
     from pcagent.api.orders import Orders
     from pcagent.api.person import Person
     from pcagent.api.rows import Batch, Selection
+    from pcagent.api.settings import CREDENTIALS
 
     if not rows and (jobs or limit or retry_failed or redo or results):
         raise UserError("--jobs, --limit, --retry-failed, --redo and --results are for a table.", "Add --rows FILE.")
     if rows and resume:
         raise UserError("--resume is for a single run.", "Leave it out: a table goes on where it stopped.")
     sandbox = sandbox or (jobs or 1) > 1
+    if sandbox and desktop:
+        raise UserError("--sandbox and --jobs start desktops of their own, and --desktop names one.", "Leave one out.")
     if not sandbox and (size or what or files or profile or view):
         raise UserError("--size, --open, --files, --profile and --view describe a sandbox.", "Add --sandbox.")
     settings = shared.settings(context)
     lists = bind or (), expect or (), secret or (), allow or ()
     orders = Orders(like, fresh, *lists, confirm, max_steps, max_minutes, max_tokens)
-    withheld = *orders.secrets, "PCAGENT_API_KEY", "PCAGENT_GROUNDER_API_KEY"
+    withheld = *orders.secrets, *CREDENTIALS
     options = SandboxOptions(size, what or (), files, profile, view, withheld) if sandbox else None
     # Unbuffered: Python aborts on exit if a thread is still waiting on a buffered stdin.
     terminal = io.FileIO(0, closefd=False) if sys.stdin and (confirm or sys.stdin.isatty()) else None

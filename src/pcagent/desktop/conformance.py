@@ -1,52 +1,59 @@
 """What every `Desktop` must do, as checks that the tests and `pcagent doctor` both run.
 
-Each expects a text editor in front, and replaces what is in it.
+Each expects a text editor in front, and replaces what is in it. A desktop that gives only pixels needs a `witness`:
+another view of the same screen, which says what the editor holds and where its menus are.
 """
 
-from collections.abc import Callable
+from typing import Protocol
 
 from pcagent.core.actions import Action, Click, Keys, Type
 from pcagent.core.errors import DesktopError
 from pcagent.core.screen import Element
 from pcagent.core.waiting import wait_for
-from pcagent.desktop.protocols import Desktop
+from pcagent.desktop.protocols import Desktop, Scene
 from pcagent.vision.likeness import changed_share
-
-Check = Callable[[Desktop], None]
 
 # On a busy machine a program may draw a menu before it reports it.
 PATIENCE_SECONDS = 10
 
 
-def shows_the_screen(desktop: Desktop) -> None:
+class Check(Protocol):
+    __name__: str
+
+    def __call__(self, desktop: Desktop, witness: Scene | None = None) -> None: ...
+
+
+def shows_the_screen(desktop: Desktop, witness: Scene | None = None) -> None:
     _write(desktop, "M" * 60)
     before = desktop.observe()
     _write(desktop, "." * 60)
     _expect(before.window is not None, "No active window is reported.")
-    _expect(changed_share(before.frame, desktop.observe().frame) > 0, "The picture does not follow the screen.")
+    follows = wait_for(lambda: changed_share(before.frame, desktop.observe().frame) > 0, PATIENCE_SECONDS)
+    _expect(bool(follows), "The picture does not follow the screen.")
 
 
-def types_any_script(desktop: Desktop) -> None:
+def types_any_script(desktop: Desktop, witness: Scene | None = None) -> None:
     text = "Grüße 你好 раз 🙂 <b>C:\\new"
     _write(desktop, text)
-    _expect((held := _editor(desktop).text) == text, f"Typed {text!r}, and the editor holds {held!r}.")
+    _expect((held := _held(witness or desktop, text)) == text, f"Typed {text!r}, and the editor holds {held!r}.")
 
 
-def presses_chords(desktop: Desktop) -> None:
+def presses_chords(desktop: Desktop, witness: Scene | None = None) -> None:
     _write(desktop, "hello")
     _do(desktop, Keys(("home",)), Keys(("shift", "right"), times=2), Type("X"))
-    _expect((held := _editor(desktop).text) == "Xllo", f"The editor holds {held!r} instead of 'Xllo'.")
+    _expect((held := _held(witness or desktop, "Xllo")) == "Xllo", f"The editor holds {held!r} instead of 'Xllo'.")
 
 
-def clicks_what_it_reports(desktop: Desktop) -> None:
-    menu = next((element for element in desktop.elements() if element.role == "menu"), None)
-    _expect(menu is not None and desktop.element_at(menu.box.centre) == menu, "A menu is not where it is listed.")
+def clicks_what_it_reports(desktop: Desktop, witness: Scene | None = None) -> None:
+    scene = witness or desktop
+    menu = next((element for element in scene.elements() if element.role == "menu"), None)
+    _expect(menu is not None and scene.element_at(menu.box.centre) == menu, "A menu is not where it is listed.")
     assert menu
     _do(desktop, Click(menu.box.centre))
 
     def first_item_is_where_it_is_listed() -> bool:
-        item = next((element for element in desktop.elements() if element.role == "menu item"), None)
-        return item is not None and desktop.element_at(item.box.centre) == item
+        item = next((element for element in scene.elements() if element.role == "menu item"), None)
+        return item is not None and scene.element_at(item.box.centre) == item
 
     shown = wait_for(first_item_is_where_it_is_listed, PATIENCE_SECONDS)
     _do(desktop, Keys(("esc",)))
@@ -70,8 +77,12 @@ def _write(desktop: Desktop, text: str) -> None:
     _do(desktop, Keys(("ctrl", "a")), Type(text))
 
 
-def _editor(desktop: Desktop) -> Element:
-    fields = [element for element in desktop.elements() if element.editable]
+def _held(scene: Scene, awaited: str) -> str:
+    return awaited if wait_for(lambda: _editor(scene).text == awaited, PATIENCE_SECONDS) else _editor(scene).text
+
+
+def _editor(scene: Scene) -> Element:
+    fields = [element for element in scene.elements() if element.editable]
     _expect(bool(fields), "The editor's text is not accessible.")
     return max(fields, key=lambda element: element.box.area)
 

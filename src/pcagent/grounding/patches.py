@@ -2,7 +2,15 @@
 
 from collections.abc import Iterator
 
-from pcagent.grounding.results import Candidate, NotFound, Search
+from PIL.Image import Image
+
+from pcagent.core.geometry import Box, Point
+from pcagent.desktop.pixels_only import is_pixels_only
+from pcagent.grounding.results import Candidate, Hint, NotFound, Search
+from pcagent.vision.likeness import changed_share
+
+_LINE, _NEAR = 32, 24
+_LANDMARK_CHANGED, _POINT_CHANGED = 0.1, 0.02
 
 
 class PatchSource:
@@ -12,9 +20,42 @@ class PatchSource:
         hint = search.hint
         if hint is None or hint.frame is None:
             return
-        from pcagent.vision.matching import find_spot  # OpenCV is slow to load.
-
-        if found := find_spot(hint.frame, hint.point, search.seen.frame):
+        screen = search.seen.frame
+        found = _find(hint, hint.frame, screen)
+        if not found and is_pixels_only(search.seen.window):
+            found = _by_a_landmark(hint, hint.frame, screen)
+        if found:
             yield Candidate(found[0], evidence=f"it looks {found[1]:.0%} as it did in the demonstration")
         else:
             yield NotFound("absent", "No one place looks as it did in the demonstration.")
+
+
+def _find(hint: Hint, shown: Image, screen: Image) -> tuple[Point, float] | None:
+    from pcagent.vision.matching import find_spot  # OpenCV is slow to load.
+
+    if hint.alone and hint.element and (box := hint.element.box).contains(hint.point):
+        return find_spot(shown.crop(box), Point(hint.point.x - box.left, hint.point.y - box.top), screen)
+    return None if hint.alone else find_spot(shown, hint.point, screen)
+
+
+def _by_a_landmark(hint: Hint, shown: Image, screen: Image) -> tuple[Point, float] | None:
+    """The middle of a wide field is blank. Its label is where it begins, or just before or above that."""
+    if hint.element is None or hint.alone:
+        return None
+
+    def changed(then: Point, now: Point) -> float:
+        return changed_share(
+            *(picture.crop(Box(*at, *at).grown(_NEAR)) for picture, at in ((shown, then), (screen, now)))
+        )
+
+    box = hint.element.box
+    level = box.top + min(box.height, _LINE) // 2
+    for mark in Point(box.left, level), Point(box.left - _LINE, level), Point(box.left + _LINE, box.top - _LINE // 2):
+        if Box(0, 0, *shown.size).contains(mark) and (found := _find(Hint(mark), shown, screen)):
+            there, likeness = found
+            point = Point(there.x + hint.point.x - mark.x, there.y + hint.point.y - mark.y)
+            # The way from there holds only at the same scale, and if nothing has come between.
+            same = changed(mark, there) <= _LANDMARK_CHANGED and changed(hint.point, point) <= _POINT_CHANGED
+            if same and Box(0, 0, *screen.size).contains(point):
+                return point, likeness
+    return None

@@ -19,6 +19,8 @@ OPAQUE = ("canvas", "drawing area", "image", "embedded", "video", "unknown")
 _SMALLEST_READABLE = 40
 # A gap wider than this share of the line's height parts two labels, as in a menu bar. A space is narrower.
 _LABEL_GAP = 0.75
+# Menus and tabs may stand as close as the words of a typewriter, so this is used only where one of them is sought.
+_MENU_GAP = 0.35
 # How far round a point OCR reads.
 _NEAR_ACROSS, _NEAR_DOWN = 480, 64
 
@@ -46,6 +48,9 @@ class ReadingSource:
             return
         labels = [label for line in lines for label in labels_of(line)]
         chosen = choose(search.description, labels, search.size)
+        if isinstance(chosen, NotFound) and chosen.verdict == "absent" and _wants_menu(search):
+            labels = [label for line in lines for label in labels_of(line, _MENU_GAP)]
+            chosen = choose(search.description, labels, search.size)
         if isinstance(chosen, NotFound):
             if labels:
                 yield chosen
@@ -59,6 +64,10 @@ class ReadingSource:
 def _wants_field(search: Search) -> bool:
     kinds = (reading.kind for reading in search.description.readings if reading.name)
     return any(kind and kind.roles & (FIELD.roles | {"combo box"}) and "text box" not in kind.roles for kind in kinds)
+
+
+def _wants_menu(search: Search) -> bool:
+    return any(reading.kind and reading.kind.roles & {"menu", "page tab"} for reading in search.description.readings)
 
 
 def _unreported(search: Search) -> Image.Image | None:
@@ -85,18 +94,18 @@ def _runs(words: Sequence[Word], text: str) -> Iterator[Sequence[Word]]:
                 break
 
 
-def labels_near(frame: Image.Image, point: Point) -> list[Element]:
-    near = Box(point.x - _NEAR_ACROSS, point.y - _NEAR_DOWN, point.x + _NEAR_ACROSS, point.y + _NEAR_DOWN)
+def labels_near(frame: Image.Image, point: Point, across: int = _NEAR_ACROSS) -> list[Element]:
+    near = Box(point.x - across, point.y - _NEAR_DOWN, point.x + across, point.y + _NEAR_DOWN)
     near = near.intersection(Box(0, 0, *frame.size))
     labels = (label for line in Reader().read(frame.crop(near)) for label in labels_of(line)) if near.area else ()
     return [replace(label, box=label.box.moved(near.left, near.top)) for label in labels]
 
 
-def labels_of(line: Line) -> Iterator[Element]:
+def labels_of(line: Line, gap: float = _LABEL_GAP) -> Iterator[Element]:
     """OCR runs neighbouring labels into one line, so it is cut at the wide gaps."""
     groups = [[line.words[0]]] if line.words else []
     for word in line.words[1:]:
-        if word.box.left - groups[-1][-1].box.right > _LABEL_GAP * line.box.height:
+        if word.box.left - groups[-1][-1].box.right > gap * line.box.height:
             groups.append([])
         groups[-1].append(word)
     for group in groups:

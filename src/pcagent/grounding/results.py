@@ -21,6 +21,7 @@ class Hint:
     point: Point
     element: Element | None = None
     frame: Image | None = None
+    alone: bool = False  # What stands round the element must not decide among twins of it.
 
 
 class Search:

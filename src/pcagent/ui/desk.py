@@ -54,12 +54,7 @@ def work(workers: TheWorkers, settings: TheSettings) -> Response:
 @router.post("/work/run")
 def run(request: RunRequest, workers: TheWorkers, settings: TheSettings) -> None:
     orders = Orders(like=request.like and str(folder_of(request.like)), confirm=request.confirm)
-    withheld = "PCAGENT_API_KEY", "PCAGENT_GROUNDER_API_KEY"
-    sandbox = (
-        SandboxOptions(open=[*request.open, *filter(None, [request.page])], withheld=withheld)
-        if request.sandbox
-        else None
-    )
+    sandbox = SandboxOptions(open=[*request.open, *filter(None, [request.page])]) if request.sandbox else None
     workers.start("run", chores.run, request.task, orders, settings, sandbox, request=request)
 
 

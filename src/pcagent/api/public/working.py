@@ -18,7 +18,6 @@ from pcagent.core.errors import UserError
 from pcagent.tracker import hotkeys
 
 _say = logging.getLogger("pcagent").info
-_KEYS = "PCAGENT_API_KEY", "PCAGENT_GROUNDER_API_KEY"
 
 
 def record(task: str, *, stop: threading.Event | None = None) -> Episode | None:
@@ -90,7 +89,7 @@ def run(
 
 def _options(sandbox: Sandbox) -> SandboxOptions:
     files = Path(sandbox.files) if sandbox.files else None
-    return SandboxOptions(sandbox.size, _listed(sandbox.open), files, withheld=_KEYS)
+    return SandboxOptions(sandbox.size, _listed(sandbox.open), files)
 
 
 def _listed(texts: Sequence[str]) -> Sequence[str]:

@@ -31,7 +31,7 @@ class Screen:
         self._display = display
         self._root = display.screen().root
         try:
-            self._camera = mss.MSS(display=display.get_display_name())
+            self._camera = _camera(display.get_display_name())
         except ScreenShotError as error:
             raise DesktopError(f"Cannot capture the screen: {error}.", "`pcagent doctor` says more.") from error
         self._last: tuple[Pixels, Image] | None = None
@@ -101,3 +101,10 @@ class Screen:
                 return True
             select.select([self._display], [], [], left)
         return False
+
+
+def _camera(name: str) -> mss.MSS:
+    try:
+        return mss.MSS(display=name)
+    except ScreenShotError:  # TigerVNC lists its depth twice, and the faster back end reads only the first entry.
+        return mss.MSS(display=name, backend="xlib")

@@ -1,0 +1,1 @@
+"""Any screen that is served over VNC (RFC 6143)."""
