@@ -12,9 +12,11 @@ from pcagent.core.action_text import parse_action
 from pcagent.core.geometry import Size
 from pcagent.core.waiting import wait_for
 from pcagent.desktop import open_desktop
-from pcagent.desktop.sandbox.applications import APPLICATIONS
-from pcagent.desktop.sandbox.sandbox import Sandbox
 from pcagent.grounding.results import NotFound
+
+if sys.platform == "linux":  # Tests that need no sandbox also run on Windows.
+    from pcagent.desktop.sandbox.applications import APPLICATIONS
+    from pcagent.desktop.sandbox.sandbox import Sandbox
 
 PCAGENT = (sys.executable, "-m", "pcagent")
 PATIENCE = 20

@@ -13,7 +13,10 @@ RISKY = (
     *("publish", "删除", "卸载", "支付", "付款", "购买", "转账", "发送", "发布"),
 )
 # A shell can do anything, and no word on a button warns of it.
-TERMINALS = ("terminal", "xterm", "konsole", "alacritty", "kitty", "rxvt", "tilix", "wezterm", "terminator", "ghostty")
+TERMINALS = (
+    *("terminal", "xterm", "konsole", "alacritty", "kitty", "rxvt", "tilix", "wezterm", "terminator", "ghostty"),
+    *("cmd.exe", "powershell", "pwsh", "conhost", "openconsole", "wsl.exe", "mintty", "putty"),
+)
 
 _RISKY_CHORDS: dict[tuple[str, ...], str] = {("shift", "delete"): "delete", ("ctrl", "enter"): "send"}
 # A longer caption is prose that happens to hold the word.

@@ -13,7 +13,7 @@ from pcagent.api.home import library
 from pcagent.api.parts import grounder_factory, planner_model
 from pcagent.api.settings import Settings
 from pcagent.core.errors import DesktopError, UserError
-from pcagent.desktop import conformance, open_desktop, open_listener, require_linux
+from pcagent.desktop import ON_WINDOWS, conformance, open_desktop, open_listener, require_linux
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,26 @@ class Finding:
 
 
 def examine(settings: Settings) -> Iterator[Finding]:
-    """Sends input only to a sandbox; this screen is only looked at."""
+    """Sends input only to a sandbox or, on Windows, to a window of its own."""
     yield _try("Library", _library)
     yield _try("This screen", _this_screen, essential=False)
     yield _try("Planner model", partial(_model, settings))
     yield _try("Pointing model", partial(_pointing_model, settings))
+    yield from _on_windows() if ON_WINDOWS else _in_a_sandbox()
+
+
+def _on_windows() -> Iterator[Finding]:
+    from pcagent.desktop.windows.checkup import trials
+
+    yield _try("OCR", _ocr)
+    try:
+        for subject, check, essential in trials():
+            yield _try(subject, check, essential)
+    except UserError as error:
+        yield Finding("Test window", False, str(error))
+
+
+def _in_a_sandbox() -> Iterator[Finding]:
     require_linux()
     from pcagent.desktop.sandbox.applications import APPLICATIONS
 
@@ -65,13 +80,27 @@ def _library() -> str:
 def _this_screen() -> str:
     with closing(open_desktop(os.environ)) as desktop, closing(open_listener(os.environ)):
         size, count = desktop.observe().size, len(desktop.elements())
-    if not count:
+    if not count and not ON_WINDOWS:  # There, UI Automation has a check of its own.
         raise DesktopError(
             f"It can be seen and recorded ({size}), but no window reports its elements.",
             "Install at-spi2-core, run `gsettings set org.gnome.desktop.interface toolkit-accessibility true`, "
             "and restart the applications.",
         )
     return f"{size}, {count} accessible elements"
+
+
+def _ocr() -> str:
+    from pcagent.desktop.signs import draw_sign
+    from pcagent.vision.ocr import Reader
+
+    remedy = "Install the Microsoft Visual C++ Redistributable (x64), and then pcagent again."
+    try:
+        lines = Reader().read(draw_sign("Reading works", "black", scale=2))
+    except ImportError as error:
+        raise UserError(f"It does not load: {error}.", remedy) from error
+    if not any("Reading" in line.text for line in lines):
+        raise UserError("It loads, and cannot read a sample.", remedy)
+    return "reads a sample"
 
 
 def _model(settings: Settings) -> str:

@@ -59,7 +59,7 @@ def record(
         recorder = Recorder(desktop, listener, scribe, excluded, pause)
         listening()
         if not listener.knows_fields:
-            say("Warning: this session has no accessibility bus, so passwords are NOT masked. See `pcagent doctor`.")
+            say("Warning: programs here cannot report their fields, so passwords are NOT masked. See `pcagent doctor`.")
         ending, last_screen = recorder.record(stop)
     stopped, earlier = time.monotonic(), len(scribe.episodes)
     ending = verdict() if ending == "stop" else ending

@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_ENDING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+# SIGBREAK is Ctrl+Break on Windows, and the one signal that another program can send there.
+_ENDING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 # One Ctrl+C arrives twice under `pcagent sandbox`, and people press it twice. Neither may cut the saving short.
 GRACE_SECONDS = 5
 

@@ -14,6 +14,8 @@ from pcagent.vision.bands import Bands
 SETTLE_SECONDS = 5.0
 # In Impress, every large change that followed an action came within this of the one before it.
 QUIET_SECONDS = 0.35
+# How long the action `wait` takes.
+WAIT_SECONDS = 1.0
 
 
 class Scene(Protocol):
@@ -76,6 +78,8 @@ class Glimpse:
     pixels: Bands
     active: Window | None
     windows: tuple[Window, ...]  # Front to back, menus included.
+    origin: Point = Point(0, 0)  # noqa: RUF009 (a tuple)
+    scale: float = 1.0
 
     def window_at(self, point: Point) -> Window | None:
         return next((window for window in self.windows if window.box.contains(point)), None)

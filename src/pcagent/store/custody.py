@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from pcagent.core.errors import StoreError
-from pcagent.store.files import cannot_write
+from pcagent.store.files import cannot_write, move
 
 _NEW, _OLD = ".new", ".old"
 
@@ -53,17 +53,20 @@ def replacement(folder: Path) -> Iterator[Path]:
         new.mkdir(mode=0o700)
         yield new
         if folder.exists():
-            folder.rename(_beside(folder, _OLD))
-        new.rename(folder)
+            move(folder, _beside(folder, _OLD))
+        move(new, folder)
     except OSError as error:
-        raise cannot_write(new, error) from error
+        raise cannot_write(folder, error) from error
     finally:
         _finish(folder)
 
 
 def remove(folder: Path) -> None:
     with custody(folder):
-        folder.rename(_beside(folder, _OLD))
+        try:
+            move(folder, _beside(folder, _OLD))
+        except OSError as error:
+            raise cannot_write(folder, error) from error
         _finish(folder)
 
 
@@ -80,12 +83,15 @@ def recover(parent: Path) -> None:
 
 def _finish(folder: Path) -> None:
     new, old = _beside(folder, _NEW), _beside(folder, _OLD)
-    # The old folder is moved aside only once the new one is whole.
-    if old.exists() and new.exists() and not folder.exists():
-        new.rename(folder)
-    for leftover in (new, old):
-        if leftover.exists():
-            shutil.rmtree(leftover)
+    try:
+        # The old folder is moved aside only once the new one is whole.
+        if old.exists() and new.exists() and not folder.exists():
+            move(new, folder)
+        for leftover in (new, old):
+            if leftover.exists():
+                shutil.rmtree(leftover)
+    except OSError as error:
+        raise cannot_write(Path(error.filename or folder), error) from error
 
 
 def _beside(folder: Path, suffix: str) -> Path:

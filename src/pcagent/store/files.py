@@ -1,6 +1,7 @@
 """Owner-only files that survive a crash: append-only logs, and whole files put in place at once."""
 
 import os
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +15,10 @@ from pcagent.store.schema import VERSIONED
 
 T = TypeVar("T")
 
+# Windows moves nothing that a program has open, and a virus scanner opens each new file for a moment.
+IN_USE_SECONDS = 3
+_IN_USE = 5, 32  # Windows' "access denied" and "sharing violation".
+
 
 @contextmanager
 def _writing(path: Path, mode: str) -> Iterator[BinaryIO]:
@@ -26,10 +31,28 @@ def _writing(path: Path, mode: str) -> Iterator[BinaryIO]:
 
 
 def cannot_write(path: Path, error: OSError) -> StoreError:
+    remedy = "Close the program that has it open" if _is_in_use(error) else "Free some space"
     return StoreError(
         f"Cannot write {path}: {error.strerror}.",
-        "Free some space, or name a folder that you can write to. What was saved before is intact.",
+        f"{remedy}, or name a folder that you can write to. What was saved before is intact.",
     )
+
+
+def move(source: Path, target: Path) -> None:
+    deadline = time.monotonic() + IN_USE_SECONDS
+    while True:
+        try:
+            source.replace(target)
+        except OSError as error:
+            if not _is_in_use(error) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
+        else:
+            return
+
+
+def _is_in_use(error: OSError) -> bool:
+    return getattr(error, "winerror", None) in _IN_USE
 
 
 @contextmanager
@@ -39,7 +62,7 @@ def writing_whole(path: Path) -> Iterator[BinaryIO]:
     try:
         with _writing(partial, "wb") as file:
             yield file
-        partial.replace(path)
+        move(partial, path)
     except OSError as error:
         raise cannot_write(path, error) from error
     finally:

@@ -12,7 +12,7 @@ from pcagent.desktop.protocols import WindowsNotice
 PASSWORD_MANAGERS = (
     *("keepass", "1password", "bitwarden", "lastpass", "dashlane", "enpass", "nordpass", "proton pass", "roboform"),
     *("keeper password", "password safe", "pwsafe", "qtpass", "password manager", "seahorse", "kwalletmanager"),
-    *("org.gnome.world.secrets", "pinentry", "gcr-prompter", "askpass", "polkit"),
+    *("org.gnome.world.secrets", "pinentry", "gcr-prompter", "askpass", "polkit", "credentialuibroker"),
 )
 # A window's pixels stay on the screen for a moment after it has gone, until what was under it is drawn again.
 LINGER_SECONDS = 0.5

@@ -25,6 +25,8 @@ class Shot:
     pixels: Bands
     hidden: frozenset[Layout]
     window: Window | None
+    origin: Point
+    scale: float
 
 
 class Privacy:
@@ -83,9 +85,8 @@ class Privacy:
         if screen is None:
             return None
         hidden = self._exclusions.layouts_around(time, screen.windows, time + HOLD_SECONDS)
-        return Shot(
-            screen.pixels, hidden, None if self._is_off_limits(screen.active, screen.windows) else screen.active
-        )
+        active = None if self._is_off_limits(screen.active, screen.windows) else screen.active
+        return Shot(screen.pixels, hidden, active, screen.origin, screen.scale)
 
     def element(self, element: Element | None, input: Input, screen: Glimpse | None) -> Element | None:
         """Without what a field holds, which may have been typed while nothing was recorded."""

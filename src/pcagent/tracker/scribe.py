@@ -98,7 +98,8 @@ class _Chapter:
     def view(self, shot: Shot | None, time: float, last: bool = False) -> View | None:
         if shot is None:
             return None
-        return View(self._frame(shot, last), self.writer.elapsed(time), shot.pixels.size, shot.window)
+        frame = self._frame(shot, last)
+        return View(frame, self.writer.elapsed(time), shot.pixels.size, shot.window, shot.origin, shot.scale)
 
     def _frame(self, shot: Shot, last: bool) -> int | None:
         before, number = self._latest or (None, None)

@@ -15,7 +15,8 @@ from pcagent.core.errors import DesktopError
 from pcagent.core.geometry import Box, Point, Size
 from pcagent.core.screen import Element, Observation, Window
 from pcagent.desktop.pixels_only import IGNORED, whole_screen
-from pcagent.desktop.protocols import QUIET_SECONDS, SETTLE_SECONDS, Watch
+from pcagent.desktop.pointing import CLICK_MS, DRAG_MOVE_MS, HOVER_MS, drag_path
+from pcagent.desktop.protocols import QUIET_SECONDS, SETTLE_SECONDS, WAIT_SECONDS, Watch
 from pcagent.desktop.vnc.address import Address
 from pcagent.desktop.vnc.connection import Connection
 from pcagent.desktop.vnc.keysyms import chord_of, keysym_of
@@ -23,7 +24,6 @@ from pcagent.vision.likeness import identical
 from pcagent.vision.motion import Motion
 from pcagent.vision.tiles import Pixels
 
-WAIT_SECONDS = 1.0
 LOOK_INTERVAL = 0.03
 # How long a character may take to be drawn.
 ECHO_SECONDS = 10
@@ -33,10 +33,8 @@ _BLINKS, _BLINKING_SECONDS = 3, 1.0
 _PRESSES = 3
 # A server has a few spare keys for characters that its layout lacks, and may take back the oldest.
 _SURELY_BOUND = 12
-# The programs on the other side are those of a local screen, and need the same pauses.
-_HOVER, _CLICK, _DRAG_MOVE, _DRAG_MOVES = 0.08, 0.02, 0.015, 12
 # No program can be asked whether it has caught up, and a virtual machine's keyboard holds only a few keys.
-_STROKE = 0.01
+_STROKE_MS = 10
 # The limit and the quiet of waits within a text.
 _LULL, _CATCH_UP = (1.0, 0.1), (SETTLE_SECONDS, 0.8)
 
@@ -159,12 +157,12 @@ class VncDesktop:
             for _ in range(times):
                 with self._holding([struck]):
                     pass
-                time.sleep(_STROKE)
+                time.sleep(_STROKE_MS / 1000)
 
     def _point(self, action: Click | Drag | Scroll) -> None:
         # Every pointer event says where the pointer is, and the server does not say where it was.
         start = next(iter(points_of(action)), self._pointer) or Box(0, 0, *self.size()).centre
-        self._move(start, 0, _HOVER)
+        self._move(start, 0, HOVER_MS)
         with self._holding([keysym_of(key) for key in action.modifiers]):
             try:
                 for point, buttons, pause in _gesture(action, start):
@@ -172,10 +170,10 @@ class VncDesktop:
             finally:
                 self._move(self._pointer or start, 0, 0)
 
-    def _move(self, point: Point, buttons: int, pause: float) -> None:
+    def _move(self, point: Point, buttons: int, pause_ms: int) -> None:
         self._pointer = point
         self._connection.pointer(point, buttons)
-        time.sleep(pause)
+        time.sleep(pause_ms / 1000)
 
     @contextmanager
     def _holding(self, keysyms: Sequence[int]) -> Iterator[None]:
@@ -186,20 +184,18 @@ class VncDesktop:
             yield
 
 
-def _gesture(action: Click | Drag | Scroll, start: Point) -> Iterator[tuple[Point, int, float]]:
-    """Each place of the pointer, with the buttons that are down there and the pause that follows."""
+def _gesture(action: Click | Drag | Scroll, start: Point) -> Iterator[tuple[Point, int, int]]:
+    """Each place of the pointer, with the buttons that are down there and the milliseconds of rest that follow."""
     match action:
         case Click(button=button, count=count):
-            yield from [(start, _BUTTONS[button], _CLICK), (start, 0, _CLICK)] * count
+            yield from [(start, _BUTTONS[button], CLICK_MS), (start, 0, CLICK_MS)] * count
         case Drag(button=button):
-            (x, y), (end_x, end_y) = points_of(action)
-            for move in range(_DRAG_MOVES + 1):
-                share = move / _DRAG_MOVES
-                point = Point(round(x + (end_x - x) * share), round(y + (end_y - y) * share))
-                yield point, _BUTTONS[button], _DRAG_MOVE if move < _DRAG_MOVES else _HOVER
+            *way, end = start, *drag_path(*points_of(action))
+            yield from ((point, _BUTTONS[button], DRAG_MOVE_MS) for point in way)
+            yield end, _BUTTONS[button], HOVER_MS
         case Scroll(dx, dy):
             for (across, up), wheel in _WHEEL.items():
-                yield from [(start, wheel, 0), (start, 0, _STROKE)] * (across * dx + up * dy)
+                yield from [(start, wheel, 0), (start, 0, _STROKE_MS)] * (across * dx + up * dy)
 
 
 def _is_drawn(character: str) -> bool:

@@ -12,10 +12,11 @@ from Xlib import X
 from pcagent.core.actions import Action, Click, Drag, Keys, Scroll, Type, Wait, points_of, targets_of
 from pcagent.core.geometry import Box, Point, Size
 from pcagent.core.screen import Element, Observation, Window
-from pcagent.desktop.protocols import QUIET_SECONDS, SETTLE_SECONDS, Watch
+from pcagent.desktop.pointing import HOVER_MS
+from pcagent.desktop.protocols import QUIET_SECONDS, SETTLE_SECONDS, WAIT_SECONDS, Watch
 from pcagent.desktop.x11.accessibility import Accessibility
 from pcagent.desktop.x11.connection import connect, disconnect, display_name, reporting_loss
-from pcagent.desktop.x11.gestures import HOVER_MS, Fake, Injector, pointer_gesture
+from pcagent.desktop.x11.gestures import Fake, Injector, pointer_gesture
 from pcagent.desktop.x11.keyboard import Keyboard
 from pcagent.desktop.x11.screen import Screen
 from pcagent.desktop.x11.watch import X11Watch
@@ -23,7 +24,6 @@ from pcagent.desktop.x11.windows import Windows, surface_at
 
 T = TypeVar("T")
 
-WAIT_SECONDS = 1.0
 # The first key may open an editor, as on a selected shape in Impress, which then garbles keys that came with it.
 _AFTER_FIRST_KEY = 0.5, 0.03
 

@@ -9,17 +9,11 @@ from Xlib import X
 
 from pcagent.core.actions import Button, Click, Drag, Scroll
 from pcagent.core.geometry import Point
+from pcagent.desktop.pointing import CLICK_MS, DRAG_MOVE_MS, DRAG_MOVES, HOVER_MS, drag_path
 from pcagent.desktop.x11.connection import Display
 
 BUTTONS: dict[Button, int] = {"left": 1, "middle": 2, "right": 3}
 WHEEL_BUTTONS = {(0, 1): 4, (0, -1): 5, (-1, 0): 6, (1, 0): 7}
-
-# Impress reads a press that arrives together with the move as the start of a drag.
-HOVER_MS = 80
-CLICK_MS = 20
-# Toolkits begin a drag, and find its drop target, only after several moves.
-DRAG_MOVES = 12
-DRAG_MOVE_MS = 15
 
 
 class Fake(NamedTuple):
@@ -76,12 +70,9 @@ def pointer_gesture(action: Click | Drag | Scroll, points: tuple[Point, ...]) ->
             click = [Fake(X.ButtonPress, BUTTONS[button], CLICK_MS), Fake(X.ButtonRelease, BUTTONS[button], CLICK_MS)]
             return click * count
         case Drag(button=button):
-            (x, y), (end_x, end_y) = points
-            shares = (move / DRAG_MOVES for move in range(1, DRAG_MOVES + 1))
-            path = (Point(round(x + (end_x - x) * share), round(y + (end_y - y) * share)) for share in shares)
             return [
                 Fake(X.ButtonPress, BUTTONS[button]),
-                *(Fake(X.MotionNotify, 0, DRAG_MOVE_MS, point) for point in path),
+                *(Fake(X.MotionNotify, 0, DRAG_MOVE_MS, point) for point in drag_path(*points)),
                 Fake(X.ButtonRelease, BUTTONS[button], HOVER_MS),
             ]
         case Scroll(dx, dy):

@@ -1,12 +1,12 @@
 """An X11 display as a `Listener`."""
 
-import queue
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 
 import psutil
 
 from pcagent.core.events import Input
+from pcagent.desktop.history import Inbox
 from pcagent.desktop.protocols import Glimpse, Notice
 from pcagent.desktop.x11.connection import display_name, reporting_loss
 from pcagent.desktop.x11.fields import Fields
@@ -19,8 +19,7 @@ from pcagent.desktop.x11.windows import Windows
 class X11Listener:
     def __init__(self, environ: Mapping[str, str]) -> None:
         self._name = name = display_name(environ)
-        # Not a SimpleQueue: its timed wait is in C, where a signal near the deadline may leave it waiting for ever.
-        self._heard: queue.Queue[Input | Notice | Exception] = queue.Queue()
+        self._heard = Inbox()
         with closing(Windows(name)) as windows:
             self.terminal = _terminal(windows, environ)
             self._input_method = windows.has_input_method_server()
@@ -35,16 +34,10 @@ class X11Listener:
         return self._input_method
 
     def next(self, timeout: float) -> Input | Notice | None:
-        try:
-            heard = self._heard.get(timeout=timeout)
-        except queue.Empty:
-            return None
-        if isinstance(heard, Exception):
-            raise heard
-        return heard
+        return self._heard.next(timeout)
 
     def glimpse_before(self, time: float) -> Glimpse | None:
-        return self._watcher.glimpse_before(time)
+        return self._watcher.history.before(time)
 
     def reserve(self, chords: Iterable[Sequence[str]]) -> None:
         with reporting_loss(self._name):

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
-from PIL import Image, ImageDraw, ImageFont
 from Xlib import X, Xatom
 from Xlib.ext import shape
 
+from pcagent.desktop.signs import HEIGHT, draw_sign
 from pcagent.desktop.x11.connection import connect, disconnect
 from pcagent.desktop.x11.decoder import MODIFIER_MASKS
 from pcagent.desktop.x11.xkb import keysym_of
 
-HEIGHT = 18
 # Leaves a maximised window's own buttons in view.
 RIGHT_MARGIN = 110
 _LOCKS = (0, X.LockMask, X.Mod2Mask, X.LockMask | X.Mod2Mask)
@@ -54,12 +53,8 @@ class Sign:
         disconnect(self._display)
 
     def _paint(self, text: str, colour: str) -> None:
-        font = ImageFont.load_default(12)
-        self._width = int(font.getlength(text)) + HEIGHT + 8
-        picture = Image.new("RGB", (self._width, HEIGHT), colour)
-        draw = ImageDraw.Draw(picture)
-        draw.circle((HEIGHT // 2, HEIGHT // 2), 4, fill="white")
-        draw.text((HEIGHT, HEIGHT // 2), text, fill="white", font=font, anchor="lm")
+        picture = draw_sign(text, colour)
+        self._width = picture.width
         depth = self._display.screen().root_depth
         pixmap = self._window.create_pixmap(self._width, HEIGHT, depth)
         context = pixmap.create_gc()

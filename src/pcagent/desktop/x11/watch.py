@@ -5,11 +5,10 @@ from contextlib import ExitStack, closing
 
 from pcagent.core.events import Input, KeyDown, Move
 from pcagent.core.geometry import Point
+from pcagent.desktop.signs import AT_WORK
 from pcagent.desktop.x11.connection import reporting_loss
 from pcagent.desktop.x11.sign import Sign
 from pcagent.desktop.x11.tap import Tap
-
-_COLOUR = "#b35c00"
 
 
 class X11Watch:
@@ -38,7 +37,7 @@ class X11Watch:
 
     def show_sign(self, text: str) -> None:
         with reporting_loss(self._name):
-            self._sign.show(text, _COLOUR)
+            self._sign.show(text, AT_WORK)
 
     def close(self) -> None:
         self._resources.close()

@@ -5,12 +5,12 @@ import os
 import select
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
 from pcagent.core.errors import DesktopError
+from pcagent.desktop.history import History
 from pcagent.desktop.protocols import Glimpse, WindowsNotice
 from pcagent.desktop.x11.connection import connect, disconnect, reporting_loss
 from pcagent.desktop.x11.screen import Screen
@@ -22,8 +22,6 @@ LOOK_INTERVAL = 0.04
 # While a video plays, looking takes at most about a fifth of the time.
 REST_FACTOR = 4
 LONGEST_REST = 0.12
-REMEMBER_SECONDS = 3
-REMEMBER_BYTES = 24 << 20
 
 
 class Watcher:
@@ -33,16 +31,11 @@ class Watcher:
         self._display = connect(name, "DAMAGE")
         self._screen, self._windows = Screen(self._display), Windows(name)
         self._changes = -1
-        self._lock = threading.Lock()
-        self._history: deque[tuple[Glimpse, int]] = deque()
+        self.history = History()
         self._look()
         self._wake, self._waker = os.pipe()
         self._thread = threading.Thread(target=self._watch, name="watcher", daemon=True)
         self._thread.start()
-
-    def glimpse_before(self, moment: float) -> Glimpse | None:
-        with self._lock:
-            return next((glimpse for glimpse, _ in reversed(self._history) if glimpse.time <= moment), None)
 
     def close(self) -> None:
         os.close(self._waker)
@@ -67,7 +60,7 @@ class Watcher:
             self._deliver(error)
 
     def _look(self) -> None:
-        latest = self._history[-1][0] if self._history else None
+        latest = self.history.latest
         damage, whole = self._screen.take_damage()
         try:
             if latest is None or (whole.width, whole.height) != latest.pixels.size:
@@ -87,19 +80,9 @@ class Watcher:
             glimpse = Glimpse(grabbed, pixels, active.window if active else None, windows)
             if latest is None or (latest.active, latest.windows) != (glimpse.active, windows):
                 self._deliver(WindowsNotice(grabbed, glimpse.active, windows))
-            self._remember(glimpse)
+            self.history.add(glimpse)
         elif pixels is not latest.pixels:
-            self._remember(replace(latest, time=grabbed, pixels=pixels))
-
-    def _remember(self, glimpse: Glimpse) -> None:
-        with self._lock:
-            history = self._history
-            history.append((glimpse, glimpse.pixels.bytes_unshared(history[-1][0].pixels) if history else 0))
-            while len(history) > 2 and (
-                history[1][0].time < glimpse.time - REMEMBER_SECONDS
-                or sum(cost for _, cost in history) > REMEMBER_BYTES
-            ):
-                history.popleft()
+            self.history.add(replace(latest, time=grabbed, pixels=pixels))
 
 
 def _return_freed_frames() -> None:

@@ -1,0 +1,54 @@
+"""What a listener holds for the recorder: the last moments of the screen, and whatever it has heard."""
+
+import queue
+import threading
+from collections import deque
+
+from pcagent.core.events import Input
+from pcagent.desktop.protocols import Glimpse, Notice
+
+REMEMBER_SECONDS = 3
+REMEMBER_BYTES = 24 << 20
+
+
+class History:
+    """One thread adds to it, and any may ask."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._glimpses: deque[tuple[Glimpse, int]] = deque()
+
+    @property
+    def latest(self) -> Glimpse | None:
+        return self._glimpses[-1][0] if self._glimpses else None
+
+    def before(self, moment: float) -> Glimpse | None:
+        with self._lock:
+            return next((glimpse for glimpse, _ in reversed(self._glimpses) if glimpse.time <= moment), None)
+
+    def add(self, glimpse: Glimpse) -> None:
+        with self._lock:
+            kept = self._glimpses
+            kept.append((glimpse, glimpse.pixels.bytes_unshared(kept[-1][0].pixels) if kept else 0))
+            while len(kept) > 2 and (
+                kept[1][0].time < glimpse.time - REMEMBER_SECONDS or sum(cost for _, cost in kept) > REMEMBER_BYTES
+            ):
+                kept.popleft()
+
+
+class Inbox:
+    """The error that ends a source's thread is raised where the recorder reads."""
+
+    def __init__(self) -> None:
+        # Not a SimpleQueue: its timed wait is in C, where a signal near the deadline may leave it waiting for ever.
+        self._heard: queue.Queue[Input | Notice | Exception] = queue.Queue()
+        self.put = self._heard.put
+
+    def next(self, timeout: float) -> Input | Notice | None:
+        try:
+            heard = self._heard.get(timeout=timeout)
+        except queue.Empty:
+            return None
+        if isinstance(heard, Exception):
+            raise heard
+        return heard

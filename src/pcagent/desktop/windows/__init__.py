@@ -1,0 +1,1 @@
+"""The signed-in desktop of Windows 10 and 11."""
