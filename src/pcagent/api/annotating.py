@@ -1,6 +1,7 @@
 """Annotates many episodes side by side."""
 
 import math
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +14,7 @@ from queue import Empty, Queue
 
 from pcagent.api.desktops import Say
 from pcagent.api.home import library
+from pcagent.api.jobs import WorkerLost, workers_at
 from pcagent.api.parts import planner_model, pointing_model
 from pcagent.api.settings import Settings
 from pcagent.cognition import stretches
@@ -20,7 +22,9 @@ from pcagent.cognition.completion import Models, complete
 from pcagent.cognition.plan import TEMPLATES, Estimate, Plan
 from pcagent.core.actions import points_of
 from pcagent.core.errors import UserError
+from pcagent.core.steps import Usage
 from pcagent.models.metering import Meter, Metered
+from pcagent.models.protocol import Message, Model, Reply
 from pcagent.prompts.render import ORIGINALS, Prompts
 from pcagent.store.custody import custody
 from pcagent.store.episode import Episode
@@ -67,11 +71,12 @@ def estimate(references: Sequence[str], settings: Settings, plan: Plan, say: Say
     yield "An answer that must be asked again, or a description that must be rewritten, adds to that."
 
 
-def annotate(references: Sequence[str], settings: Settings, plan: Plan, jobs: int, say: Say) -> Iterator[Result]:
+def annotate(
+    references: Sequence[str], settings: Settings, plan: Plan, jobs: int, say: Say, ray: str | None = None
+) -> Iterator[Result]:
     """At most `jobs` calls are under way at a time. One bad episode does not stop the rest."""
-    chosen, meter = library().choose(references), Meter(jobs)
-    teacher, pointer = planner_model(settings), pointing_model(settings) if settings.model else None
-    models = Models(Metered(teacher, meter), pointer and (Metered(pointer[0], meter), pointer[1])) if teacher else None
+    chosen, meter, stop = library().choose(references), _Tally(jobs), threading.Event()
+    models = _models(settings, meter)
 
     sizes: dict[Path, int] = {}
     for folder in chosen:
@@ -84,22 +89,75 @@ def annotate(references: Sequence[str], settings: Settings, plan: Plan, jobs: in
             yield result
 
     def work(folder: Path) -> Result:
-        result = Result(folder.name)
         if meter.closed:
-            return result
+            return Result(folder.name)
+        if not workers.remote:
+            return _complete(folder, plan, models)
         try:
-            with custody(folder), suppress(CancelledError):
-                episode = Episode(folder)
-                forget_page(episode)
-                complete(episode, plan, models, result.problems.append)
-                result.summary = _summary(episode, plan)
-        except UserError as error:
-            result.problems.append(str(error))
-        return result
+            return workers.call_until_done(_complete_there, folder, plan, settings, workers.kept_here(meter))
+        except WorkerLost as error:
+            return Result(folder.name, problems=[str(error)])
+        except KeyboardInterrupt:
+            return Result(folder.name)
 
-    yield from _side_by_side(work, sorted(sizes, key=lambda folder: -sizes[folder]), jobs, meter, say)
+    folders = sorted(sizes, key=lambda folder: -sizes[folder])
+    # An episode's calls come one after another. More episodes than `jobs` keep the server busy while pictures are
+    # prepared, and waves of one size leave no last few to run alone. On a cluster, the workers are the only limit.
+    waves = max(1, len(folders) // math.ceil(1.25 * jobs))
+    at_a_time = jobs if ray else max(1, math.ceil(len(folders) / waves))
+    with workers_at(ray, stop, say) as workers:
+        yield from _side_by_side(work, folders, at_a_time, meter, stop, say)
     if models:
         say(f"In all: {meter}.")
+
+
+class _Tally(Meter):
+    """Also stands for the meters of a cluster's workers."""
+
+    def is_closed(self) -> bool:
+        return self.closed
+
+    def count(self, usage: Usage) -> None:
+        with self._lock:
+            self.calls += 1
+            self.usage += usage
+
+
+class _Reporting(Meter):
+    """A worker's."""
+
+    def __init__(self, tally: _Tally) -> None:
+        super().__init__(1)
+        self._tally = tally
+
+    def ask(self, model: Model, messages: Sequence[Message]) -> Reply:
+        self.closed = self._tally.is_closed()
+        reply = super().ask(model, messages)
+        self._tally.count(reply.usage)
+        return reply
+
+
+def _models(settings: Settings, meter: Meter) -> Models | None:
+    teacher, pointer = planner_model(settings), pointing_model(settings) if settings.model else None
+    return Models(Metered(teacher, meter), pointer and (Metered(pointer[0], meter), pointer[1])) if teacher else None
+
+
+def _complete(folder: Path, plan: Plan, models: Models | None) -> Result:
+    result = Result(folder.name)
+    try:
+        with custody(folder), suppress(CancelledError):
+            episode = Episode(folder)
+            forget_page(episode)
+            complete(episode, plan, models, result.problems.append)
+            result.summary = _summary(episode, plan)
+    except UserError as error:
+        result.problems.append(str(error))
+    return result
+
+
+def _complete_there(folder: Path, plan: Plan, settings: Settings, tally: _Tally) -> Result:
+    """Each answer is saved in the episode, so a worker that takes over pays only for the call that was under way."""
+    return _complete(folder, plan, _models(settings, _Reporting(tally)))
 
 
 def _parts(folder: Path, result: Result) -> list[Path]:
@@ -113,18 +171,15 @@ def _parts(folder: Path, result: Result) -> list[Path]:
 
 
 def _side_by_side(
-    work: Callable[[Path], Result], folders: list[Path], jobs: int, meter: Meter, say: Say
+    work: Callable[[Path], Result], folders: list[Path], at_a_time: int, meter: Meter, stop: threading.Event, say: Say
 ) -> Iterator[Result]:
-    # An episode's calls come one after another. More episodes than `jobs` keep the server busy while pictures are
-    # prepared, and waves of one size leave no last few to run alone.
-    waves = max(1, len(folders) // math.ceil(1.25 * jobs))
     done: Queue[Result | BaseException] = Queue()
     finished = 0
 
     def progress() -> str:
         return f"{finished} of {len(folders)} episodes done" + (f"; {meter}" if meter.calls else "")
 
-    with ThreadPool(max(1, math.ceil(len(folders) / waves))) as pool:  # Its threads, unlike an executor's, can be left.
+    with ThreadPool(at_a_time) as pool:  # Its threads, unlike an executor's, can be left.
         for folder in folders:
             pool.apply_async(work, (folder,), callback=done.put, error_callback=done.put)
         reported, last = time.monotonic(), progress()
@@ -141,6 +196,7 @@ def _side_by_side(
         except KeyboardInterrupt:
             say("Stopping once the calls under way have been answered and saved. Run it again to go on.")
             meter.closed = True
+            stop.set()
             pool.close()
             pool.join()
             raise

@@ -68,15 +68,15 @@ class Attempts:
     def _run(self, instance: Instance, assignment: Assignment, stage: Stage, begun: Callable[[str], None]) -> Result:
         budget = self.max_steps or 2 * len(instance.solution) + 10
         orders = Orders(allow=instance.template.allow, max_steps=budget)
-        runner, absent = Runner(orders, self.settings, self.ledger.library), Person(orders, self.settings, _unsaid)
+        runner, absent = Runner(orders, self.settings, self.ledger.library), Person(orders, self.settings, unsaid)
         with (
-            workplace(SandboxOptions(self.size, stage.opened, stage.files), _unsaid) as environ,
+            workplace(SandboxOptions(self.size, stage.opened, stage.files), unsaid) as environ,
             closing(open_desktop(environ)) as desktop,
             absent.attending(seat := Seat(desktop, stage.files, shared=False)) as supervisor,
         ):
             proctor = _Proctor(supervisor, lambda done: stage.cue(done, desktop, environ), self.stopping)
             began = time.monotonic()
-            episode = runner.attempt(assignment, seat, proctor, _unsaid, begun=begun)
+            episode = runner.attempt(assignment, seat, proctor, unsaid, begun=begun)
             seconds, end = time.monotonic() - began, episode.end
             if end.outcome == "stopped" and not proctor.refused:
                 raise KeyboardInterrupt
@@ -126,7 +126,3 @@ class _Proctor:
         except Stop:
             self.refused = True
             raise
-
-
-def _unsaid(text: str) -> None:
-    pass

@@ -45,6 +45,11 @@ class Planning:
         if not self.model and not self.demonstration:
             raise UserError("There is nothing to plan with.", _NO_PLANNER)
 
+    @property
+    def fits(self) -> bool:
+        """Whether there is a demonstration that can be followed, and not only guide the model."""
+        return self._values is not None
+
     def assign(self, fill: Callable[[str], str] = str, follow: bool = True) -> Assignment:
         """Refuses a doubtful binding, unless a model can take the demonstration as a guide instead."""
         task, shown = fill(self._task), self.demonstration

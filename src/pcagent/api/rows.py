@@ -1,31 +1,25 @@
 """Runs a task once for each row of a table, and no row twice."""
 
-from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from pcagent.agent.supervisor import Supervisor
-from pcagent.api.desktops import SandboxOptions, Seat, files_folder, seat
+from pcagent.api.desktops import SandboxOptions, files_folder
+from pcagent.api.foreman import Foreman
 from pcagent.api.home import home
-from pcagent.api.jobs import side_by_side
-from pcagent.api.leavings import FolderWatch, screen_state
+from pcagent.api.jobs import MAX_LOST_WORKERS, WorkerLost, Workers, workers_at
 from pcagent.api.orders import Orders
 from pcagent.api.person import Person
 from pcagent.api.planning import Planning
 from pcagent.api.results import Result, result_of
 from pcagent.api.running import Runner, check_desktop, explain
 from pcagent.api.settings import Settings
+from pcagent.api.shifts import Shift
 from pcagent.api.table import Job, Table
-from pcagent.core.errors import DesktopError, UserError
-from pcagent.store.journal import Journal, outcome_of
-from pcagent.vision.likeness import identical
-
-# So many failures in a row have one cause, such as a site that is down, and the rest would fail too.
-MAX_FAILURES = 10
-MAX_LOST_SANDBOXES = 3
+from pcagent.core.errors import UserError
+from pcagent.store.journal import Journal
 
 
 @dataclass(frozen=True)
@@ -50,28 +44,24 @@ class Batch:
         except UserError as error:
             raise UserError(table.unmarked(error.problem), error.remedy) from error
         self._results: dict[int, Result] = {}
-        self._queue: deque[Job] = deque()
-        self._taken: list[int] = []
-        self._failures = 0
+        self._queue: list[Job] = []
+        self.complete = False  # Whether every row that was due has been tried.
         self.error: UserError | None = None  # Why the work ended early.
 
     @property
     def results(self) -> list[Result]:
         return list(self._results.values())
 
-    @property
-    def complete(self) -> bool:
-        """Whether every row that was due has been tried."""
-        return not self._queue and all(self._results[number].outcome != "pending" for number in self._taken)
-
     def rehearse(self) -> Iterator[str]:
         yield from self._prepare(None)
         yield from (f"row {job.number}: {job.fill(self._table.task)}" for job in self._queue)
 
-    def run(self, person: Person, sandbox: SandboxOptions | None, jobs: int) -> None:
+    def run(self, person: Person, sandbox: SandboxOptions | None, jobs: int, ray: str | None = None) -> None:
         check_desktop(self._table.orders, self._settings, sandbox)
         if sandbox and sandbox.profile and jobs > 1:
             raise UserError("A profile serves one sandbox at a time.", "Leave out --jobs or --profile.")
+        if ray and (sandbox is None or sandbox.view or sandbox.profile):
+            raise UserError("On a cluster, each job has a fresh, unseen sandbox.", "Leave out --view and --profile.")
         with self._journal.held():
             for line in self._prepare(person):
                 person.say(line)
@@ -79,24 +69,32 @@ class Batch:
             for job in self._redone():  # So that a restart knows which of them are still to do.
                 self._journal.add(job.key, "", "pending")
                 self._results[job.number] = Result(job.number, self._results[job.number].cells)
-            with files_folder(sandbox.files, person.say) if sandbox else nullcontext() as files:
+            retried = {job.number for job in self._queue if self._results[job.number].outcome == "failed"}
+            foreman = Foreman(self._queue, retried, self._table.columns, self._journal, person, ray is not None)
+            with (
+                files_folder(sandbox.files, person.say) if sandbox else nullcontext() as files,
+                workers_at(ray, person.stop, person.say, *filter(None, [files])) as workers,
+            ):
                 sandbox, jobs = sandbox and replace(sandbox, files=files), min(jobs, len(self._queue))
-                side_by_side(lambda _: self._work(person, sandbox, jobs == 1), range(jobs), jobs, person.stop)
-            self._load()
+                shifts = [Shift(n, self._settings, sandbox, jobs == 1, self._planning.fits) for n in range(jobs)]
+                workers.side_by_side(lambda shift: self._work(shift, workers, foreman, person), shifts, jobs)
+            self._load([job for job in self._queue if job.number not in foreman.results])
+            self._results |= foreman.results
+            self.error = foreman.error
+            untried = (self._results[job.number].outcome == "pending" for job in self._queue)
+            self.complete = not (foreman.queue or any(untried))
 
     def _redone(self) -> list[Job]:
         redo = self._selection.redo
         return [job for job in self._table.jobs if redo == "all" or job.number in redo]
 
-    def _load(self) -> None:
+    def _load(self, jobs: list[Job]) -> None:
         entries = self._journal.entries()
-        for job in self._table.jobs:
-            if job.number not in self._results or self._results[job.number].outcome == "pending":
-                self._results[job.number] = result_of(job, self._table.columns, entries.get(job.key))
+        self._results |= {job.number: result_of(job, self._table.columns, entries.get(job.key)) for job in jobs}
 
     def _prepare(self, person: Person | None) -> Iterator[str]:
         """Fills the queue, and says what is in it. With no person to ask for consent, it is a rehearsal."""
-        self._load()
+        self._load(self._table.jobs)
         jobs, refusals = self._table.jobs, dict[int, UserError]()
         wanted = ("pending", "failed") if self._selection.retry_failed else ("pending",)
         again = {job.number for job in self._redone()}
@@ -124,62 +122,27 @@ class Batch:
         earlier = f"; {len(jobs) - len(due)} were run before" if len(due) < len(jobs) else ""
         yield f"{len(self._queue)} of {len(jobs)} rows to do{earlier}"
 
-    def _work(self, person: Person, sandbox: SandboxOptions | None, alone: bool) -> None:
-        lost = 0
-        while self._queue and not (person.stop.is_set() or self.error):
+    def _work(self, shift: Shift, workers: Workers, foreman: Foreman, person: Person) -> None:
+        try:
+            if workers.remote:
+                self._work_there(shift, workers, foreman, person)
+            else:
+                shift.work(self._planning, self._runner, foreman, person.attending)
+        except UserError as error:
+            foreman.error = error
+
+    def _work_there(self, shift: Shift, workers: Workers, foreman: Foreman, person: Person) -> None:
+        # Each worker must follow the demonstration that was shown and consented to, whatever the library gains.
+        shown = self._planning.demonstration
+        orders = replace(self._table.orders, like=shown and str(shown.episode.folder), fresh=shown is None)
+        here = workers.kept_here(foreman), workers.kept_here(person.from_afar())
+        for tries_left in reversed(range(MAX_LOST_WORKERS)):
             try:
-                with seat(sandbox, _silent, self._settings) as place, person.attending(place) as supervisor:
-                    unchanged = _watch_screen(place)
-                    while not (person.stop.is_set() or self.error) and (job := self._next()):
-                        worked = self._do(job, place, supervisor, person, alone).outcome in ("finished", "unverified")
-                        lost, as_before = 0, unchanged()
-                        if sandbox and not (worked and as_before):
-                            break
-                        if not (worked or as_before or person.stop.is_set()) and self._queue:
-                            raise UserError("A row has left the screen unfit for the next.", "Put it back; run again.")
-            except DesktopError as error:
-                if not sandbox or (lost := lost + 1) == MAX_LOST_SANDBOXES:
-                    self.error = error
+                if foreman.has_rows():
+                    workers.call(shift.work_there, self._table.task, orders, *here)
+                return
+            except WorkerLost as error:
+                foreman.lose(shift.number)
+                if not tries_left:
+                    raise
                 person.say(error.problem)
-            except UserError as error:
-                self.error = error
-
-    def _next(self) -> Job | None:
-        with suppress(IndexError):
-            return self._queue.popleft()
-        return None
-
-    def _do(self, job: Job, place: Seat, supervisor: Supervisor, person: Person, alone: bool) -> Result:
-        def begun(id: str) -> None:
-            self._journal.add(job.key, id)
-            self._results[job.number] = Result(job.number, before.cells)
-
-        before, assignment = self._results[job.number], self._planning.assign(job.fill)
-        self._taken.append(job.number)
-        folder = FolderWatch(place.files)
-        episode = self._runner.attempt(assignment, place, supervisor, person.say if alone else _silent, begun=begun)
-        files = folder.files_of(episode, assignment.expected, alone and not (place.shared or place.remote))
-        entry = self._journal.add(job.key, episode.id, outcome_of(episode.end, episode.step_count), files)
-        self._results[job.number] = result = result_of(job, self._table.columns, entry)
-        why = f". {result.reason}" * (result.outcome not in ("finished", "unverified"))
-        person.say(f"row {job.number}, {' '.join(job.cells[0].split())[:40]}: {result.outcome}{why}")
-        if episode.end.outcome == "stopped":
-            person.stop.set()
-        if before.outcome == "pending":
-            self._failures = self._failures + 1 if result.outcome == "failed" else 0
-        if self._failures >= MAX_FAILURES:
-            raise UserError(f"{MAX_FAILURES} rows in a row have failed.", "Mend the cause, and add --retry-failed.")
-        return result
-
-
-def _watch_screen(place: Seat) -> Callable[[], bool]:
-    """Tells later whether the screen is as it is now. Where no field is reported, any pixel may be part of one."""
-    if place.remote:
-        frame = place.desktop.observe().frame
-        return lambda: identical(frame, place.desktop.observe().frame)
-    state = screen_state(place.desktop)
-    return lambda: screen_state(place.desktop) == state
-
-
-def _silent(text: str) -> None:
-    pass

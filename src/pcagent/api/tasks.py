@@ -9,7 +9,7 @@ from pathlib import Path
 from pcagent.api.attempts import SIZE, Attempts
 from pcagent.api.desktops import SMALLEST, SandboxOptions, Say
 from pcagent.api.home import home
-from pcagent.api.jobs import side_by_side
+from pcagent.api.jobs import WorkerLost, workers_at
 from pcagent.api.orders import Orders
 from pcagent.api.parts import grounder_factory, judging_model, model_planner
 from pcagent.api.planning import Assignment, Planning
@@ -37,6 +37,7 @@ class Conditions:
     max_steps: int | None = None  # By default twice the solution's, and ten more.
     demonstrations: bool = False  # Follow the library's, as `run` does.
     jobs: int = 1
+    ray: str | None = None  # A cluster's address.
 
     def __post_init__(self) -> None:
         parse_size(self.size, SMALLEST)
@@ -47,21 +48,16 @@ def evaluate(
 ) -> list[Result]:
     """Skips those that have a result in `out`, and writes the report there. After Ctrl+C, some have no result."""
     conditions, ledger, stop = conditions or Conditions(), Ledger(out), threading.Event()
-    name, assign = _planner(settings, conditions.demonstrations)
-    grounder_factory(settings)  # Checks the pointing model.
-    terms = _terms(name, settings, conditions)
-    judge = judging_model(settings)
-    attempts = Attempts(settings, ledger, terms, stop.is_set, conditions.size, conditions.max_steps, judge)
+    terms = _terms(_planner_name(settings, conditions.demonstrations), settings, conditions)
+    grounder_factory(settings)  # This checks the pointing model, and the next line the judge.
+    judging_model(settings)
 
     def work(instance: Instance) -> None:
         try:
-            assignment = assign(instance.task)
-        except ModelError as error:
-            result = replace(attempts.blank(instance), fault=True, detail=str(error))
-        except UserError as error:
-            result = replace(attempts.blank(instance), cause="no demonstration fits", detail=error.problem)
-        else:
-            result = attempts.make(instance, assignment)
+            stopping = workers.kept_here(stop.is_set)
+            result = workers.call_until_done(_score, instance, settings, out, terms, conditions, stopping)
+        except WorkerLost as error:
+            result = replace(Attempts(settings, ledger, terms).blank(instance), fault=True, detail=str(error))
         ledger.add(result)
         verdict = "success" if result.success else f"{result.cause or 'fault of the set-up'}. {result.detail}"
         say(f"[{due.index(instance) + 1}/{len(due)}] {instance.id}: {verdict}")
@@ -79,7 +75,8 @@ def evaluate(
         due = [instance for id, instance in wanted.items() if id not in earlier or earlier[id].fault]
         due.sort(key=lambda instance: instance.id in earlier)  # So that a lasting fault holds up no other task.
         say(f"{len(due)} of {len(wanted)} tasks to do, with {terms}")
-        side_by_side(work, due, conditions.jobs, stop)
+        with workers_at(conditions.ray, stop, say, out) as workers:
+            workers.side_by_side(work, due, conditions.jobs)
         found = ledger.results()
         results = [found[id] for id in wanted if id in found]
         write_report(out, results, len(wanted))
@@ -89,10 +86,10 @@ def evaluate(
 def prove(instances: Sequence[Instance], out: Path, say: Say, conditions: Conditions | None = None) -> list[Proof]:
     """Plays each one's solution, its near miss and a bare `finish` through the agent's loop, on the live desktop."""
     conditions, ledger, stop, proofs = conditions or Conditions(), Ledger(out), threading.Event(), list[Proof]()
-    attempts = Attempts(Settings.model_construct(), ledger, "scripts", stop.is_set, conditions.size)
 
     def play(instance: Instance, name: str, script: Sequence[Action]) -> Result:
-        return attempts.make(instance, Assignment(instance.task, ScriptedPlanner(name, script)))
+        planner, stopping = ScriptedPlanner(name, script), workers.kept_here(stop.is_set)
+        return workers.call_until_done(_play, instance, planner, out, conditions.size, stopping)
 
     def work(instance: Instance) -> None:
         solution, near_miss = (
@@ -102,8 +99,8 @@ def prove(instances: Sequence[Instance], out: Path, say: Say, conditions: Condit
         proofs.append(proof := Proof(instance, solution, near_miss, play(instance, "idleness", [Finish()])))
         say(str(proof))
 
-    with ledger.held():
-        side_by_side(work, instances, conditions.jobs, stop)
+    with ledger.held(), workers_at(conditions.ray, stop, say, out) as workers:
+        workers.side_by_side(work, instances, conditions.jobs)
     return proofs
 
 
@@ -124,18 +121,36 @@ def record(instance: Instance, say: Say, size: str = SIZE) -> Episode:
     return episode
 
 
-def _planner(settings: Settings, demonstrations: bool) -> tuple[str, Callable[[str], Assignment]]:
-    """A name, and what assigns each task."""
+def _score(
+    instance: Instance, settings: Settings, out: Path, terms: str, conditions: Conditions, stopping: Callable[[], bool]
+) -> Result:
+    """A worker's part. It leaves the log of results to the caller, so that an attempt that is lost does not count."""
+    attempts = Attempts(settings, Ledger(out), terms, stopping, conditions.size, conditions.max_steps)
+    try:
+        attempts = replace(attempts, judge=judging_model(settings))
+        assignment = Planning(instance.task, Orders(fresh=not conditions.demonstrations), settings).assign()
+    except ModelError as error:
+        return replace(attempts.blank(instance), fault=True, detail=str(error))
+    except UserError as error:
+        return replace(attempts.blank(instance), cause="no demonstration fits", detail=error.problem)
+    return attempts.make(instance, assignment)
+
+
+def _play(instance: Instance, planner: ScriptedPlanner, out: Path, size: str, stopping: Callable[[], bool]) -> Result:
+    attempts = Attempts(Settings.model_construct(), Ledger(out), "scripts", stopping, size)
+    return attempts.make(instance, Assignment(instance.task, planner))
+
+
+def _planner_name(settings: Settings, demonstrations: bool) -> str:
     model = model_planner(settings)
     if demonstrations:
-        name = f"{model.name} and demonstrations" if model else "demonstrations"
-        return name, lambda task: Planning(task, Orders(), settings).assign()
+        return f"{model.name} and demonstrations" if model else "demonstrations"
     if model is None:
         raise UserError(
             "There is no planner to score.",
             "Name a model with --base-url URL --model NAME, or add --demonstrations to follow those in your library.",
         )
-    return model.name, lambda task: Assignment(task, model)
+    return model.name
 
 
 def _terms(planner: str, settings: Settings, conditions: Conditions) -> str:

@@ -28,6 +28,7 @@ BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-comp
 ModelName = Annotated[
     str | None, typer.Option(metavar="NAME", help="The model on that server, or local:FOLDER_OR_HUB_ID with none.")
 ]
+Dialect = Annotated[str | None, typer.Option(metavar="D", help="The planner's syntax. [default: pcagent]")]
 GrounderUrl = Annotated[str | None, typer.Option(metavar="URL", help="A server for the pointing model.")]
 GrounderModel = Annotated[str | None, typer.Option(metavar="NAME", help="The pointing model on that server.")]
 GrounderDialect = Annotated[str | None, typer.Option(metavar="D", help="Its syntax. [default: molmo]")]
@@ -35,6 +36,7 @@ Screenshot = Annotated[
     str | None, typer.Option(metavar="WxH", help="Scale the planner's screenshots to fit. [default: 1920x1200]")
 ]
 
+Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Do the jobs on this Ray cluster: HOST:PORT or auto.")]
 Desktop = Annotated[
     str | None, typer.Option(metavar="URL", help="vnc://HOST:PORT, or local. [default: local, this screen]")
 ]

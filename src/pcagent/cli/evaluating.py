@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from pcagent.evaluation.results import Result
     from pcagent.evaluation.scores import Rate
 
-Dialect = Annotated[str | None, typer.Option(metavar="D", help="The planner's syntax. [default: pcagent]")]
 
 evaluate = typer.Typer(help="Score a planner or a grounder.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(evaluate, name="eval")
@@ -43,13 +42,14 @@ def tasks(
     prove: Annotated[bool, typer.Option("--prove", help="Test the tasks' checks with their scripts.")] = False,
     demonstrations: Annotated[bool, typer.Option("--demonstrations", help="Follow those in your library.")] = False,
     jobs: Annotated[int, typer.Option(min=1, max=MAX_JOBS, metavar="N", help="Sandboxes at a time.")] = 1,
+    ray: shared.Ray = None,
     max_steps: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="[default: twice the solution's, and 10]")
     ] = None,
     size: Annotated[str | None, typer.Option(metavar="WxH", help="The sandboxes' size. [default: 1366x768]")] = None,
     base_url: shared.BaseUrl = None,
     model: shared.ModelName = None,
-    dialect: Dialect = None,
+    dialect: shared.Dialect = None,
     screenshot: shared.Screenshot = None,
     grounder_url: shared.GrounderUrl = None,
     grounder_model: shared.GrounderModel = None,
@@ -65,7 +65,7 @@ def tasks(
 
     chosen = templates(which or ())
     instances = [Instance.draw(each, seed, pool, surprise=surprise) for seed in range(seeds) for each in chosen]
-    conditions = suite.Conditions(size or suite.Conditions.size, max_steps, demonstrations, jobs)
+    conditions = suite.Conditions(size or suite.Conditions.size, max_steps, demonstrations, jobs, ray)
     if only_list:
         rows = [{"id": each.id, "steps": len(each.solution) - 1, "task": each.task} for each in instances]
         width = max(len(each.id) for each in instances)
@@ -84,7 +84,7 @@ def steps(
     blind: Annotated[bool, typer.Option("--blind", help="A control: show one screenshot at every step.")] = False,
     base_url: shared.BaseUrl = None,
     model: shared.ModelName = None,
-    dialect: Dialect = None,
+    dialect: shared.Dialect = None,
     screenshot: shared.Screenshot = None,
     grounder_url: shared.GrounderUrl = None,
     grounder_model: shared.GrounderModel = None,

@@ -34,6 +34,7 @@ def run(
     resume: Annotated[bool, typer.Option("--resume", help="Go on with a stopped run; TASK may be its id.")] = False,
     rows: Annotated[Path | None, typer.Option(metavar="FILE", help="Once a row, with {column} filled in.")] = None,
     jobs: Annotated[int | None, typer.Option(min=1, max=MAX_JOBS, metavar="N", help="Rows in N sandboxes.")] = None,
+    ray: shared.Ray = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Do only the next N rows.")] = None,
     retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Do the failed rows again.")] = False,
     redo: Annotated[str | None, typer.Option(metavar="ROWS", help="Do these again: 4, 4-9, 4,7 or all.")] = None,
@@ -46,7 +47,7 @@ def run(
     max_tokens: Annotated[int | None, typer.Option(min=1, metavar="N", help="The planner's, in and out.")] = None,
     base_url: shared.BaseUrl = None,
     model: shared.ModelName = None,
-    dialect: Annotated[str | None, typer.Option(metavar="D", help="The planner's syntax. [default: pcagent]")] = None,
+    dialect: shared.Dialect = None,
     grounder_url: shared.GrounderUrl = None,
     grounder_model: shared.GrounderModel = None,
     grounder_dialect: shared.GrounderDialect = None,
@@ -69,13 +70,15 @@ def run(
     from pcagent.api.rows import Batch, Selection
     from pcagent.api.settings import CREDENTIALS
 
-    if not rows and (jobs or limit or retry_failed or redo or results):
-        raise UserError("--jobs, --limit, --retry-failed, --redo and --results are for a table.", "Add --rows FILE.")
+    if not rows and (jobs or ray or limit or retry_failed or redo or results):
+        raise UserError(
+            "--jobs, --ray, --limit, --retry-failed, --redo and --results are for a table.", "Add --rows FILE."
+        )
     if rows and resume:
         raise UserError("--resume is for a single run.", "Leave it out: a table goes on where it stopped.")
-    sandbox = sandbox or (jobs or 1) > 1
+    sandbox = sandbox or (jobs or 1) > 1 or ray is not None
     if sandbox and desktop:
-        raise UserError("--sandbox and --jobs start desktops of their own, and --desktop names one.", "Leave one out.")
+        raise UserError("--sandbox, --jobs and --ray start desktops, and --desktop names one.", "Leave one out.")
     if not sandbox and (size or what or files or profile or view):
         raise UserError("--size, --open, --files, --profile and --view describe a sandbox.", "Add --sandbox.")
     settings = shared.settings(context)
@@ -94,7 +97,7 @@ def run(
         if dry_run:
             answer("\n".join(batch.rehearse()))
             return
-        batch.run(person, options, jobs or 1)
+        batch.run(person, options, jobs or 1, ray)
         _report_rows(batch, results, as_json)
         return
     earlier = running.resumable(task) if resume else None

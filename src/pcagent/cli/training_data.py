@@ -29,6 +29,7 @@ def annotate(
     grounder_dialect: shared.GrounderDialect = None,
     boost: Annotated[int, typer.Option(min=0, max=32, metavar="N", help="Further thoughts and actions a step.")] = 0,
     jobs: Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Calls at a time.")] = 4,
+    ray: shared.Ray = None,
     prompts: Annotated[Path | None, typer.Option(metavar="DIR", help="Your own versions of the prompts.")] = None,
     redo: Annotated[bool, typer.Option("--redo", help="Replace what another model or prompt wrote.")] = False,
     include_marked: IncludeMarked = False,
@@ -47,7 +48,7 @@ def annotate(
             answer(line)
         return
     count = troubled = 0
-    for result in annotating.annotate(episodes or (), settings, plan, jobs, say):
+    for result in annotating.annotate(episodes or (), settings, plan, jobs, say, ray):
         answer(f"{result.episode}: {result.summary}")
         for problem in result.problems:
             say(f"{result.episode}: {problem}")

@@ -6,7 +6,6 @@ import typer
 
 from pcagent.cli import app as shared
 from pcagent.cli.app import answer, app, say
-from pcagent.cli.evaluating import Dialect
 
 
 @app.command()
@@ -17,7 +16,7 @@ def ui(
     ] = None,
     base_url: shared.BaseUrl = None,
     model: shared.ModelName = None,
-    dialect: Dialect = None,
+    dialect: shared.Dialect = None,
     screenshot: shared.Screenshot = None,
     grounder_url: shared.GrounderUrl = None,
     grounder_model: shared.GrounderModel = None,
