@@ -64,7 +64,11 @@ def test_elements_are_listed_in_order_and_are_where_they_are_listed(form):
         ("document web", "Home", ""),
         ("check box", "Remember", ""),
     ]
-    assert [element.name for element in listed if element.editable or element.checked] == ["Name", "Password", "Remember"]
+    assert [element.name for element in listed if element.editable or element.checked] == [
+        "Name",
+        "Password",
+        "Remember",
+    ]
     assert (listed[2].box, listed[2].ancestors) == (Box(0, 100, 100, 130), (("frame", "Form"),))
     assert [form.reader.element_at(element.box.centre, STAGE) for element in listed] == listed
     assert form.reader.element_at(Point(850, 650), STAGE) is None

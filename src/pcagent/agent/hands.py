@@ -29,6 +29,10 @@ class Prepared:
     value: str | None = None  # What was read.
     uncertain: bool = False
 
+    @property
+    def captions(self) -> list[str | None]:
+        return [element and element.caption for element in self.grounded.elements]
+
     def differs(self, before: Image, after: Image) -> bool:
         """Whether its target looks different in the two."""
         return differs_at(before, after, self.grounded.elements[0], points_of(self.grounded.action)[0])

@@ -112,10 +112,10 @@ class Run:
         if self.supervisor.clear(self.hands.reach(decision, prepared, seen.window)):
             if seen.window:
                 self.desktop.activate(seen.window)
-            approved = [element and element.caption for element in prepared.grounded.elements]
+            approved = prepared.captions
             if isinstance(prepared := self.hands.prepare(decision, seen.window, self.history), NotFound):
                 return self._miss(decision, prepared)
-            if [element and element.caption for element in prepared.grounded.elements] != approved:
+            if prepared.captions != approved:
                 return None
 
         # Written first, so that no input is ever sent without a record of it.

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pcagent.agent.echoes import NO_ECHO, Echoes
-from pcagent.agent.hands import Hands
+from pcagent.agent.hands import Hands, Prepared
 from pcagent.agent.planner import Decision
-from pcagent.api.desktops import Say, seat, unsaid
+from pcagent.agent.supervisor import Supervisor
+from pcagent.api.desktops import Say, Seat, seat, unsaid
 from pcagent.api.parts import grounder_factory
 from pcagent.api.settings import Settings
 from pcagent.core.action_text import parse_action
@@ -16,11 +17,52 @@ from pcagent.core.steps import Step
 from pcagent.core.waiting import wait_for
 from pcagent.desktop.pixels_only import IGNORED
 from pcagent.desktop.protocols import Scene
+from pcagent.grounding.grounder import Grounder
 from pcagent.grounding.picture import Picture
 from pcagent.grounding.results import Found, NotFound
 
 # How long a remote program may take to show that input has come.
 ECHO_SECONDS = 5
+_STALE = "The person has been at the screen meanwhile. Look again."
+
+
+class Actor:
+    """Performs actions that were planned elsewhere. It remembers what they read, and writes no episode."""
+
+    def __init__(self, place: Seat, grounder: Grounder, say: Say) -> None:
+        self._place, self._say, self._echoes = place, say, Echoes()
+        self._hands, self._done = Hands(place.desktop, grounder, {}), list[Step]()
+
+    def do(self, action: Action, supervisor: Supervisor | None = None) -> Step | NotFound:
+        desktop, decision = self._place.desktop, Decision("", action)
+        prepared = self._cleared(decision, supervisor) if supervisor else self._prepare(decision)
+        if isinstance(prepared, NotFound):
+            return prepared
+        if prepared.input:
+            self._echoes.sent(prepared.input, desktop.observe())
+            desktop.perform(prepared.input)
+            desktop.settle()
+            if self._place.remote and (remark := _unechoed(prepared.input, self._echoes, desktop)):
+                self._say(remark)
+        grounded = prepared.grounded
+        self._done.append(Step(len(self._done) + 1, None, grounded.action, grounded.elements, value=prepared.value))
+        return self._done[-1]
+
+    def _prepare(self, decision: Decision) -> Prepared | NotFound:
+        return self._hands.prepare(decision, None, self._done)
+
+    def _cleared(self, decision: Decision, supervisor: Supervisor) -> Prepared | NotFound:
+        window, prepared = self._place.desktop.observe().window, self._prepare(decision)
+        if supervisor.give_way():
+            return NotFound("absent", _STALE)
+        if isinstance(prepared, NotFound) or not supervisor.clear(self._hands.reach(decision, prepared, window)):
+            return prepared
+        if window:
+            self._place.desktop.activate(window)
+        again = self._prepare(decision)
+        return (
+            NotFound("absent", _STALE) if isinstance(again, NotFound) or again.captions != prepared.captions else again
+        )
 
 
 def act(texts: Sequence[str], settings: Settings, say: Say) -> Iterator[Step | NotFound]:
@@ -28,21 +70,11 @@ def act(texts: Sequence[str], settings: Settings, say: Say) -> Iterator[Step | N
     actions = [parse_action(text) for text in texts]
     make_grounder = grounder_factory(settings)
     with seat(None, unsaid, settings) as place:
-        desktop, echoes = place.desktop, Echoes()
-        hands, done = Hands(desktop, make_grounder(desktop), {}), list[Step]()
+        actor = Actor(place, make_grounder(place.desktop), say)
         for action in actions:
-            prepared = hands.prepare(Decision("", action), None, done)
-            if isinstance(prepared, NotFound):
-                yield prepared
+            yield (result := actor.do(action))
+            if isinstance(result, NotFound):
                 return
-            if prepared.input:
-                echoes.sent(prepared.input, desktop.observe())
-                desktop.perform(prepared.input)
-                desktop.settle()
-                if place.remote and (remark := _unechoed(prepared.input, echoes, desktop)):
-                    say(remark)
-            done.append(Step(len(done) + 1, None, prepared.grounded.action, value=prepared.value))
-            yield done[-1]
 
 
 def locate(description: str, settings: Settings, image: Path | None = None) -> Found | NotFound:

@@ -3,7 +3,6 @@
 import math
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from pcagent.agent.evidence import Examiner
@@ -79,29 +78,21 @@ def run(
     begun: Callable[[str], None] = lambda id: None,
 ) -> Episode:
     check_desktop(orders, settings, sandbox)
-    return run_at(seat(sandbox, person.say, settings), task, orders, settings, person, resumes, begun)
-
-
-def run_at(
-    where: AbstractContextManager[Seat],
-    task: str,
-    orders: Orders,
-    settings: Settings,
-    person: Person,
-    resumes: Episode | None = None,
-    begun: Callable[[str], None] = lambda id: None,
-) -> Episode:
-    """The seat is taken only once all else has been checked."""
     runner, assignment = Runner(orders, settings), assign(task, orders, settings, resumes)
+    announce(assignment, person)
+    with seat(sandbox, person.say, settings) as place, person.attending(place) as supervisor:
+        episode = runner.attempt(assignment, place, supervisor, person.say, resumes, begun)
+    write_page(episode)
+    return episode
+
+
+def announce(assignment: Assignment, person: Person) -> None:
+    """Also asks for the consent that a demonstration will need, and begins to study it."""
     for line in explain(assignment):
         person.say(line)
     if assignment.casting:
         person.consent_beforehand(assignment.casting)
         threading.Thread(target=assignment.casting.demonstration.study, daemon=True).start()
-    with where as place, person.attending(place) as supervisor:
-        episode = runner.attempt(assignment, place, supervisor, person.say, resumes, begun)
-    write_page(episode)
-    return episode
 
 
 def check_desktop(orders: Orders, settings: Settings, sandbox: SandboxOptions | None) -> None:

@@ -4,7 +4,7 @@ import io
 import sys
 
 from pcagent.api.signals import interrupt_on_signals
-from pcagent.cli import acting, evaluating, importing, library, machine, recording, running, training_data, ui
+from pcagent.cli import acting, evaluating, importing, library, machine, mcp, recording, running, training_data, ui
 from pcagent.cli.app import app, say
 from pcagent.core.errors import UserError
 
@@ -15,6 +15,7 @@ __all__ = [
     "library",
     "machine",
     "main",
+    "mcp",
     "recording",
     "running",
     "training_data",

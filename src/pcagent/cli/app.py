@@ -36,6 +36,7 @@ Screenshot = Annotated[
     str | None, typer.Option(metavar="WxH", help="Scale the planner's screenshots to fit. [default: 1920x1200]")
 ]
 
+Allow = Annotated[list[str] | None, typer.Option(metavar="WORD", help="Consent to a risky word or program.")]
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Do the jobs on this Ray cluster: HOST:PORT or auto.")]
 Desktop = Annotated[
     str | None, typer.Option(metavar="URL", help="vnc://HOST:PORT, or local. [default: local, this screen]")

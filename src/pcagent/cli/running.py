@@ -39,7 +39,7 @@ def run(
     retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Do the failed rows again.")] = False,
     redo: Annotated[str | None, typer.Option(metavar="ROWS", help="Do these again: 4, 4-9, 4,7 or all.")] = None,
     results: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the table as .csv or .xlsx.")] = None,
-    allow: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Consent to a risky word or program.")] = None,
+    allow: shared.Allow = None,
     confirm: Annotated[bool, typer.Option("--confirm", help="Ask before each action.")] = False,
     secret: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A variable that holds a password.")] = None,
     max_steps: Annotated[int | None, typer.Option(min=1, metavar="N", help="[default: 200 of a model's]")] = None,

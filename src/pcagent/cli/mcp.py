@@ -1,0 +1,48 @@
+"""`pcagent mcp`."""
+
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from pcagent.cli import app as shared
+from pcagent.cli.app import app, say
+from pcagent.core.errors import UserError
+
+# Assistants shrink a larger picture, and then miss with their coordinates.
+_SIZE = "1280x800"
+
+
+@app.command()
+def mcp(
+    context: typer.Context,
+    allow: shared.Allow = None,
+    desktop: Annotated[
+        str | None, typer.Option(metavar="URL", help="local, or vnc://HOST:PORT. [default: a sandbox]")
+    ] = None,
+    size: Annotated[str | None, typer.Option(metavar="WxH", help=f"The sandbox's size. [default: {_SIZE}]")] = None,
+    what: shared.Open = None,
+    files: shared.Files = None,
+    profile: shared.Profile = None,
+    view: shared.View = False,
+    base_url: shared.BaseUrl = None,
+    model: shared.ModelName = None,
+    dialect: shared.Dialect = None,
+    screenshot: shared.Screenshot = None,
+    grounder_url: shared.GrounderUrl = None,
+    grounder_model: shared.GrounderModel = None,
+    grounder_dialect: shared.GrounderDialect = None,
+) -> None:
+    """Serve a desktop to an assistant, over the Model Context Protocol on stdin and stdout."""
+    if desktop and (size or what or files or profile or view):
+        raise UserError("--size, --open, --files, --profile and --view describe a sandbox.", "Leave out --desktop.")
+    if not find_spec("mcp"):
+        raise UserError("This needs the extra pcagent[mcp].", "In pcagent's folder, run: pip install '.[mcp]'")
+    from pcagent.api.desktops import SandboxOptions
+    from pcagent.api.orders import Orders
+    from pcagent.api.person import Person
+    from pcagent.mcp.serving import serve
+
+    settings, orders = shared.settings(context), Orders(allow=allow or ())
+    sandbox = None if desktop else SandboxOptions(size or _SIZE, what or (), files, profile, view)
+    serve(orders, settings, Person(orders, settings, say), sandbox)

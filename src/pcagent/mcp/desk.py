@@ -1,0 +1,135 @@
+"""The one desktop that an assistant works on, and what it can ask there."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from pcagent.agent.choosing import closest
+from pcagent.agent.supervisor import Supervisor
+from pcagent.api import running
+from pcagent.api.acting import Actor
+from pcagent.api.desktops import SandboxOptions, Say, Seat, seat
+from pcagent.api.home import library
+from pcagent.api.orders import Orders
+from pcagent.api.parts import grounder_factory, planner_style
+from pcagent.api.person import Person
+from pcagent.api.settings import Settings
+from pcagent.core.action_text import format_action, parse_action
+from pcagent.core.actions import Fail, Finish, mapped
+from pcagent.core.errors import UserError
+from pcagent.core.geometry import Scaling
+from pcagent.grounding.grounder import Grounder
+from pcagent.grounding.results import Found, NotFound
+from pcagent.models.protocol import Jpeg
+from pcagent.prompts.feedback import effect
+from pcagent.store.markdown import write_page
+
+
+@dataclass(frozen=True)
+class Sight:
+    text: str
+    picture: Jpeg
+
+
+@dataclass(frozen=True)
+class Location:
+    verdict: str
+    reason: str
+    x: int | None = None
+    y: int | None = None
+
+
+@dataclass(frozen=True)
+class Listed:
+    id: str
+    task: str
+    steps: int
+
+
+@dataclass(frozen=True)
+class Report:
+    outcome: str
+    evidence: str | None
+    reason: str | None
+    answer: str | None
+    values: dict[str, str]
+    episode: str
+    files: str
+
+
+@dataclass(frozen=True)
+class _Open:
+    place: Seat
+    supervisor: Supervisor
+    grounder: Grounder
+    actor: Actor
+
+
+class Desk:
+    """The desktop is opened when it is first needed, and again after `close`. Points are the scaled screenshot's."""
+
+    def __init__(self, orders: Orders, settings: Settings, person: Person, sandbox: SandboxOptions | None) -> None:
+        self._orders, self._settings, self._person, self._sandbox = orders, settings, person, sandbox
+        self._style, self._make_grounder = planner_style(settings), grounder_factory(settings)
+        self._resources, self._remarks = ExitStack(), list[str]()
+
+    def look(self, *news: str) -> Sight:
+        seen = self._open.place.desktop.observe()
+        front = f'The window "{seen.window.title}" is in front.' if seen.window else "No window is in front."
+        size = f"The screenshot is {self._scaling().after}."
+        return Sight(" ".join([*news, front, size]), Jpeg.of(self._style.screenshot(seen.frame)))
+
+    def locate(self, description: str) -> Location:
+        found = self._open.grounder.locate(description)
+        if isinstance(found, Found):
+            return Location("found", found.reason, *self._scaling().point(found.point))
+        return Location(found.verdict, found.reason)
+
+    def act(self, text: str) -> Sight:
+        if isinstance(action := parse_action(text), Finish | Fail):
+            raise UserError(f"`{text}` ends a run, and none is under way.", "Just tell the person.")
+        desktop, scaling = self._open.place.desktop, self._scaling()
+        self._remarks.clear()
+        before = desktop.observe()
+        step = self._open.actor.do(mapped(action, scaling.inverse.point), self._open.supervisor)
+        if isinstance(step, NotFound):
+            raise UserError("Not done.", step.reason)
+        done = f"Done: {format_action(mapped(step.action, scaling.point))}" + f", on {step.element}" * bool(
+            step.element
+        )
+        read = [] if step.value is None else [f'It reads "{step.value}".']
+        return self.look(f"{done}.", *read, *effect(step, before.frame, None, desktop.observe().frame), *self._remarks)
+
+    def run(self, task: str, like: str | None, expects: Sequence[str], say: Say) -> Report:
+        if like and like not in {folder.name for folder in library().folders()}:
+            raise UserError(f"There is no demonstration {like!r}.", "Give an id from list_demonstrations, or none.")
+        orders = replace(self._orders, like=like, expects=expects)
+        runner, assignment = running.Runner(orders, self._settings), running.assign(task, orders, self._settings)
+        running.announce(assignment, self._person)
+        episode = runner.attempt(assignment, place := self._open.place, self._open.supervisor, say)
+        write_page(episode)
+        end = episode.end
+        return Report(
+            end.outcome, end.evidence, end.reason, episode.answer, episode.values, episode.id, str(place.files)
+        )
+
+    def close(self) -> None:
+        vars(self).pop("_open", None)
+        self._resources.close()
+
+    @cached_property
+    def _open(self) -> _Open:
+        with ExitStack() as stack:
+            place = stack.enter_context(seat(self._sandbox, self._person.say, self._settings))
+            supervisor = stack.enter_context(self._person.attending(place))
+            grounder = self._make_grounder(place.desktop)
+            self._resources = stack.pop_all()
+        return _Open(place, supervisor, grounder, Actor(place, grounder, self._remarks.append))
+
+    def _scaling(self) -> Scaling:
+        return self._style.scaling(self._open.place.desktop.size())
+
+
+def demonstrations(task: str) -> list[Listed]:
+    return [Listed(shown.id, shown.task, len(shown.steps)) for shown, _ in closest(library(), task)]

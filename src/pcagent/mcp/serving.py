@@ -1,0 +1,87 @@
+"""Speaks the protocol on one thread, and works the desktop on the main one, where a signal can break off any input."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import closing, suppress
+from queue import Empty, Queue
+from typing import Any, TypeVar
+
+from mcp.server.mcpserver.exceptions import ToolError
+
+from pcagent.agent.supervisor import Stop
+from pcagent.api.desktops import SandboxOptions, remote_address
+from pcagent.api.orders import Orders
+from pcagent.api.person import Person
+from pcagent.api.settings import Settings
+from pcagent.api.signals import on_signals
+from pcagent.core.errors import DesktopError, UserError
+from pcagent.mcp.desk import Desk
+from pcagent.mcp.tools import server_for
+
+T = TypeVar("T")
+
+# Windows delivers no signal during an endless wait.
+_WAKE_SECONDS = 0.5
+
+
+def serve(orders: Orders, settings: Settings, person: Person, sandbox: SandboxOptions | None) -> None:
+    """Returns once the assistant has hung up, or the person has stopped it."""
+    turns = _Turns(person)
+    server = server_for(turns.ask, _place(sandbox, settings))
+    speaker = threading.Thread(target=server.run, name="protocol", daemon=True)
+    signalled = threading.Event()
+
+    def end(_: int) -> None:
+        """A run takes the interrupt for its own end, and so the server is told apart."""
+        if not signalled.is_set():
+            signalled.set()
+            raise KeyboardInterrupt
+
+    with on_signals(end), closing(Desk(orders, settings, person, sandbox)) as desk, suppress(KeyboardInterrupt):
+        speaker.start()
+        while speaker.is_alive() and not signalled.is_set():
+            turns.take_one(desk)
+
+
+class _Turns:
+    """Requests wait in line. One that is cancelled while under way stops before its next action."""
+
+    def __init__(self, person: Person) -> None:
+        self._person, self._lock = person, threading.Lock()
+        self._line = Queue[tuple[Callable[[Desk], Any], Future[Any]]]()
+
+    async def ask(self, work: Callable[[Desk], T]) -> T:
+        self._line.put((work, answer := Future[T]()))
+        try:
+            return await asyncio.wrap_future(answer)
+        except asyncio.CancelledError:
+            with self._lock:
+                if not answer.cancel() and answer.running():
+                    self._person.stop.set()
+            raise
+
+    def take_one(self, desk: Desk) -> None:
+        try:
+            work, answer = self._line.get(timeout=_WAKE_SECONDS)
+        except Empty:
+            return
+        with self._lock:
+            if not answer.set_running_or_notify_cancel():
+                return
+            self._person.stop.clear()
+        try:
+            answer.set_result(work(desk))
+        except (UserError, Stop) as error:
+            answer.set_exception(ToolError(str(error)))
+            if isinstance(error, DesktopError):
+                desk.close()
+        except Exception as error:
+            answer.set_exception(error)
+
+
+def _place(sandbox: SandboxOptions | None, settings: Settings) -> str:
+    if sandbox:
+        return "a private Linux desktop, whose dock opens an office suite, a browser and an editor"
+    return "another machine's screen" if remote_address(sandbox, settings) else "the person's own screen"
