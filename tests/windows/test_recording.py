@@ -92,15 +92,15 @@ def test_a_demonstration_in_notepad_is_followed_with_new_text(desktop, person, l
         words = (each for line in Reader().read(desktop.observe().frame) for each in line.words)
         return next(each.box.centre for each in words if each.text == word)
 
-    with closing(Notepad(tmp_path / "note.txt", desktop)) as notepad:
-        with recording(tmp_path, person, "--task", 'Write "Buy milk" in the note and save it'):
-            person.click(notepad.page.centre)
-            person.type("Buy milk")
-            person.do("sleep 1")
-            person.click(where("File"))
-            person.click(where("Save"))
-            eventually(lambda: notepad.path.read_text(encoding="utf-8-sig") == "Buy milk")
-            person.do("sleep 1")
+    task = 'Write "Buy milk" in the note and save it'
+    with closing(Notepad(tmp_path / "note.txt", desktop)) as notepad, recording(tmp_path, person, "--task", task):
+        person.click(notepad.page.centre)
+        person.type("Buy milk")
+        person.do("sleep 1")
+        person.click(where("File"))
+        person.click(where("Save"))
+        eventually(lambda: notepad.path.read_text(encoding="utf-8-sig") == "Buy milk")
+        person.do("sleep 1")
     kinds = [action.split()[0] for action in actions(library.find("latest"))]
     assert kinds == ["click", "type", "click", "click"]
 

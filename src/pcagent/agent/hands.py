@@ -31,7 +31,7 @@ class Prepared:
 
     @property
     def captions(self) -> list[str | None]:
-        return [element and element.caption for element in self.grounded.elements]
+        return [element.caption if element else None for element in self.grounded.elements]
 
     def differs(self, before: Image, after: Image) -> bool:
         """Whether its target looks different in the two."""

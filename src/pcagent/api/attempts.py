@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pcagent.agent.planner import Decision, Planner, Situation
 from pcagent.agent.safety import Reach
 from pcagent.agent.supervisor import Stop, Supervisor
-from pcagent.api.desktops import SandboxOptions, Seat, workplace
+from pcagent.api.desktops import SandboxOptions, Seat, unsaid, workplace
 from pcagent.api.orders import Orders
 from pcagent.api.person import Person
 from pcagent.api.planning import Assignment

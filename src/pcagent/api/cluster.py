@@ -58,8 +58,9 @@ class Cluster(Workers):
 
     def call(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         """Raises `KeyboardInterrupt` if the user stops the work while it waits for a worker."""
-        kept = {place: each.thing for place, each in enumerate(arguments) if isinstance(each, _Kept)}
-        copied = [None if place in kept else each for place, each in enumerate(arguments)]
+        given: tuple[object, ...] = arguments
+        kept = {place: each.thing for place, each in enumerate(given) if isinstance(each, _Kept)}
+        copied = [None if place in kept else each for place, each in enumerate(given)]
         worker = self._free_worker()
         news = _await(worker, worker.begin.remote(function, copied, set(kept)))
         while isinstance(news, Request):

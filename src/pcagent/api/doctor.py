@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from pcagent.api.desktops import SandboxOptions, workplace
+from pcagent.api.desktops import SandboxOptions, unsaid, workplace
 from pcagent.api.home import library
 from pcagent.api.parts import grounder_factory, planner_model
 from pcagent.api.settings import Settings
@@ -55,7 +55,7 @@ def _in_a_sandbox() -> Iterator[Finding]:
     try:
         with (
             tempfile.TemporaryDirectory() as files,
-            workplace(SandboxOptions("1280x800", ["editor"], Path(files)), lambda _: None) as environ,
+            workplace(SandboxOptions("1280x800", ["editor"], Path(files)), unsaid) as environ,
             closing(open_desktop(environ)) as desktop,
         ):
             yield Finding("Sandbox", True, "starts")

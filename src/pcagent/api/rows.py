@@ -134,7 +134,7 @@ class Batch:
     def _work_there(self, shift: Shift, workers: Workers, foreman: Foreman, person: Person) -> None:
         # Each worker must follow the demonstration that was shown and consented to, whatever the library gains.
         shown = self._planning.demonstration
-        orders = replace(self._table.orders, like=shown and str(shown.episode.folder), fresh=shown is None)
+        orders = replace(self._table.orders, like=str(shown.episode.folder) if shown else None, fresh=shown is None)
         here = workers.kept_here(foreman), workers.kept_here(person.from_afar())
         for tries_left in reversed(range(MAX_LOST_WORKERS)):
             try:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pcagent.api import exporting
-from pcagent.api.desktops import Say
+from pcagent.api.desktops import Say, unsaid
 from pcagent.api.home import library
 from pcagent.core.errors import UserError
 from pcagent.core.geometry import Size
@@ -84,7 +84,7 @@ def train(episodes: Sequence[str], out: Path, options: Options, say: Say) -> Rec
 
     recipe, folder, processes = options.recipe(episodes, ON_GPU if has_gpu() else ON_CPU), Folder(out), _processes()
     first = processes.is_main_process
-    say = say if first else lambda _: None
+    say = say if first else unsaid
     try:
         folder.path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -149,7 +149,7 @@ def _at(client: Client, point: Point, stage: Stage) -> Lineage:
 
 def _lineage(client: Client, control: Control | None, stage: Stage) -> Lineage:
     """Empty for a control that is in none of the stage's windows."""
-    lineage = []
+    lineage = list[Control]()
     while control and len(lineage) < MAX_DEPTH:
         lineage.append(control)
         if stage.window_of(control):

@@ -26,7 +26,7 @@ def in_use() -> int:
 
 def installed() -> list[int]:
     handles = (HANDLE * _MOST_LAYOUTS)()
-    return list(handles[: user32.GetKeyboardLayoutList(_MOST_LAYOUTS, handles)])
+    return [handle for handle in handles[: user32.GetKeyboardLayoutList(_MOST_LAYOUTS, handles)] if handle]
 
 
 def has_input_method() -> bool:
@@ -49,7 +49,7 @@ def codes_for(key: str) -> list[int]:
 @functools.cache
 def read(handle: int) -> Layout:
     """All of it at once. Windows keeps one pending accent for everybody, so asking at each key would spoil typing."""
-    strokes = [Stroke(*stroke) for stroke in product(_TYPING_KEYS, *[(False, True)] * 3)]
+    strokes = [Stroke(code, *held) for code in _TYPING_KEYS for held in product((False, True), repeat=3)]
     typed = {stroke: _strike([stroke], handle) for stroke in strokes}
     dead = [stroke for stroke, text in typed.items() if text is None]
     live = [stroke for stroke, text in typed.items() if text != "" and not (stroke.altgr or stroke.caps)]

@@ -23,7 +23,7 @@ class Pad:
     """It has a menu, a text field and a password field, and stays above other windows."""
 
     def __init__(self) -> None:
-        self._procedure, self._editor = WNDPROC(self._hear), None
+        self._procedure, self._editor = WNDPROC(self._hear), 0
         self._class = f"{_CLASS} {threading.get_ident()} {id(self)}"
         self._pump = Pump(self._create, self._selects_all)
         self.id = self._pump.window
