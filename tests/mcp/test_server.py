@@ -15,6 +15,8 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from PIL import Image
 
+from pcagent.core.geometry import Box
+from pcagent.core.screen import Window
 from pcagent.store.episode import Episode
 from tests.support.bench import PCAGENT, eventually, pcagent
 from tests.support.samples import recorded
@@ -93,6 +95,7 @@ def test_a_risky_action_needs_consent_from_the_command_line(editor, flags, left)
             eventually(lambda: editor.xdotool("key ctrl+alt+n") or asking.done())
             assert '--allow "delete"' in asking.result().content[0].text
             it.act("press key: esc")
+            it.act("press key: end")
         assert asking.result().is_error == bool(left)
     assert editor.saved_text() == left
 
@@ -103,7 +106,8 @@ def test_in_a_hidden_sandbox_a_risky_action_is_refused_at_once(note):
 
 
 def test_a_demonstration_is_listed_and_followed_with_progress(note, library):
-    shown = recorded(library, "Greet Alan Kay", "type text: Hello, Alan Kay", "hotkey (ctrl, s)")
+    editor = Window("note.txt - Mousepad", "Mousepad", Box(0, 0, 800, 600))
+    shown = recorded(library, "Greet Alan Kay", "type text: Hello, Alan Kay", "hotkey (ctrl, s)", window=editor)
     recorded(library, "Water the plants", "type text: done")
     heard = []
 
@@ -116,11 +120,8 @@ def test_a_demonstration_is_listed_and_followed_with_progress(note, library):
         assert "no demonstration" in it.refusal("run_task", task="Greet Ada", like=str(shown.folder))
         assert "nothing to plan with" in it.refusal("run_task", task="Fly to the moon")
         report = it.call("run_task", hear, task="Greet Ada Lovelace", expect=[f"file:{note}"]).structured_content
-    assert (report["outcome"], bool(report["evidence"]), report["episode"]) == (
-        "finished",
-        True,
-        library.find("latest").id,
-    )
+    assert (report["outcome"], report["reason"], bool(report["evidence"])) == ("finished", None, True)
+    assert report["episode"] == library.find("latest").id
     assert note.read_text() == "Hello, Ada Lovelace"
     assert heard[0] == "1. type text: Hello, Ada Lovelace"
 
@@ -171,3 +172,15 @@ def test_a_signal_ends_a_server_whose_input_is_still_open():
 def test_flags_for_a_sandbox_do_not_go_with_another_desktop():
     result = pcagent("mcp", "--desktop", "local", "--view")
     assert (result.returncode, "describe a sandbox" in result.stderr) == (2, True)
+
+
+def test_a_task_stops_when_the_assistant_hangs_up(note, library, model):
+    model.otherwise = lambda request: f"Action: type text: {len(model.requests)} "
+    with assistant("--open", note, "--size", "800x600", *model.flags) as it:
+        it.begin("run_task", task="Count")
+        eventually(lambda: len(model.requests) > 1)
+        started = psutil.Process().children(recursive=True)
+        servers = [process for process in started if process.name() == "Xvfb" and "800x600x24" in process.cmdline()]
+    eventually(lambda: not any(map(psutil.Process.is_running, servers)))
+    [episode] = map(Episode, library.folders())
+    assert (len(servers), episode.end.outcome) == (1, "stopped")

@@ -31,13 +31,13 @@ def screen(*labels, colour="white", size=(320, 200)):
     return frame
 
 
-def recorded(library, task, *steps, outcome="finished", **details):
+def recorded(library, task, *steps, outcome="finished", window=WINDOW, **details):
     """Each step is an action's text, or that and a dict of `frame`, `window`, `after` (seconds) and Step's fields."""
     writer, now = library.create("human", task, **details), time.monotonic()
     for number, step in enumerate([*steps, "wait"], 1):
         text, fields = (step, {}) if isinstance(step, str) else (step[0], dict(step[1]))
         now += fields.pop("after", 2)
-        seen = observation((255, 255 - number % 200, 255), fields.pop("window", WINDOW))
+        seen = observation((255, 255 - number % 200, 255), fields.pop("window", window))
         view = writer.add_observation(replace(seen, time=now, frame=fields.pop("frame", seen.frame)))
         if number <= len(steps):
             writer.add_steps([Step(number, view, parse_action(text), **fields)])

@@ -123,6 +123,8 @@ def _connect(address: str) -> None:
             socket.create_connection((parts.hostname, parts.port), CONNECT_SECONDS).close()
         except (ValueError, OSError) as error:
             raise UserError(f"There is no Ray cluster at {address!r}: {error}.", _REMEDY) from error
+    # Whatever `log_to_driver` says, Ray would print each lost worker on stdout, among the results.
+    ray._private.worker._worker_logs_enabled = False
     ours = signal.getsignal(signal.SIGTERM)  # Ray's handler would exit without letting the work end.
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)

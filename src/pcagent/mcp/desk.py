@@ -95,11 +95,10 @@ class Desk:
         step = self._open.actor.do(mapped(action, scaling.inverse.point), self._open.supervisor)
         if isinstance(step, NotFound):
             raise UserError("Not done.", step.reason)
-        done = f"Done: {format_action(mapped(step.action, scaling.point))}" + f", on {step.element}" * bool(
-            step.element
-        )
+        done, on = format_action(mapped(step.action, scaling.point)), f", on {step.element}" if step.element else ""
         read = [] if step.value is None else [f'It reads "{step.value}".']
-        return self.look(f"{done}.", *read, *effect(step, before.frame, None, desktop.observe().frame), *self._remarks)
+        effects = effect(step, before.frame, None, desktop.observe().frame)
+        return self.look(f"Done: {done}{on}.", *read, *effects, *self._remarks)
 
     def run(self, task: str, like: str | None, expects: Sequence[str], say: Say) -> Report:
         if like and like not in {folder.name for folder in library().folders()}:

@@ -10,6 +10,7 @@ import numpy as np
 from mss.exception import ScreenShotError
 from PIL.Image import Image
 from Xlib import X
+from Xlib.error import BadMatch
 from Xlib.ext import damage
 
 from pcagent.core.errors import DesktopError
@@ -22,6 +23,7 @@ from pcagent.vision.tiles import Pixels, to_image
 LOOK_INTERVAL = 0.03
 # An idle program answers a ping in a few milliseconds.
 BUSY_SECONDS = 0.03
+_ALL_PLANES = 0xFFFFFFFF
 
 
 class Screen:
@@ -31,9 +33,12 @@ class Screen:
         self._display = display
         self._root = display.screen().root
         try:
-            self._camera = _camera(display.get_display_name())
+            self._camera: mss.MSS | None = mss.MSS(display=display.get_display_name())
         except ScreenShotError as error:
-            raise DesktopError(f"Cannot capture the screen: {error}.", "`pcagent doctor` says more.") from error
+            # TigerVNC lists its depth twice, and mss reads only the first entry. The plain request is slower.
+            self._camera = None
+            if display.screen().root_depth != 24:
+                raise DesktopError(f"Cannot capture the screen: {error}.", "`pcagent doctor` says more.") from error
         self._last: tuple[Pixels, Image] | None = None
         display.damage_query_version()
         self._damage = self._root.damage_create(damage.DamageReportBoundingBox)
@@ -45,13 +50,18 @@ class Screen:
     def grab(self, box: Box | None = None) -> Pixels:
         whole = box or self.box()
         try:
-            shot = self._camera.grab(tuple(whole))  # type: ignore[arg-type]
-        except ScreenShotError as error:
+            if self._camera:
+                raw = self._camera.grab(tuple(whole)).raw  # type: ignore[arg-type]
+            else:
+                raw = self._root.get_image(
+                    whole.left, whole.top, whole.width, whole.height, X.ZPixmap, _ALL_PLANES
+                ).data
+        except (ScreenShotError, BadMatch) as error:
             # Raises in turn if the cause is that the display has closed.
             if box is None and self.box() != whole:
                 return self.grab()
             raise DesktopError(f"Cannot capture the screen: {error}.", "`pcagent doctor` says more.") from error
-        return np.frombuffer(shot.raw, np.uint32).reshape(whole.height, whole.width)
+        return np.frombuffer(raw, np.uint32).reshape(whole.height, whole.width)
 
     def picture(self) -> Image:
         """The very same object for as long as the screen stays the same: comparing costs a fifth of converting."""
@@ -91,8 +101,9 @@ class Screen:
         return False
 
     def close(self) -> None:
-        with contextlib.suppress(ScreenShotError):
-            self._camera.close()
+        if self._camera:
+            with contextlib.suppress(ScreenShotError):
+                self._camera.close()
 
     def _damaged_before(self, moment: float) -> bool:
         while (left := moment - time.monotonic()) > 0:
@@ -101,10 +112,3 @@ class Screen:
                 return True
             select.select([self._display], [], [], left)
         return False
-
-
-def _camera(name: str) -> mss.MSS:
-    try:
-        return mss.MSS(display=name)
-    except ScreenShotError:  # TigerVNC lists its depth twice, and the faster back end reads only the first entry.
-        return mss.MSS(display=name, backend="xlib")
