@@ -64,7 +64,7 @@ def test_an_attempt_that_is_lost_is_made_again_and_counts_once(cluster, model, t
     result = pcagent("eval", "tasks", "editor-missing-line", *model.flags, *flags, env=cluster.environ, cwd=tmp_path)
 
     assert result.returncode == 0, result.stderr
-    assert [json.loads(result.stdout)["scores"]["all"][key] for key in ("successes", "tries")] == [1, 1]
+    assert [json.loads(result.stdout)["scores"]["all"][key] for key in ("hits", "tries")] == [1, 1]
     [line] = (ledger.folder / "results.jsonl").read_text().splitlines()
     lost, counted = map(Episode, ledger.library.folders())
     assert (lost.end.outcome, json.loads(line)["episode"]) == ("interrupted", counted.id)
