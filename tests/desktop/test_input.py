@@ -3,11 +3,14 @@
 import random
 import signal
 import subprocess
+import threading
 from contextlib import closing
 
+import psutil
 import pytest
 
-from pcagent.core.actions import Type
+from pcagent.core.actions import Click, Type
+from pcagent.core.geometry import Point
 from pcagent.desktop import conformance
 from pcagent.desktop.x11.connection import connect
 from tests.support.bench import PCAGENT, eventually
@@ -104,3 +107,19 @@ def test_keycodes_that_a_killed_process_borrowed_are_taken_back(editor, display)
     editor.desktop.settle()
     editor.do("hotkey (ctrl, a)", "type text: 好")
     assert (editor.saved_text(), display.get_keyboard_mapping(8, 248)) == ("好", keymap)
+
+
+def test_keys_do_not_overtake_a_click_that_a_slow_window_manager_holds(editor):
+    editor.do("type text: first")
+    [manager] = [
+        process
+        for process in psutil.Process().children(recursive=True)
+        if process.name() == "openbox" and process.environ()["DISPLAY"] == editor.environ["DISPLAY"]
+    ]
+    page = editor.desktop.element_at(Point(400, 400)).box
+    manager.suspend()
+    (waking := threading.Timer(2, manager.resume)).start()
+    editor.desktop.perform(Click(Point(page.left + 2, page.top + 8)))
+    editor.desktop.perform(Type("x"))
+    waking.join()
+    assert editor.saved_text() == "xfirst"

@@ -12,6 +12,7 @@ from Xlib import X
 from pcagent.core.actions import Action, Click, Drag, Keys, Scroll, Type, Wait, points_of, targets_of
 from pcagent.core.geometry import Box, Point, Size
 from pcagent.core.screen import Element, Observation, Window
+from pcagent.core.waiting import wait_for
 from pcagent.desktop.pointing import HOVER_MS
 from pcagent.desktop.protocols import QUIET_SECONDS, SETTLE_SECONDS, WAIT_SECONDS, Watch
 from pcagent.desktop.x11.accessibility import Accessibility
@@ -26,6 +27,7 @@ T = TypeVar("T")
 
 # The first key may open an editor, as on a selected shape in Impress, which then garbles keys that came with it.
 _AFTER_FIRST_KEY = 0.5, 0.03
+_ANY_BUTTON = X.Button1Mask | X.Button2Mask | X.Button3Mask | X.Button4Mask | X.Button5Mask
 
 
 class X11Desktop:
@@ -142,3 +144,8 @@ class X11Desktop:
                     self._keyboard.hold_during(action.modifiers, gesture)
                 else:
                     self._injector.send(gesture)
+                # The window manager sees a click first, and freezes the pointer meanwhile. Keys would overtake it.
+                wait_for(lambda: interrupted.is_set() or self._buttons_are_up(), SETTLE_SECONDS, interval=0.005)
+
+    def _buttons_are_up(self) -> bool:
+        return not self._root.query_pointer().mask & _ANY_BUTTON
