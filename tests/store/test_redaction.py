@@ -5,6 +5,7 @@ import sys
 import pytest
 from PIL import ImageDraw, ImageFont
 
+from pcagent.core.actions import Finish
 from pcagent.core.events import ButtonDown, ButtonUp, Event, KeyDown, KeyUp
 from pcagent.core.geometry import Box, Point
 from pcagent.core.merge import merge
@@ -14,7 +15,7 @@ from pcagent.store.markdown import write_page
 from pcagent.store.schema import Annotation, Edit, Maker
 from pcagent.vision.ocr import Reader
 from tests.support.bench import pcagent
-from tests.support.samples import element, observation
+from tests.support.samples import element, observation, recorded
 
 SECRET, RED = "Zq7xKw", (255, 0, 0)
 PATCH = Box(200, 150, 260, 180)
@@ -159,3 +160,10 @@ def test_a_crash_at_any_point_leaves_the_old_episode_or_the_new_one(episode, lib
         states.append((len(found.steps), any(frame.getpixel(PATCH.centre) == RED for frame in frames(found))))
         assert [path.name for path in library.folder.iterdir() if path.is_dir()] == [episode.id]
     assert (len(states) > 8, states[-1]) == (True, (3, False))
+
+
+def test_a_thought_on_the_implied_finish_outlives_the_last_step(library):
+    episode = recorded(library, "Write", "type text: a", "type text: b", "type text: c")
+    episode.edit(Edit(step=4, thought="All is there."))
+    last = redacted(episode, "--step", "3").annotated[-1].step
+    assert (last.id, last.action, last.thought) == (3, Finish(), "All is there.")

@@ -1,6 +1,7 @@
 """Wine's Notepad, and a person at it, for tests that run in a Windows CPython under `scripts/test-windows`."""
 
 import ctypes
+import os
 import shlex
 import subprocess
 import uuid
@@ -57,6 +58,7 @@ class Person:
         """Wine starts a Linux program, but cannot wait for it."""
         done = self._folder / uuid.uuid4().hex
         unix = subprocess.run(["winepath", "-u", done], capture_output=True, input=b"", check=True).stdout.decode()
+        command = "env", f"DISPLAY={os.environ['PRIVATE_WINE_DISPLAY']}", *command
         script = f"{shlex.join(map(str, command))}; echo $? > {shlex.quote(unix.strip())}"
         ctypes.cdll.msvcrt._wspawnl(1, "Z:\\bin\\sh", "sh", "-c", subprocess.list2cmdline([script]), None)
         assert eventually(lambda: done.exists() and done.read_text()).strip() == "0"

@@ -183,12 +183,11 @@ def test_a_served_planner_is_prompted_as_it_was_trained(stand_in, demonstrate, m
         decide(last, **flags)
 
 
-def test_the_controls_take_away_the_thoughts_and_the_picture(demonstrate, tmp_path):
+def test_the_control_takes_away_the_thoughts(demonstrate, tmp_path):
     [episode] = demonstrate("Ada")
-    exporting.export((), Export("trl", Style(thoughtless=True, blind=True)), tmp_path / "data", print)
+    exporting.export((), Export("trl", Style(thoughtless=True)), tmp_path / "data", print)
     rows = (tmp_path / "data/train/metadata.jsonl").read_text(encoding="utf-8")
     assert not any(json.dumps(entry.step.thought)[1:-1] in rows for entry in episode.annotated)
-    assert len({picture.read_bytes() for picture in (tmp_path / "data/train").glob("*.png")}) == 1
 
 
 def test_bad_input_is_refused_before_the_first_update(stand_in, demonstrate, tmp_path):

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
+from pcagent.agent.demonstration import Demonstration
 from pcagent.api import annotating, exporting
 from pcagent.api.home import home
 from pcagent.api.settings import Settings
@@ -55,6 +56,7 @@ def test_corrections_reach_the_next_export(page, server, library, tmp_path):
     rewrite(page, "Task", "Greet and save")
     page.keyboard.press("d")
     expect(page.locator(".tile.dropped")).to_have_count(1)
+    press(page, "hard")
     page.keyboard.press("ArrowRight")
     press(page, "Drop step")
     press(page, "Restore step")
@@ -73,6 +75,8 @@ def test_corrections_reach_the_next_export(page, server, library, tmp_path):
         *("type text: hello", "click element: the Save button at the top", "hotkey (ctrl, q)", "finish")
     ]
     assert replies[1].startswith("Thought: The greeting is in, so I save it.")
+    assert library.find("latest").difficulty == "hard"
+    assert [step.id for step in Demonstration(library.find("latest")).steps] == [2, 3, 4]
     assert all("Greet and save" in str(messages) and "stray" not in str(messages) for messages in samples)
 
 

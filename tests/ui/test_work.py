@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from pcagent.core.action_text import format_action
 from tests.support.bench import eventually
 from tests.support.ui import serving
+from tests.support.vnc import free_port
 
 
 def press(page, name):
@@ -49,8 +50,14 @@ def test_a_sandbox_run_is_watched_asked_about_and_stopped_while_the_model_thinks
         released.set()
         expect(page.locator(".verdict")).to_have_text("Stopped by the user.")
         assert [process.is_running() for process in sandbox] == [False]
-    episode = library.find("latest")
-    assert (episode.end.outcome, actions(episode)) == ("stopped", ["type text: hello", "hotkey (shift, delete)"])
+        episode = library.find("latest")
+        assert (episode.end.outcome, actions(episode)) == ("stopped", ["type text: hello", "hotkey (shift, delete)"])
+
+        press(page, "Delete")
+        press(page, "Delete")
+        expect(page.locator(".empty")).to_be_visible()
+        assert "hello" not in page.request.get(orders.removesuffix("/run/orders")).text()
+        assert page.request.get(orders.replace("orders", "picture")).status == 404
 
 
 def test_with_nothing_to_plan_with_or_no_screen_the_page_says_what_to_do(page, server):
@@ -75,7 +82,7 @@ def test_a_list_is_recorded_from_the_page_and_then_followed_on_that_screen(page,
         expect(page.locator(".badge").first).to_have_text("recording")
 
     bench.open_editor()
-    with serving(env=bench.environ) as server:
+    with serving(env=bench.environ | {"PCAGENT_DESKTOP": f"vnc://127.0.0.1:{free_port()}"}) as server:
         page.goto(f"{server.url}#/record")
         choose_file("tasks.csv", "Task;Level\nWrite ada;easy\nWrite zed;hard\nFly;hard\n")
         expect(page.locator(".tasks li")).to_have_count(3)

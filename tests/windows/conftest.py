@@ -7,7 +7,7 @@ import pytest
 
 from pcagent.desktop import open_desktop
 
-if os.environ.get("UNDER_PRIVATE_WINE"):
+if os.environ.get("PRIVATE_WINE_DISPLAY"):
     from tests.support.wine import Notepad, Person
 else:
     collect_ignore_glob = ["test_*.py"]

@@ -10,7 +10,7 @@ from pcagent.agent.doubts import by_chance, left_over
 from pcagent.agent.slots import Misfit, Slots, all_used, bind, possible_slots
 from pcagent.core.actions import Action, Read, Type, TypeValue, with_targets
 from pcagent.core.errors import UserError
-from pcagent.core.steps import Step
+from pcagent.core.steps import Step, values_read
 from pcagent.grounding.describe import describe, quoted
 
 BY_PICTURE = "the place that looks as it did in the demonstration"
@@ -85,7 +85,7 @@ class Casting:
 
     def slots(self, history: Sequence[Step] = ()) -> Slots:
         """With what has been read so far. A value that is still to be read stands as its name in braces."""
-        taken = {step.action.name: step.value or "" for step in history if isinstance(step.action, Read)}
+        taken = values_read(history)
         readings = self.demonstration.readings.values()
         read = {r.value: taken.get(r.name, f"{{{r.name}}}") for r in readings if r.value.strip()}
         return Slots({old: new for old, new in (read | self._values).items() if old != new})

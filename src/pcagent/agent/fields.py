@@ -5,11 +5,10 @@ from rapidfuzz.distance import LCSseq
 from pcagent.agent.planner import Situation
 from pcagent.core.actions import Action, Click, Type, points_of
 from pcagent.core.geometry import Point
-from pcagent.core.screen import Element
+from pcagent.core.screen import MAX_TEXT, Element
 from pcagent.core.steps import Step
 from pcagent.core.words import words
 
-_REPORTED_LENGTH = 120  # Of an element's text.
 _ONE_LINE_ROLES, _ONE_LINE_HEIGHT = ("entry", "text", "spin button", "table cell", "combo box"), 48
 
 
@@ -37,7 +36,7 @@ def _lost_keys(situation: Situation) -> str | None:
     """A field that holds most of what was just typed, and nothing else, has dropped keys or cut the text short."""
     match situation.briefing.history[-2:]:
         case [Step(action=Click(target=Point() as point), element=Element(role="entry")), Step(action=Type(text))]:
-            field = situation.scene.element_at(point) if len(text) < _REPORTED_LENGTH else None
+            field = situation.scene.element_at(point) if len(text) < MAX_TEXT else None
             held, typed = ("".join(words(each)) for each in (field.text if field else "", text))
             if field and len(typed) / 2 <= len(held) < len(typed) and LCSseq.similarity(held, typed) == len(held):
                 return f'The field holds "{field.text}", and "{text}" was typed.'

@@ -10,7 +10,7 @@ from pcagent.agent.readings import differs_at, label_for, text_at
 from pcagent.agent.safety import Reach, goes_to_active_window, may_press, presses_focus
 from pcagent.core.actions import Action, Finish, Read, Type, TypeValue, points_of
 from pcagent.core.screen import Window
-from pcagent.core.steps import MASK, Step
+from pcagent.core.steps import MASK, Step, values_read
 from pcagent.desktop.pixels_only import is_pixels_only
 from pcagent.desktop.protocols import Desktop
 from pcagent.grounding.accessibility import AccessibilitySource
@@ -94,7 +94,7 @@ class Hands:
             if (field := self._desktop.focused()) is None or field.role != "password text":
                 return NotFound("absent", "A secret is typed only into a password field. Click that field first.")
             return Prepared(grounded, Type(self._secrets[name]))
-        values = {step.action.name: step.value or "" for step in history if isinstance(step.action, Read)}
+        values = values_read(history)
         if name not in values:
             known = ", ".join([*values, *self._secrets]) or "none"
             return NotFound("absent", f"There is no value named {name}. The names are: {known}.")

@@ -12,7 +12,7 @@ from pcagent.agent.evidence import Examiner
 from pcagent.agent.hands import Hands, Prepared
 from pcagent.agent.planner import Decision, Planner, Situation
 from pcagent.agent.ruts import Ruts
-from pcagent.agent.supervisor import Stop, Supervisor
+from pcagent.agent.supervisor import BY_THE_USER, Stop, Supervisor
 from pcagent.core.actions import Fail, Finish, targets_of
 from pcagent.core.errors import Unavailable, UserError
 from pcagent.core.screen import Observation
@@ -75,7 +75,7 @@ class Run:
             while not (end := self._exhausted() or self._turn()):
                 pass
         except KeyboardInterrupt:
-            return End("stopped", reason="Stopped by the user.")
+            return End("stopped", reason=BY_THE_USER)
         except Stop as stop:
             return End("stopped", reason=str(stop))
         return end

@@ -4,6 +4,8 @@ from typing import Protocol
 
 from pcagent.agent.safety import Reach
 
+BY_THE_USER = "Stopped by the user."
+
 
 class Stop(Exception):
     """Ends the run where it is, with this reason."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from pcagent.agent.planner import Decision, Planner, Situation
 from pcagent.agent.safety import Reach
-from pcagent.agent.supervisor import Stop, Supervisor
+from pcagent.agent.supervisor import BY_THE_USER, Stop, Supervisor
 from pcagent.api.desktops import SandboxOptions, Seat, unsaid, workplace
 from pcagent.api.orders import Orders
 from pcagent.api.person import Person
@@ -115,7 +115,7 @@ class _Proctor:
 
     def give_way(self) -> bool:
         if self._stopping():
-            raise Stop("Stopped by the user.")
+            raise Stop(BY_THE_USER)
         self._cue(self._steps)
         return False
 

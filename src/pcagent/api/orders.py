@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pcagent.core.errors import UserError
 
@@ -23,6 +23,10 @@ class Orders:
     def __post_init__(self) -> None:
         if self.fresh and (self.like or self.binds):
             raise UserError("--fresh uses no demonstration, and --like and --bind need one.", "Leave one out.")
+
+    def following(self, like: str | None) -> "Orders":
+        """With the choice of a demonstration, or of none, already made."""
+        return replace(self, like=like, fresh=like is None, binds=self.binds if like else ())
 
     def secret_values(self) -> dict[str, str]:
         for name in self.secrets:

@@ -14,7 +14,7 @@ from typing import BinaryIO
 from pcagent.agent.casting import Casting
 from pcagent.agent.demonstration import needs_window
 from pcagent.agent.safety import RISKY, TERMINALS, Concern, Reach, Safety
-from pcagent.agent.supervisor import Stop, Supervisor
+from pcagent.agent.supervisor import BY_THE_USER, Stop, Supervisor
 from pcagent.api.desktops import Say, Seat
 from pcagent.api.orders import Orders
 from pcagent.api.settings import Settings
@@ -62,7 +62,7 @@ class Person:
             for concern in self.concerns(Reach(action, step.elements, windows)):
                 problem = f"Step {step.id}, `{format_action(action)}`, needs your consent: {concern.why}."
                 if not self.agrees(f"{problem} Allow that throughout?", by_hotkey=False):
-                    raise UserError(problem, f'Add --allow "{concern.word}", or --confirm to be asked at each step.')
+                    raise UserError(problem, f'Add --allow "{concern.word}".')
                 self._allowed.add(concern.word.casefold())
 
     def agrees(self, question: str, by_hotkey: bool) -> bool:
@@ -154,7 +154,7 @@ class _Attendance:
                 pass
             self.show(_WORKING)
         if self._person.stop.is_set():
-            raise Stop("Stopped by the user.")
+            raise Stop(BY_THE_USER)
         return paused
 
     def clear(self, reach: Reach) -> bool:

@@ -45,6 +45,7 @@ class Batch:
             raise UserError(table.unmarked(error.problem), error.remedy) from error
         self._results: dict[int, Result] = {}
         self._queue: list[Job] = []
+        self._refusals: dict[int, UserError] = {}
         self.complete = False  # Whether every row that was due has been tried.
         self.error: UserError | None = None  # Why the work ended early.
 
@@ -68,7 +69,8 @@ class Batch:
             self._journal.head(*self._heading)
             for job in self._redone():  # So that a restart knows which of them are still to do.
                 self._journal.add(job.key, "", "pending")
-                self._results[job.number] = Result(job.number, self._results[job.number].cells)
+                if job.number not in self._refusals:
+                    self._results[job.number] = Result(job.number, self._results[job.number].cells)
             retried = {job.number for job in self._queue if self._results[job.number].outcome == "failed"}
             foreman = Foreman(self._queue, retried, self._table.columns, self._journal, person, ray is not None)
             with (
@@ -95,7 +97,7 @@ class Batch:
     def _prepare(self, person: Person | None) -> Iterator[str]:
         """Fills the queue, and says what is in it. With no person to ask for consent, it is a rehearsal."""
         self._load(self._table.jobs)
-        jobs, refusals = self._table.jobs, dict[int, UserError]()
+        jobs, refusals = self._table.jobs, self._refusals
         wanted = ("pending", "failed") if self._selection.retry_failed else ("pending",)
         again = {job.number for job in self._redone()}
         due = [job for job in jobs if self._results[job.number].outcome in wanted or job.number in again]
@@ -134,7 +136,7 @@ class Batch:
     def _work_there(self, shift: Shift, workers: Workers, foreman: Foreman, person: Person) -> None:
         # Each worker must follow the demonstration that was shown and consented to, whatever the library gains.
         shown = self._planning.demonstration
-        orders = replace(self._table.orders, like=str(shown.episode.folder) if shown else None, fresh=shown is None)
+        orders = self._table.orders.following(str(shown.episode.folder) if shown else None)
         here = workers.kept_here(foreman), workers.kept_here(person.from_afar())
         for tries_left in reversed(range(MAX_LOST_WORKERS)):
             try:

@@ -3,7 +3,6 @@
 import math
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from pcagent.agent.evidence import Examiner
 from pcagent.agent.hands import Hands
@@ -107,7 +106,7 @@ def assign(task: str, orders: Orders, settings: Settings, resumes: Episode | Non
     if resumes is None:
         return Planning(task, orders, settings).assign()
     like = None if orders.fresh else orders.like or resumes.header.demonstration
-    planning = Planning(task, replace(orders, like=like, fresh=like is None), settings)
+    planning = Planning(task, orders.following(like), settings)
     unsure = resumes.step_count > 0 and (resumes.end.torn or resumes.end.outcome == "interrupted")
     if unsure and not planning.model:
         raise UserError(

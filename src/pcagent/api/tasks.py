@@ -7,25 +7,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pcagent.api.attempts import SIZE, Attempts
-from pcagent.api.desktops import SMALLEST, SandboxOptions, Say
+from pcagent.api.desktops import SMALLEST, Say
 from pcagent.api.home import home
 from pcagent.api.jobs import WorkerLost, workers_at
 from pcagent.api.orders import Orders
 from pcagent.api.parts import grounder_factory, judging_model, model_planner
 from pcagent.api.planning import Assignment, Planning
-from pcagent.api.scripting import demonstrate
 from pcagent.api.settings import Settings, parse_size
-from pcagent.core.actions import Action, Finish, Wait
-from pcagent.core.errors import DesktopError, ModelError, UserError
+from pcagent.core.actions import Action, Finish
+from pcagent.core.errors import ModelError, UserError
 from pcagent.evaluation.instance import Instance
 from pcagent.evaluation.proofs import Proof
 from pcagent.evaluation.report import write_report
 from pcagent.evaluation.results import Ledger, Result
 from pcagent.evaluation.scripted import ScriptedPlanner
-from pcagent.evaluation.stage import staged
-from pcagent.store.custody import remove
-from pcagent.store.episode import Episode
-from pcagent.store.schema import RULES, Annotation
 
 # So many in a row have one cause, such as a server that is down.
 MAX_FAULTS = 3
@@ -102,23 +97,6 @@ def prove(instances: Sequence[Instance], out: Path, say: Say, conditions: Condit
     with ledger.held(), workers_at(conditions.ray, stop, say, out) as workers:
         workers.side_by_side(work, instances, conditions.jobs)
     return proofs
-
-
-def record(instance: Instance, say: Say, size: str = SIZE) -> Episode:
-    """A scripted demonstration in the library, whose `task_id` is the instance's. It is kept only if it passes."""
-    *script, ending = instance.solution
-    if ending != Finish():
-        raise UserError(f"{instance.template.name} ends with an answer or with `fail`.", "A recording holds neither.")
-    with staged(instance) as stage:
-        sandbox = SandboxOptions(size, stage.opened, stage.files)
-        episode = demonstrate(instance.task, script, sandbox, say, instance.id, stage.cue)
-        if objections := stage.objections(episode):
-            remove(episode.folder)
-            raise DesktopError(f"The solution of {instance.id} did not work. {objections[0]}", "Try it again.")
-    if Wait() not in script:  # The recorder takes the pause in which a surprise opens for a decision to wait.
-        pauses = [step.id for step in episode.recorded_steps if step.action == Wait()]
-        episode.annotate("script", *(Annotation(id, RULES, mark="a pause that is not in the script") for id in pauses))
-    return episode
 
 
 def _score(

@@ -54,7 +54,6 @@ class Options:
     coordinates: bool = False
     brief: bool | None = None
     thoughtless: bool = False
-    blind: bool = False
     max_length: int | None = None
     merge: bool = False
 
@@ -65,7 +64,7 @@ class Options:
         brief = usual.brief if self.brief is None else self.brief
         return Recipe(
             resolved(usual.base if self.base is None else self.base),
-            Style(self.screenshot or usual.screenshot, self.coordinates, brief, self.thoughtless, self.blind),
+            Style(self.screenshot or usual.screenshot, self.coordinates, brief, self.thoughtless),
             self.full,
             self.epochs,
             self.learning_rate or (FULL_LEARNING_RATE if self.full else usual.learning_rate),

@@ -10,10 +10,9 @@ from pcagent.core.actions import Click, Keys, Wait
 from pcagent.core.steps import End, Step
 from pcagent.store.episode import Episode
 from pcagent.store.library import Library
-from pcagent.store.schema import RULES, Annotation
+from pcagent.store.schema import MARKS_LAYER, RULES, Annotation
 
 LAYER = "stretches"
-MARKS_LAYER = "marks"  # Those that an import came with.
 
 IDLE_SECONDS = 90
 SHORTEST, LONGEST = 3, 100

@@ -9,6 +9,9 @@ from pcagent.core.geometry import Box, Point, Size
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+# What a desktop reports of an element.
+MAX_TEXT, MAX_ANCESTORS = 120, 6
+
 
 @dataclass(frozen=True)
 class Window:

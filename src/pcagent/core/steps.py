@@ -1,9 +1,10 @@
 """Steps and endings: what an episode is made of, whoever did the work."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pcagent.core.actions import Action, points_of, with_targets
+from pcagent.core.actions import Action, Read, points_of, with_targets
 from pcagent.core.geometry import Point, Size
 from pcagent.core.screen import Element, Window
 
@@ -110,3 +111,7 @@ class End:
     misses: tuple[Miss, ...] = ()
     evidence: str | None = None  # What shows that a run's task was done. With none, `finished` is only a claim.
     torn: bool = False  # The run was stopped while the input of its last step was being sent.
+
+
+def values_read(steps: Iterable[Step]) -> dict[str, str]:
+    return {step.action.name: step.value or "" for step in steps if isinstance(step.action, Read)}

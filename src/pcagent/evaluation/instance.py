@@ -24,7 +24,6 @@ SURPRISE_SHARE = 0.25
 class Instance:
     template: Template
     seed: int
-    pool: Pool
     wording: int
     values: Mapping[str, str]
     surprise: Surprise | None
@@ -51,7 +50,7 @@ class Instance:
             raise UserError(f"In {template.path}: {error.problem}", error.remedy) from error
         surprised = by_chance if surprise is None else surprise
         chosen = any_wording if wording is None else wording
-        drawn = cls(template, seed, pool, chosen, values, dialog if surprised else None, after)
+        drawn = cls(template, seed, chosen, values, dialog if surprised else None, after)
         for name in [*map(drawn.fill, template.files), *(check.file for check in drawn.checks if check.file)]:
             if (path := PureWindowsPath(name)).anchor or ".." in path.parts or not path.name:
                 raise UserError(f"In {template.path}: {name!r} is not in the documents folder.", "Give a plain name.")

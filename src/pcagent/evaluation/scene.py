@@ -1,5 +1,6 @@
 """The grounding benchmark's scenes: a live application in a set state, and labelled targets in it."""
 
+import os
 import shutil
 import tempfile
 import time
@@ -67,7 +68,11 @@ class BenchmarkScene:
 
         with tempfile.TemporaryDirectory() as scratch:
             files = Path(shutil.copytree(FOLDER / "files", Path(scratch, "files")))
-            with closing(Sandbox(self.size, files)) as sandbox, closing(open_desktop(sandbox.environ)) as desktop:
+            settings = [name for name in os.environ if name.startswith("PCAGENT_")]  # Keys are among them.
+            with (
+                closing(Sandbox(self.size, files, withheld=settings)) as sandbox,
+                closing(open_desktop(sandbox.environ)) as desktop,
+            ):
                 sandbox.open(str(files / self.open) if "." in self.open else self.open)
                 time.sleep(LATE_UPDATES_SECONDS)
                 for action in self.actions:

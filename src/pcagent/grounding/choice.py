@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
 
 from rapidfuzz import fuzz, process, utils
 
-from pcagent.core.geometry import Box, Size
+from pcagent.core.geometry import Size
 from pcagent.core.screen import Element
 from pcagent.grounding.describe import describe
 from pcagent.grounding.description import Description, Reading, plain
-from pcagent.grounding.layout import in_reading_order
+from pcagent.grounding.layout import in_reading_order, innermost
 from pcagent.grounding.names import Fit, fit, is_of_kind
 from pcagent.grounding.places import Known, furthest, narrow
 from pcagent.grounding.remarks import is_in_state
@@ -96,7 +95,7 @@ def _pick(
     named = known is not Known.BY_KIND
     if named:
         exposed = _prefer(exposed, lambda element: element.role not in PASSIVE)
-    exposed = _innermost(exposed)
+    exposed = innermost(exposed)
     if state := reading.state:
         in_state = [element for element in exposed if is_in_state(element, state)]
         # Menus do not always report their ticks, but a check box does.
@@ -146,17 +145,6 @@ def _is_extreme(reading: Reading, candidates: list[Element]) -> bool:
 
 def _prefer(elements: list[Element], better: Callable[[Element], bool]) -> list[Element]:
     return list(filter(better, elements)) or elements
-
-
-def _innermost(elements: list[Element]) -> list[Element]:
-    """Of a link and the heading that holds nothing but it, a click on the inner one does for both."""
-    by_box = {element.box: element for element in elements}
-    boxes = sorted(by_box, key=lambda box: box.area)
-
-    def holds_another(box: Box) -> bool:
-        return any(map(box.encloses, takewhile(lambda other: other.area < box.area, boxes)))
-
-    return [element for box, element in by_box.items() if not holds_another(box)]
 
 
 def _ambiguity(twins: list[Element]) -> NotFound:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pcagent.core.geometry import Box
 from pcagent.core.screen import Element
 from pcagent.core.words import words
+from pcagent.grounding.layout import innermost
 from pcagent.grounding.reading import labels_of
 from pcagent.grounding.results import Candidate, NotFound, Search
 from pcagent.vision.ocr import Reader
@@ -67,17 +68,11 @@ def without_label(description: str, text: str) -> str:
 
 
 def _values(way: str, label: str, elements: list[Element]) -> list[Element]:
-    captions = _innermost([e for e in elements if not e.editable and words(e.name or e.text) == words(label)])
+    captions = innermost([e for e in elements if not e.editable and words(e.name or e.text) == words(label)])
     beside = [found for caption in captions if (found := neighbour(caption.box, way, elements))]
     inline = [e for e in elements if way == "after" and not captions and _begins(e.name or e.text, label)]
-    return _innermost([*beside, *inline])
+    return innermost([*beside, *inline])
 
 
 def _begins(text: str, label: str) -> bool:
     return label.endswith((":", "：")) and text.casefold().startswith(label.casefold())
-
-
-def _innermost(elements: list[Element]) -> list[Element]:
-    """A page reports a text both as a paragraph and as the run of text in it."""
-    by_box = {element.box: element for element in elements}
-    return [e for box, e in by_box.items() if not any(box != other and box.encloses(other) for other in by_box)]

@@ -1,6 +1,7 @@
 """How elements stand to one another on the screen."""
 
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from math import inf
 
 from pcagent.core.geometry import Box
@@ -76,3 +77,14 @@ def least(candidates: list[Element], cost: Callable[[Element], float]) -> list[E
     costs = [cost(element) for element in candidates]
     lowest = min(costs, default=0)
     return [element for element, value in zip(candidates, costs, strict=True) if value < lowest + MARGIN]
+
+
+def innermost(elements: list[Element]) -> list[Element]:
+    """Of a link and the heading that holds nothing but it, a click on the inner one does for both."""
+    by_box = {element.box: element for element in elements}
+    boxes = sorted(by_box, key=lambda box: box.area)
+
+    def holds_another(box: Box) -> bool:
+        return any(map(box.encloses, takewhile(lambda other: other.area < box.area, boxes)))
+
+    return [element for box, element in by_box.items() if not holds_another(box)]

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from pcagent.core.geometry import Box, Point
+from pcagent.grounding.layout import level
 
 _SIDE = r"(?:top|upper|bottom|lower|left|right)"
 _EDGE = re.compile(
@@ -51,10 +52,8 @@ class Part:
         """Text may wrap, so it has a box for its first character and one for its last."""
         if last is None or self.across == 0:
             return first.point_at(self.across, self.down)
-        on_one_line = first.top <= last.centre.y < first.bottom or last.top <= first.centre.y < last.bottom
-        return (last if self.across == 1 else first.union(last) if on_one_line else first).point_at(
-            self.across, self.down
-        )
+        box = last if self.across == 1 else first.union(last) if level(first, last) else first
+        return box.point_at(self.across, self.down)
 
 
 def part_of(description: str) -> Part | None:
@@ -72,10 +71,8 @@ def part_of(description: str) -> Part | None:
     if end := _END.fullmatch(description):
         text = _TEXT.fullmatch(end[2])
         across = 1 if end[1].lower() in ("end of", "after") else 0
-        return (
-            Part(end[2], across, text=text[2] if text else None)
-            if text or end[1] in ("start of", "beginning of", "end of")
-            else None
-        )
+        # With a capital, it begins a label: "the End of line button".
+        is_part = text or end[1] in ("start of", "beginning of", "end of")
+        return Part(end[2], across, text=text[2] if text else None) if is_part else None
     text = _TEXT.fullmatch(description)
     return Part(description, text=text[2]) if text and (text[1] or "text").lower() != "text" else None

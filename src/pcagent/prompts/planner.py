@@ -24,17 +24,13 @@ class Style:
     largest: Size = Size(1920, 1200)  # noqa: RUF009 (a tuple)
     coordinates: bool = False
     brief: bool = False  # For a small trained planner: no instructions, and of its thoughts only the last.
-    # Controls for experiments: no thoughts are learnt or shown; every screenshot is the same grey.
-    thoughtless: bool = False
-    blind: bool = False
+    thoughtless: bool = False  # A control for experiments: no thoughts are learnt or shown.
 
     def scaling(self, frame: Size) -> Scaling:
         return Scaling.to_fit(frame, self.largest)
 
     def screenshot(self, frame: Image.Image) -> Image.Image:
         before, after = self.scaling(Size(*frame.size))
-        if self.blind:
-            return Image.new("RGB", after, "grey")
         return frame if before == after else frame.resize(after, Image.Resampling.LANCZOS)
 
     def spoken(self, step: Step) -> Action:

@@ -4,11 +4,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pcagent.core.actions import Fail, Finish, Read
+from pcagent.core.actions import Fail, Finish
 from pcagent.core.errors import StoreError
 from pcagent.core.events import Event
 from pcagent.core.merge import merge
-from pcagent.core.steps import End, Step, View
+from pcagent.core.steps import End, Step, View, values_read
 from pcagent.store import schema
 from pcagent.store.files import append_rows, decode, read_rows, whole_lines
 from pcagent.store.layers import Annotated, laid_over
@@ -66,7 +66,7 @@ class Episode:
     @property
     def values(self) -> dict[str, str]:
         """What was read off the screen, by name."""
-        return {step.action.name: step.value or "" for step in self.recorded_steps if isinstance(step.action, Read)}
+        return values_read(self.recorded_steps)
 
     @cached_property
     def edits(self) -> list[Edit]:

@@ -82,10 +82,15 @@ class _Redactor:
         first_informed = min(self._what.steps, default=float("inf")) - schema.LOOK_AHEAD
         blinded = {step.id for step in episode.recorded_steps if self._aims_into_region(step)}
         edits = (replace(edit, targets=None) if edit.step in blinded else edit for edit in episode.edits)
-        self._write(new / schema.EDITS_FILE, schema.EDIT, [edit for edit in edits if edit.step not in self._what.steps])
+        # An implied `finish` has the id after the last step's, and what was said of it goes where that goes.
+        moved = {episode.recorded_steps[-1].id + 1: steps[-1].id + 1} if steps else {}
+        edits = (replace(e, step=e.step and moved.get(e.step, e.step)) for e in edits if e.step not in self._what.steps)
+        self._write(new / schema.EDITS_FILE, schema.EDIT, list(edits))
         for layer in (episode.folder / schema.LAYERS_FOLDER).glob("*.jsonl"):
             kept = [
-                replace(row, thought=None, branch=None) if row.step >= first_informed else row
+                replace(row, step=moved.get(row.step, row.step), thought=None, branch=None)
+                if row.step >= first_informed
+                else row
                 for row in read_rows(layer, schema.ANNOTATION)
                 if row.step not in self._what.steps | blinded and not (row.task and self._what.steps | blinded)
             ]

@@ -19,6 +19,7 @@ EDITS_FILE = "edits.jsonl"
 FRAMES_FOLDER = "frames"
 LAYERS_FOLDER = "layers"
 TASK_LAYER = "task"
+MARKS_LAYER = "marks"  # Those that an import or a script came with.
 
 # How many step ids ahead the writer of a thought may see.
 LOOK_AHEAD = 3

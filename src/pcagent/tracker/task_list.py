@@ -10,8 +10,7 @@ from typing import Any
 
 from pcagent.core.errors import UserError
 from pcagent.store.tables import read_table
-
-MAX_BYTES = 50 << 20
+from pcagent.store.tables.reading import MAX_BYTES
 
 _TASK_COLUMNS = ("task", "tasks", "task description", "instruction", "description", "任务")
 _DETAILS = ("level", "file input", "finished")

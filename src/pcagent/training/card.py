@@ -22,7 +22,7 @@ def _lines(record: Record, splits: Mapping[str, Sequence[Sample]]) -> Iterator[s
         "Schedule": f"{recipe.epochs:g} epochs, batches of {recipe.batch_size}, learning rate {recipe.learning_rate:g}",
         "Prompt": "brief" if style.brief else "full",
         "Targets": "coordinates" if style.coordinates else "descriptions",
-        "Screenshots": "all the same grey" if style.blind else f"scaled to fit {style.largest}",
+        "Screenshots": f"scaled to fit {style.largest}",
         "Thoughts": "none" if style.thoughtless else ", ".join(f"{n} by {literal(by)}" for by, n in thinkers.items()),
         "Loss": f"{losses[0]:.3f} {curve(losses)} {losses[-1]:.3f}",
         "Validation loss, by epoch": ", ".join(f"{loss:.3f}" for loss in record.validation_losses) or "not measured",

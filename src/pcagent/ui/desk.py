@@ -8,6 +8,7 @@ from pydantic import StringConstraints
 
 from pcagent.api.desktops import SandboxOptions
 from pcagent.api.orders import Orders
+from pcagent.api.settings import THIS_SCREEN
 from pcagent.api.task_queue import TaskQueue, keep_list, kept_list
 from pcagent.tracker.task_list import Task
 from pcagent.ui import chores
@@ -55,7 +56,8 @@ def work(workers: TheWorkers, settings: TheSettings) -> Response:
 def run(request: RunRequest, workers: TheWorkers, settings: TheSettings) -> None:
     orders = Orders(like=request.like and str(folder_of(request.like)), confirm=request.confirm)
     sandbox = SandboxOptions(open=[*request.open, *filter(None, [request.page])]) if request.sandbox else None
-    workers.start("run", chores.run, request.task, orders, settings, sandbox, request=request)
+    here = settings.model_copy(update={"desktop": THIS_SCREEN})
+    workers.start("run", chores.run, request.task, orders, here, sandbox, request=request)
 
 
 @router.post("/work/record")

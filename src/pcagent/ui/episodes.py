@@ -85,8 +85,10 @@ def correct_step(id: str, step: int, correction: StepCorrection) -> Response:
 def redact(id: str, what: Redaction, workers: TheWorkers) -> None:
     steps, regions = list(map(str, what.steps)), list(map(str, what.regions))
     workers.start("redact", chores.redact, str(folder_of(id)), steps, what.texts, regions, id=id)
+    workers.forget(id)
 
 
 @router.delete("/{id}")
-def remove(id: str) -> None:
+def remove(id: str, workers: TheWorkers) -> None:
     curating.remove(str(folder_of(id)))
+    workers.forget(id)

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from pcagent.tracker.task_list import MAX_BYTES
+from pcagent.store.tables.reading import MAX_BYTES
 
 _LOOPBACK = ("127.0.0.1", "localhost")
 _HEADERS = {

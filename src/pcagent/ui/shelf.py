@@ -22,7 +22,7 @@ def ledger_of(evaluation: str) -> Ledger:
 def folder_of(id: str, evaluation: str | None = None) -> Path:
     """An episode of the library, or of one of its evaluations."""
     folder = within((ledger_of(evaluation).library if evaluation else library()).folder, id, "episode")
-    if not (folder / HEADER_FILE).exists():
+    if not (folder / HEADER_FILE).exists() or any(entry.is_symlink() for entry in folder.iterdir()):
         raise Missing("episode")
     return folder
 

@@ -117,6 +117,14 @@ class Workers:
                     raise UserError(f"{_NAMES[other]} is under way.", "Let it finish, or stop it.")
             self.latest[kind] = Worker(chore, arguments, known)
 
+    def forget(self, episode: str) -> None:
+        """Work that is over still holds its episode's task, typing and last screen."""
+        with self._lock:
+            for kind, worker in self.latest.copy().items():
+                state = worker.state()
+                if not state["active"] and episode in (state.get("episode"), *state.get("saved", ())):
+                    del self.latest[kind]
+
     def close(self) -> None:
         for worker in self.latest.values():
             worker.end()

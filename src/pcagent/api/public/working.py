@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from pcagent.agent.supervisor import BY_THE_USER
 from pcagent.api import annotating, recording, running
 from pcagent.api.desktops import SandboxOptions
 from pcagent.api.home import library
@@ -82,7 +83,7 @@ def run(
     orders = Orders(shown, expects=_listed(expect), allow=_listed(allow), max_steps=max_steps)
     options = _options(sandbox) if sandbox else None
     episode = Episode(running.run(task, orders, settings, Person(orders, settings, _say), options).folder)
-    if episode.outcome == "stopped" and episode.reason == "Stopped by the user.":
+    if episode.outcome == "stopped" and episode.reason == BY_THE_USER:
         raise KeyboardInterrupt  # Or a loop over tasks would go on to the next.
     return episode
 

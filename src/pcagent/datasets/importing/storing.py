@@ -12,7 +12,7 @@ from pcagent.datasets.importing.folder import load
 from pcagent.datasets.importing.recording import Draft, Recording, sizes_of
 from pcagent.store.frames import FrameWriter
 from pcagent.store.library import Library
-from pcagent.store.schema import Annotation, Header, Maker
+from pcagent.store.schema import MARKS_LAYER, Annotation, Header, Maker
 
 
 def store(recording: Recording, header: Header, library: Library) -> list[UserError]:
@@ -30,7 +30,7 @@ def store(recording: Recording, header: Header, library: Library) -> list[UserEr
     episode = library.add(header, fill)
     for id, draft in enumerate(recording.drafts, 1):
         if draft.mark:
-            episode.annotate("marks", Annotation(id, Maker("source"), mark=draft.mark))
+            episode.annotate(MARKS_LAYER, Annotation(id, Maker("source"), mark=draft.mark))
     return problems
 
 

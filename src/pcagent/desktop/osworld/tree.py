@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from xml.etree import ElementTree
 
 from pcagent.core.geometry import Box
-from pcagent.core.screen import Window
+from pcagent.core.screen import MAX_TEXT, Window
 from pcagent.desktop.x11 import tree
 from pcagent.desktop.x11.atspi import Ref
 
@@ -107,4 +107,4 @@ def _is_closed(node: Node) -> bool:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(text.split())[: tree.MAX_TEXT]
+    return " ".join(text.split())[:MAX_TEXT]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pcagent.core.geometry import Box
-from pcagent.core.screen import Ancestor, Element
+from pcagent.core.screen import MAX_ANCESTORS, MAX_TEXT, Ancestor, Element
 from pcagent.desktop.windows.uia import Control
 
 # A control, then each that holds it, ending with its top-level window.
@@ -24,7 +24,6 @@ _WHOLES |= {"ListItem", "TreeItem", "DataItem", "HeaderItem", "ComboBox"}
 # A link's value is its address, and a web page's too.
 _SHOW_THEIR_VALUE = {"Edit", "ComboBox", "Spinner", "DataItem"}
 _PLACES = {"tool bar", "menu bar", "menu", "statusbar", "dialog"}
-_MAX_ANCESTORS, _MAX_TEXT = 6, 120
 
 
 def shows_value(control: Control) -> bool:
@@ -51,9 +50,9 @@ def element_of(lineage: Lineage, value: str | None, screen: Box, in_dialog: bool
         role=_role(lineage),
         name=name.strip(),
         box=control.box.intersection(screen).moved(-screen.left, -screen.top),
-        text=" ".join((value or "")[: 4 * _MAX_TEXT].split())[:_MAX_TEXT],
+        text=" ".join((value or "")[: 4 * MAX_TEXT].split())[:MAX_TEXT],
         tip=control.tip,
-        ancestors=(*places[: _MAX_ANCESTORS - 1], top),
+        ancestors=(*places[: MAX_ANCESTORS - 1], top),
         enabled=control.enabled,
         editable=takes_text or (shows_value(control) and not control.read_only),
         checked=bool(control.toggled) or (control.kind == "RadioButton" and control.selected),

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from pcagent.core.geometry import Box
-from pcagent.core.screen import Ancestor, Element
-from pcagent.desktop.x11.tree import CHECKED, EDITABLE, ENABLED, FOCUSED, MAX_TEXT, SELECTED, SENSITIVE, Node
+from pcagent.core.screen import MAX_ANCESTORS, MAX_TEXT, Ancestor, Element
+from pcagent.desktop.x11.tree import CHECKED, EDITABLE, ENABLED, FOCUSED, SELECTED, SENSITIVE, Node
 
 # A click on the words or picture inside one of these is a click on it.
 CONTROLS = {
@@ -19,7 +19,6 @@ _SCAFFOLDING = {"filler", "panel", "section", "separator", "viewport", "split pa
 _CLIPPING = {"scroll pane", "viewport", "document web"}
 # How far a caption may stand from its field.
 _LABEL_LEFT, _LABEL_ABOVE = 160, 24
-_MAX_ANCESTORS = 6
 # Fields that their program leaves nameless, by the toolbar that holds them and their role.
 _NAMELESS_FIELDS = {("Formula Tool Bar", "text"): "Name Box", ("Formula Tool Bar", "viewport"): "Input line"}
 
@@ -50,7 +49,7 @@ def _element(node: Node, box: Box) -> Element:
         label=_label(node) if node.role in _FIELDS else "",
         text=node.text or (" ".join(filter(None, parts))[:MAX_TEXT] if has_parts else ""),
         tip=node.tip or (lender.tip if lender else ""),
-        ancestors=(*places[:-1][: _MAX_ANCESTORS - 1], *places[-1:]),
+        ancestors=(*places[:-1][: MAX_ANCESTORS - 1], *places[-1:]),
         # LibreOffice reports the contents of a document as insensitive.
         enabled=bool(node.states & (ENABLED | SENSITIVE)) or node.role not in CONTROLS | _FIELDS | {"menu"},
         editable=bool(node.states & EDITABLE or holds_text or known_as),

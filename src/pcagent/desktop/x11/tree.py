@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from pcagent.core.geometry import Box
+from pcagent.core.screen import MAX_TEXT
 from pcagent.core.words import standing_alone
 from pcagent.desktop.x11.atspi import NULL_PATH, Bus, Call, Ref, attribute, method
 
@@ -16,7 +17,6 @@ CHECKED, EDITABLE, ENABLED, FOCUSED, SELECTED, SENSITIVE, SHOWING = (1 << bit fo
 MAX_CHILDREN = 2_000
 MAX_NODES = 20_000
 MAX_DEPTH = 100
-MAX_TEXT = 120
 
 MAX_SEARCHED_TEXT = 200_000
 MAX_OCCURRENCES = 50

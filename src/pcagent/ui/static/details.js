@@ -38,7 +38,7 @@ export function details(step, after, corrections) {
     section(t("The planner was told"), step.feedback.map((text) => h("p", text))),
     section(t("Other ways"), step.branches.map(({ action, thought }) => h(".box", h("code", action), h("p", thought)))),
     facts(step, after),
-    correct && h(".row.step-tools", dropButton(step, correct), corrections.removeButton(step)),
+    correct && h(".row.step-tools", dropButtons(step, correct), corrections.removeButton(step)),
   ];
 }
 
@@ -96,7 +96,10 @@ function facts(step, after) {
   return h("dl", rows.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]));
 }
 
-function dropButton({ mark }, correct) {
-  const label = mark ? t("Restore step") : t("Drop step");
-  return button(label, () => correct({ dropped: !mark }), { key: "d", "data-key": "d" });
+function dropButtons({ mark, dropped }, correct) {
+  const label = dropped ? t("Restore step") : t("Drop step");
+  return [
+    button(label, () => correct({ dropped: !dropped }), { key: "d", "data-key": "d" }),
+    mark && !dropped && button(t("Learn it anyway"), () => correct({ dropped: false })),
+  ];
 }

@@ -33,6 +33,7 @@ export function editButton(label, shown, texts, save, key) {
       editor.replaceWith(shown);
       opener.hidden = false;
       if (document.activeElement === document.body) opener.focus();
+      opener.dispatchEvent(new Event("edited", { bubbles: true }));
     }
 
     // Safari gives a button no focus, so a press on Cancel would count as leaving.

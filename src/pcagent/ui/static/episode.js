@@ -5,7 +5,7 @@ import { Redactions } from "./redactions.js";
 import { address, call, get, link } from "./server.js";
 import { t } from "./text.js";
 import { Viewer } from "./viewer.js";
-import { button, confirmation, empty, select } from "./widgets.js";
+import { button, confirmation, empty, reporting, segments } from "./widgets.js";
 
 export async function episodeView({ parts: [id, step = 0], query: { evaluation }, signal, reload }) {
   const route = ["episodes", id];
@@ -57,9 +57,10 @@ function relatives({ demonstration, parent }, evaluation) {
 }
 
 function difficulty({ difficulty, origin }, corrections) {
-  const levels = { ...(!difficulty && { "": t("Difficulty") }), easy: t("easy"), medium: t("medium"), hard: t("hard") };
-  const rate = (level) => level && corrections.episode({ difficulty: level });
-  return origin === "human" && select(t("Difficulty"), levels, difficulty, rate);
+  // Not a drop-down, which would take the arrow keys for further choices.
+  const levels = { easy: t("easy"), medium: t("medium"), hard: t("hard") };
+  const rate = reporting((level) => corrections.episode({ difficulty: level }));
+  return origin === "human" && segments(t("Difficulty"), levels, difficulty, rate);
 }
 
 function askToDelete(route) {

@@ -33,7 +33,8 @@ async function show() {
     return { title: error.problem, node: empty(error.problem, error.remedy, back) };
   });
   if (signal.aborted) return;
-  document.title = `${title} · pcagent`;
+  // The recorder knows this window by the end of its title, and systems cut a long one short.
+  document.title = `${title.slice(0, 100)} · pcagent`;
   fill(main, node).focus();
   main.scrollTop = 0;
 }

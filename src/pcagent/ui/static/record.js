@@ -60,7 +60,8 @@ function starter(mode) {
 
 function underWay({ listening, paused, task, endless }, steps) {
   const state = !listening ? badge("starting") : paused ? badge("paused", "warn") : badge("recording", "bad");
-  const discard = () => confirmation(t("Discard this recording?"), t("It is deleted for good."), t("Discard"), order("discard"));
+  const loss = endless ? t("The current episode is deleted for good. Earlier ones remain.") : t("It is deleted for good.");
+  const discard = () => confirmation(t("Discard this recording?"), loss, t("Discard"), order("discard"));
   const controls = h(
     "fieldset.row",
     { disabled: !listening },
@@ -85,14 +86,15 @@ function outcome({ error, ending, saved = [], task, endless }) {
   if (!saved.length) return notice("", ending === "discard" ? t("Discarded.") : t("Nothing was recorded."));
   const open = h("a.button", { href: link(["episode", saved.at(-1)]) }, t("Look through it"));
   const heading = h(".row", badge(ending === "fail" ? "failed" : "finished"), h("h2.grow", t("Saved {0} episode|Saved {0} episodes", saved.length)), open);
-  return h(".panel", heading, !endless && description(saved[0], task));
+  return h(".panel", heading, ending === "discard" && h("p", t("What came after was discarded.")), !endless && description(saved[0], task));
 }
 
 function description(id, task) {
   const text = h("textarea.grow", { rows: 1, required: true, "aria-label": t("What was the task?"), placeholder: t("What was the task?") }, task);
   const level = select(t("Difficulty"), { "": t("Difficulty"), easy: t("easy"), medium: t("medium"), hard: t("hard") });
   const save = async () => {
-    await call("PATCH", ["episodes", id], { json: { task: text.value, difficulty: level.value || null } });
+    // The task may have been corrected in the episode since.
+    await call("PATCH", ["episodes", id], { json: { task: text.value === task ? null : text.value, difficulty: level.value || null } });
     element.replaceWith(h("p", { role: "status" }, text.value));
   };
   const element = form("row", save, text, level, h("button.primary", t("Save")));

@@ -11,6 +11,6 @@ const viewer = new Viewer(trace, {
   step: step(),
   actions: preferences(),
 });
-document.title = `${trace.task ?? trace.id} · pcagent`;
+document.title = `${(trace.task ?? trace.id).slice(0, 100)} · pcagent`;
 document.body.append(viewer.node);
 addEventListener("hashchange", () => viewer.goTo(step()));

@@ -26,7 +26,7 @@ export class Viewer {
   #addressTimer;
   #title = h(".title");
   #position = h("h2", { "aria-live": "polite" });
-  #details = h(".details");
+  #details = h(".details", { onedited: () => this.#showDetailsUnlessEditing() });
   #screens = h(".screens");
 
   /**
@@ -70,9 +70,12 @@ export class Viewer {
   update(step, { misses, ...corrected }) {
     Object.assign(step, corrected);
     this.#filmstrip.refresh(this.#steps.indexOf(step));
-    // Another field may have been opened since, with text in it.
-    const editors = [...this.#details.querySelectorAll(".editor")];
-    if (step === this.step && editors.length < 2) this.#showDetails();
+    if (step === this.step) this.#showDetailsUnlessEditing();
+  }
+
+  /** A field that is open has text in it. Each calls this as it closes. */
+  #showDetailsUnlessEditing() {
+    if (!this.#details.querySelector(".editor")) this.#showDetails();
   }
 
   #isFlagged = ({ flags, misses, mark, dropped, roundTrip }) =>
