@@ -16,12 +16,14 @@ def heading(episode: Episode) -> Json:
     header, end = episode.header, episode.end
     views = [view for view in (*(step.view for step in episode.recorded_steps[-1:]), end.view) if view]
     start = next((step.view.time for step in episode.recorded_steps if step.view), 0)
+    running = end.outcome == "interrupted" and is_held(episode.folder)
+    unproved = (header.origin, end.outcome) == ("agent", "finished") and not end.evidence
     return {
         "id": episode.folder.name,
         "task": episode.task,
         "origin": header.origin,
         "created": header.created,
-        "outcome": "running" if end.outcome == "interrupted" and is_held(episode.folder) else end.outcome,
+        "outcome": "running" if running else "unverified" if unproved else end.outcome,
         "seconds": views[-1].time - start if views else 0,
         "answer": episode.answer,
     }

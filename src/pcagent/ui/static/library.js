@@ -17,7 +17,7 @@ const ANNOTATION = {
 const named = (...words) => Object.fromEntries(words.map((word) => [word, t(word)]));
 const FILTERS = {
   origin: [t("Any origin"), named("human", "agent", "imported")],
-  outcome: [t("Any outcome"), named("finished", "failed", "stuck", "stopped", "interrupted", "running", "damaged")],
+  outcome: [t("Any outcome"), named("finished", "unverified", "failed", "stuck", "stopped", "interrupted", "running", "damaged")],
   annotation: [t("Any annotation"), ANNOTATION],
 };
 

@@ -109,7 +109,7 @@ function status({ active, question, asked, countdown, error, files, episode: beg
   return h(
     ".notice.row",
     { role: "status" },
-    badge(outcome === "finished" && !end.evidence ? "unverified" : outcome),
+    badge(outcome),
     h("span.grow", worded(said.filter(Boolean).join(" "))),
     h("a.button", { href: link(["episode", id, "end"]) }, t("Open the episode")),
   );

@@ -39,7 +39,7 @@ export class Viewer {
     this.screen = new Screen(this.#frames, t("The screen before this step"));
     this.#after = new Screen(this.#frames, t("The screen after this step"));
     // This mark is about the episode, and singles none out.
-    this.#sharedMark = episode.outcome !== "finished" && `the episode ended as ${episode.outcome}`;
+    this.#sharedMark = `the episode ended as ${episode.outcome}`;
     this.#filmstrip = new Filmstrip(this.#steps, this.#frames, this.#isFlagged, (index) => this.#go(index));
     const modes = { before: t("Before"), after: t("After"), both: t("Both") };
     this.modes = segments(t("Screen"), modes, this.#mode, (mode) => this.#go(this.#index, mode));
@@ -139,12 +139,11 @@ export class Viewer {
     const { outcome, origin, length, seconds, created, planner, answer, end } = this.#episode;
     const tokens = tokensOf(this.#steps);
     const facts = [t(origin), t("{0} step|{0} steps", length), duration(seconds), date(created), planner];
-    const unproved = origin === "agent" && outcome === "finished" && !end.evidence;
     const verdict = [answer && t("Answer: {0}", answer), end.evidence && t("Verified: {0}.", end.evidence), end.reason];
     const said = verdict.filter(Boolean).join(" ");
     return [
-      h(".row.facts", badge(unproved ? "unverified" : outcome), [...facts, tokens && t("Tokens: {0}", tokens)].filter(Boolean).join(" · ")),
-      said && h(`p.verdict.${toneOf(unproved ? "unverified" : outcome)}`, said),
+      h(".row.facts", badge(outcome), [...facts, tokens && t("Tokens: {0}", tokens)].filter(Boolean).join(" · ")),
+      said && h(`p.verdict.${toneOf(outcome)}`, said),
     ];
   }
 
