@@ -229,7 +229,7 @@ def test_a_copy_written_another_way_adds_nothing(source, tmp_path, imported, lib
         if path.suffix == ".jsonl":
             path.write_bytes(rewrite([json.loads(line) for line in path.read_text().splitlines()]).encode())
         elif path.suffix == ".md":
-            path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+            path.write_bytes(path.read_text().replace("\n", "\r\n").encode("utf-8-sig"))
         path.rename(path.with_suffix(path.suffix.upper()))
     again, problems = imported(copy)
     assert [episode.id for episode in again] == [episode.id for episode in first]

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from pcagent.core.geometry import Box, Point
+from pcagent.core.screen import Observation, Window
 from pcagent.grounding.grounder import Grounder
 from pcagent.grounding.patches import PatchSource
 from pcagent.grounding.picture import Picture
@@ -87,3 +88,18 @@ def test_a_demonstrated_spot_is_found_elsewhere_and_at_another_scale(scale):
 def test_a_spot_that_is_gone_has_a_twin_or_was_blank_is_not_guessed(shown_at, now):
     hint = Hint(Point(*shown_at), frame=icons((100, 100)))
     assert not isinstance(Grounder(Picture(icons(*now)), [PatchSource()], Verifier()).locate("it", hint), Found)
+
+
+@pytest.mark.parametrize(
+    ("window", "corners", "point"),
+    [
+        (Box.at(100, 50, 450, 300), [(105, 55)], (400, 250)),
+        (Box.at(100, 50, 480, 300), [(105, 55)], None),
+        (Box.at(100, 50, 450, 300), [(105, 55), (390, 240)], None),
+    ],
+)
+def test_a_blank_spot_goes_with_its_window_if_that_is_the_same(monkeypatch, window, corners, point):
+    scene = Picture(frame := icons(*corners))
+    monkeypatch.setattr(scene, "observe", lambda: Observation(frame, 0, Window("Note", "notepad", window)))
+    hint = Hint(Point(300, 200), frame=icons((5, 5)), window=Box(0, 0, 450, 300))
+    assert getattr(Grounder(scene, [PatchSource()], Verifier()).locate("it", hint), "point", None) == point

@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import shutil
 import stat
@@ -46,6 +47,7 @@ def test_a_copy_of_the_folder_is_the_same_episode(library, tmp_path):
     assert not any(str(tmp_path).encode() in path.read_bytes() for path in copy.folder.glob("*.json*"))
 
 
+@pytest.mark.skipif(os.name == "nt", reason="There, files inherit their rights")
 def test_everything_is_owner_only(library):
     episode = episode_of(library, "Task", Type("a"))
     write_page(episode)

@@ -32,7 +32,8 @@ def test_a_packed_episode_opens_whole_in_another_library_and_only_once(episode, 
     copy = Episode(folder)
     assert (copy.task, copy.steps, copy.end) == ("Corrected", episode.steps, episode.end)
     assert [copy.frames[n].tobytes() for n in (1, 2, 3)] == [episode.frames[n].tobytes() for n in (1, 2, 3)]
-    assert {path.stat().st_mode & 0o077 for path in (packed, folder, *folder.rglob("*"))} == {0}
+    if os.name == "posix":
+        assert {path.stat().st_mode & 0o077 for path in (packed, folder, *folder.rglob("*"))} == {0}
 
 
 def listed(name, data):

@@ -125,7 +125,7 @@ class Command:
         assert text in self.output, self.output
 
     def status(self):
-        return self.process.wait(600)
+        return self.process.wait(2 * PATIENCE)
 
 
 @contextmanager

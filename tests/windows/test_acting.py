@@ -126,10 +126,11 @@ def test_a_dialog_is_reported_as_one(desktop, notepad):
     assert desktop.observe().window.id == notepad.id
 
 
-def test_with_no_ui_automation_a_target_is_found_by_ocr(notepad, tmp_path):
-    with started(tmp_path, "act", "click element: the Edit menu", 'click element: "Time/Date"') as act:
+def test_with_no_ui_automation_a_target_is_found_by_ocr(desktop, notepad, tmp_path):
+    desktop.perform(Type("hello"))
+    with started(tmp_path, "act", "click element: the Edit menu", 'click element: "Select all"') as act:
         assert act.status() == 0, act.output
-    eventually(lambda: ":" in notepad.text)
+    eventually(lambda: notepad.selection == (0, 5))
 
 
 def test_the_watch_hears_the_person_and_not_the_agent(desktop, notepad, person):

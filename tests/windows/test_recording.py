@@ -1,5 +1,5 @@
 import json
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 from pcagent.core.action_text import format_action
 from pcagent.core.actions import Type
@@ -63,7 +63,9 @@ def test_text_that_comes_with_no_keys_is_recorded(desktop, notepad, person, libr
 
 
 def test_nothing_is_kept_of_a_password_or_a_pause(person, library, tmp_path):
-    with closing(PadDesktop()) as desktop, recording(tmp_path, person, "--task", "Sign in"):
+    with ExitStack() as afterwards, recording(tmp_path, person, "--task", "Sign in"):
+        # Opened before, it would pass for the recorder's terminal. Closed before, Wine would not hear the hotkey.
+        desktop = afterwards.enter_context(closing(PadDesktop()))
         person.click(desktop.field("password text"))
         person.type("qzqzq")
         person.click(desktop.field("text"))
@@ -87,17 +89,17 @@ def test_an_excluded_program_leaves_no_keys_and_no_pixels(notepad, person, libra
 
 
 def test_a_demonstration_in_notepad_is_followed_with_new_text(desktop, person, library, tmp_path):
-    def where(word):
+    def where(*readings):
         desktop.settle()
         words = (each for line in Reader().read(desktop.observe().frame) for each in line.words)
-        return next(each.box.centre for each in words if each.text == word)
+        return next(each.box.centre for each in words if each.text in readings)
 
     task = 'Write "Buy milk" in the note and save it'
     with closing(Notepad(tmp_path / "note.txt", desktop)) as notepad, recording(tmp_path, person, "--task", task):
         person.click(notepad.page.centre)
         person.type("Buy milk")
         person.do("sleep 1")
-        person.click(where("File"))
+        person.click(where("File", "Eile"))  # The F is underlined.
         person.click(where("Save"))
         eventually(lambda: notepad.path.read_text(encoding="utf-8-sig") == "Buy milk")
         person.do("sleep 1")

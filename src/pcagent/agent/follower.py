@@ -127,7 +127,8 @@ class Follower:
         if isinstance(step.action, Read):
             return Hint(point, element)
         if not (shown and shown.caption and slots.values):
-            return Hint(point, element, self._demonstration.frame(step.view))
+            window = step.view.window.box if step.view and step.view.window else None
+            return Hint(point, element, self._demonstration.frame(step.view), window=window)
         # Among named twins, the picture would pick the one beside the demonstration's value, not the new one.
         if not pixels_only or self.casting.is_renamed(step, history):
             return Hint(point, element)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from PIL.Image import Image
 
 from pcagent.core.geometry import Box, Point
+from pcagent.core.screen import Observation
 from pcagent.desktop.pixels_only import is_pixels_only
 from pcagent.grounding.results import Candidate, Hint, NotFound, Search
 from pcagent.vision.likeness import changed_share
@@ -26,6 +27,8 @@ class PatchSource:
             found = _by_a_landmark(hint, hint.frame, screen)
         if found:
             yield Candidate(found[0], evidence=f"it looks {found[1]:.0%} as it did in the demonstration")
+        elif point := _on_a_blank_page(hint, hint.frame, search.seen):
+            yield Candidate(point, evidence="the window looks as it did in the demonstration, and is as blank there")
         else:
             yield NotFound("absent", "No one place looks as it did in the demonstration.")
 
@@ -59,3 +62,22 @@ def _by_a_landmark(hint: Hint, shown: Image, screen: Image) -> tuple[Point, floa
             if same and Box(0, 0, *screen.size).contains(point):
                 return point, likeness
     return None
+
+
+def _on_a_blank_page(hint: Hint, shown: Image, seen: Observation) -> Point | None:
+    """A click that only takes the keyboard, in a program that reports nothing, has just its window to be known by."""
+    then, now = hint.window, None if seen.window is None or is_pixels_only(seen.window) else seen.window.box
+    if hint.element or not (then and now and then.contains(hint.point)):
+        return None
+    point = Point(now.left + hint.point.x - then.left, now.top + hint.point.y - then.top)
+    colours = [
+        picture.crop(Box(*at, *at).grown(_NEAR)).getcolors(1)
+        for picture, at in ((shown, hint.point), (seen.frame, point))
+    ]
+    is_blank = colours[0] and colours[0] == colours[1]
+    fits = (then.width, then.height) == (now.width, now.height)
+    return (
+        point
+        if is_blank and fits and changed_share(shown.crop(then), seen.frame.crop(now)) <= _LANDMARK_CHANGED
+        else None
+    )

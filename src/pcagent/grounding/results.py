@@ -6,7 +6,7 @@ from typing import Literal
 
 from PIL.Image import Image
 
-from pcagent.core.geometry import Point, Size
+from pcagent.core.geometry import Box, Point, Size
 from pcagent.core.screen import Element, Observation
 from pcagent.core.steps import Attempt
 from pcagent.desktop.protocols import Scene
@@ -22,6 +22,7 @@ class Hint:
     element: Element | None = None
     frame: Image | None = None
     alone: bool = False  # What stands round the element must not decide among twins of it.
+    window: Box | None = None  # Where the window in front was.
 
 
 class Search:

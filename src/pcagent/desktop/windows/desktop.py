@@ -1,6 +1,7 @@
 """The Windows desktop as a `Desktop`."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Mapping
 
 from pcagent.core.actions import Action, Click, Drag, Keys, Scroll, Type, Wait, points_of, targets_of
@@ -8,6 +9,7 @@ from pcagent.core.errors import ActionError, DesktopError
 from pcagent.core.geometry import Box, Point, Size
 from pcagent.core.screen import Element, Observation, Window
 from pcagent.core.waiting import wait_for
+from pcagent.desktop.pointing import DRAG_MOVES
 from pcagent.desktop.protocols import QUIET_SECONDS, SETTLE_SECONDS, WAIT_SECONDS, Watch
 from pcagent.desktop.windows import access, injector, monitors, stack
 from pcagent.desktop.windows.accessibility import Accessibility, Stage
@@ -27,6 +29,7 @@ class WindowsDesktop:
         access.require_screen()
         monitors.use_physical_pixels()
         self._screen, self.accessibility = Screen(), Accessibility()
+        self._visited = deque[Point](maxlen=4 * DRAG_MOVES)
         self._watch: WindowsWatch | None = None
 
     def observe(self) -> Observation:
@@ -52,7 +55,9 @@ class WindowsDesktop:
             case Wait():
                 time.sleep(WAIT_SECONDS)
             case Click() | Drag() | Scroll():
-                injector.play(pointer_gesture(action))
+                gesture = list(pointer_gesture(action))
+                self._visited.extend(event for event in gesture if isinstance(event, Point))
+                injector.play(gesture)
 
     def settle(self, seconds: float = SETTLE_SECONDS, quiet: float = QUIET_SECONDS) -> bool:
         return self._screen.settle(seconds, quiet, stack.catch_up)
@@ -100,7 +105,7 @@ class WindowsDesktop:
         self.settle()
 
     def watch(self, chords: Mapping[tuple[str, ...], Callable[[], None]], touched: Callable[[], None]) -> Watch:
-        self._watch = WindowsWatch(chords, touched)
+        self._watch = WindowsWatch(self._visited, chords, touched)
         return self._watch
 
     def close(self) -> None:
