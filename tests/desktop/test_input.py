@@ -76,15 +76,6 @@ def test_the_clipboard_is_left_alone(editor):
     assert editor.run("xclip", "-o", "-selection", "clipboard", capture_output=True).stdout == b"copied"
 
 
-def test_two_thousand_characters_with_three_hundred_distinct_chinese_ones(editor):
-    chance = random.Random(2)
-    chinese = [chr(0x4E00 + 7 * index) for index in range(300)]
-    characters = chinese + chance.choices(chinese, k=300) + chance.choices("abcXYZ <>&ü1\n", k=1400)
-    chance.shuffle(characters)
-    editor.desktop.perform(Type("".join(characters)))
-    assert editor.saved_text() == "".join(characters)
-
-
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 @pytest.mark.parametrize(
     "action", ["ctrl+shift+drag from (300, 300) to (700, 500)", "hotkey (ctrl, shift, left) x1000"]
@@ -123,3 +114,13 @@ def test_keys_do_not_overtake_a_click_that_a_slow_window_manager_holds(editor):
     editor.desktop.perform(Type("x"))
     waking.join()
     assert editor.saved_text() == "xfirst"
+
+
+# Last, since the window manager then spends many seconds on the keymap's changes.
+def test_two_thousand_characters_with_three_hundred_distinct_chinese_ones(editor):
+    chance = random.Random(2)
+    chinese = [chr(0x4E00 + 7 * index) for index in range(300)]
+    characters = chinese + chance.choices(chinese, k=300) + chance.choices("abcXYZ <>&ü1\n", k=1400)
+    chance.shuffle(characters)
+    editor.desktop.perform(Type("".join(characters)))
+    assert editor.saved_text() == "".join(characters)

@@ -8,9 +8,11 @@ from tests.support.bench import eventually, pcagent
 from tests.support.recording import recording
 
 
-def test_after_sigkill_every_action_older_than_a_second_is_there(editor):
+def test_after_sigkill_every_action_older_than_a_second_is_there(editor, library):
     with recording(editor, "--task", "Write") as session:
-        editor.xdotool("mousemove 300 300 click 1 key w o r d")
+        editor.xdotool("mousemove 300 300 click 1")
+        eventually(lambda: list(library.folder.glob("*/frames/0*.webp")))  # A busy machine encodes for longer.
+        editor.xdotool("key w o r d")
         time.sleep(1)
         session.stop(signal.SIGKILL)
     episode = session.episode

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
+from pcagent.agent.demonstration import Demonstration
 from pcagent.api import annotating, running
 from pcagent.api.desktops import SandboxOptions, Say
 from pcagent.api.orders import Orders
@@ -87,11 +88,13 @@ def run_demo(out: Path, say: Say) -> DemoResult:
         for result in annotating.annotate([demonstration.id], no_models, annotating.plan_for(no_models), 1, say):
             say(result.summary)
         demonstration = Episode(demonstration.folder)
-        runs, orders = [], Orders(demonstration.id)
+        runs, orders, studied = [], Orders(demonstration.id), Demonstration(demonstration)
         for number, winner in enumerate(FOLLOWED, 1):
             say(f"\n[3/3] The agent makes poster {number} of {len(FOLLOWED)}: {winner.task}")
             sandbox = SandboxOptions(FOLLOWED_ON, ["impress"], files)
-            episode = running.run(winner.task, orders, no_models, Person(orders, no_models, say), sandbox)
+            episode = running.run(
+                winner.task, orders, no_models, Person(orders, no_models, say), sandbox, studied=studied
+            )
             poster = files / f"{winner.name}.pptx"
             right = poster.exists() and _lines_in(poster) == winner.lines
             say("The saved file holds the right text." if right else f"That went wrong. {episode.end.reason or ''}")

@@ -36,12 +36,13 @@ class Assignment:
 class Planning:
     """For one task, or for many rows: the task may hold marks, which `assign` is told how to fill."""
 
-    def __init__(self, task: str, orders: Orders, settings: Settings) -> None:
+    def __init__(self, task: str, orders: Orders, settings: Settings, studied: Demonstration | None = None) -> None:
+        """`studied` is the demonstration that the orders name, if an earlier run has it open."""
         if not task.strip():
             raise UserError("The task is empty.", 'Say what to do: pcagent run "…"')
         self._task, self._orders, self._corrections = task, orders, Corrections.parse(orders.binds)
         self.model = model_planner(settings)
-        self.demonstration, self._values = (None, None) if orders.fresh else self._choose()
+        self.demonstration, self._values = (None, None) if orders.fresh else self._choose(studied)
         if not self.model and not self.demonstration:
             raise UserError("There is nothing to plan with.", _NO_PLANNER)
 
@@ -72,10 +73,10 @@ class Planning:
         guide = Guide(shown.task, [same.action(step) for step in shown.steps])
         return Assignment(task, Guided(self.model, guide), expected, shown)
 
-    def _choose(self) -> tuple[Demonstration | None, Mapping[str, str] | None]:
+    def _choose(self, studied: Demonstration | None) -> tuple[Demonstration | None, Mapping[str, str] | None]:
         """With no values, the demonstration does not fit, and can only guide the model."""
         if like := self._orders.like:
-            candidates = iter([(Demonstration(library().find(like)), True)])
+            candidates = iter([(studied or Demonstration(library().find(like)), True)])
         else:
             candidates = closest(library(), self._task)
         nearest: tuple[Demonstration, Misfit] | None = None

@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Callable, Iterator
 
+from pcagent.agent.demonstration import Demonstration
 from pcagent.agent.evidence import Examiner
 from pcagent.agent.hands import Hands
 from pcagent.agent.loop import Budget, Run
@@ -75,9 +76,10 @@ def run(
     sandbox: SandboxOptions | None = None,
     resumes: Episode | None = None,
     begun: Callable[[str], None] = lambda id: None,
+    studied: Demonstration | None = None,
 ) -> Episode:
     check_desktop(orders, settings, sandbox)
-    runner, assignment = Runner(orders, settings), assign(task, orders, settings, resumes)
+    runner, assignment = Runner(orders, settings), assign(task, orders, settings, resumes, studied)
     announce(assignment, person)
     with seat(sandbox, person.say, settings) as place, person.attending(place) as supervisor:
         episode = runner.attempt(assignment, place, supervisor, person.say, resumes, begun)
@@ -102,9 +104,11 @@ def check_desktop(orders: Orders, settings: Settings, sandbox: SandboxOptions | 
         )
 
 
-def assign(task: str, orders: Orders, settings: Settings, resumes: Episode | None = None) -> Assignment:
+def assign(
+    task: str, orders: Orders, settings: Settings, resumes: Episode | None = None, studied: Demonstration | None = None
+) -> Assignment:
     if resumes is None:
-        return Planning(task, orders, settings).assign()
+        return Planning(task, orders, settings, studied).assign()
     like = None if orders.fresh else orders.like or resumes.header.demonstration
     planning = Planning(task, orders.following(like), settings)
     unsure = resumes.step_count > 0 and (resumes.end.torn or resumes.end.outcome == "interrupted")

@@ -27,6 +27,8 @@ T = TypeVar("T")
 
 # The first key may open an editor, as on a selected shape in Impress, which then garbles keys that came with it.
 _AFTER_FIRST_KEY = 0.5, 0.03
+# After a long Chinese text, Openbox spends over ten seconds on the keymap's changes before it passes a click on.
+_HELD_CLICK_SECONDS = 60
 _ANY_BUTTON = X.Button1Mask | X.Button2Mask | X.Button3Mask | X.Button4Mask | X.Button5Mask
 
 
@@ -145,7 +147,7 @@ class X11Desktop:
                 else:
                     self._injector.send(gesture)
                 # The window manager sees a click first, and freezes the pointer meanwhile. Keys would overtake it.
-                wait_for(lambda: interrupted.is_set() or self._buttons_are_up(), SETTLE_SECONDS, interval=0.005)
+                wait_for(lambda: interrupted.is_set() or self._buttons_are_up(), _HELD_CLICK_SECONDS, interval=0.005)
 
     def _buttons_are_up(self) -> bool:
         return not self._root.query_pointer().mask & _ANY_BUTTON
