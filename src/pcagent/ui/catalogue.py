@@ -3,6 +3,7 @@
 import functools
 import io
 import os
+import threading
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +21,7 @@ THUMBNAIL = 320, 320
 
 _Stamp = tuple[tuple[str, int, int], ...]
 _known: dict[Path, tuple[_Stamp, Json]] = {}
+_one_reader = threading.Lock()  # The first request arrives while the server is still reading ahead.
 
 
 def summaries(limit: int | None = None) -> tuple[int, list[Json]]:
@@ -31,9 +33,10 @@ def summaries(limit: int | None = None) -> tuple[int, list[Json]]:
 
 
 def summary(folder: Path) -> Json:
-    stamp, known = _stamp(folder), _known.get(folder)
-    if known is None or known[0] != stamp or known[1].get("outcome") == "running":
-        _known[folder] = known = stamp, _summarise(folder)
+    with _one_reader:
+        stamp, known = _stamp(folder), _known.get(folder)
+        if known is None or known[0] != stamp or known[1].get("outcome") == "running":
+            _known[folder] = known = stamp, _summarise(folder)
     return known[1]
 
 
