@@ -81,6 +81,14 @@ def test_a_row_that_was_killed_is_flagged_and_not_sent_twice(registry, tmp_path)
     assert "--redo 1" in again.stderr
 
 
+def test_a_row_that_cannot_be_run_fails_with_its_reason_when_it_is_redone_too(registry, tmp_path):
+    text = "name,email,proof\nBo,b@x.org,T-0001\nCy,c@x.org,\n"
+    result = pcagent(*command(registry, tmp_path / "in.csv", text, "--expect", "text:{proof}", "--redo", "2"))
+    done, refused = json.loads(result.stdout)
+    assert (done["outcome"], refused["outcome"], registry.entries) == ("finished", "failed", [("Bo", "b@x.org")])
+    assert "--expect is empty" in refused["reason"]
+
+
 def test_a_model_gets_past_a_pop_up_and_a_renamed_button_and_hands_back(registry, model):
     registry.nagging, registry.button = True, "Sign up"
     model.plan("click element: the OK button", "click element: the Sign up button")

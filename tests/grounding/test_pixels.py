@@ -7,14 +7,16 @@ from PIL import Image, ImageDraw, ImageFont
 
 from pcagent.core.geometry import Box, Point
 from pcagent.core.screen import Observation, Window
+from pcagent.grounding.accessibility import AccessibilitySource
 from pcagent.grounding.grounder import Grounder
 from pcagent.grounding.patches import PatchSource
 from pcagent.grounding.picture import Picture
 from pcagent.grounding.reading import ReadingSource
-from pcagent.grounding.results import Found, Hint
+from pcagent.grounding.results import NOTHING_FITS, Found, Hint
 from pcagent.grounding.verify import Verifier
 from pcagent.vision import ocr
 from tests.support.bench import pcagent
+from tests.support.samples import element
 
 LABELS = {
     "Don't Save": (40, 200),
@@ -46,6 +48,19 @@ def test_text_in_a_picture(description, label):
     result = Grounder(Picture(drawn(LABELS)), [ReadingSource()], Verifier()).locate(description)
     assert isinstance(result, Found) == (label is not None)
     assert label is None or Box.at(*LABELS[label], 9 * len(label), 22).contains(result.point)
+
+
+def test_a_refusal_has_each_source_s_nearest_names_and_says_the_rest_once():
+    class Reported(Picture):
+        def elements(self, blocked=False):
+            return [
+                element("push button", "Export to PNG", at=(600, 10)),
+                element("canvas", at=(0, 0), size=(520, 260)),
+            ]
+
+    scene = Reported(drawn({"Export to SVG": (40, 60)}).crop((0, 0, 700, 260)))
+    reason = Grounder(scene, [AccessibilitySource(), ReadingSource()], Verifier()).locate('"Export to PDF"').reason
+    assert [reason.count(text) for text in (NOTHING_FITS, "Export to PNG", "Export to SVG")] == [1, 1, 1]
 
 
 def test_locate_in_a_file(tmp_path):

@@ -13,7 +13,7 @@ from pcagent.grounding.layout import in_reading_order, innermost
 from pcagent.grounding.names import Fit, fit, is_of_kind
 from pcagent.grounding.places import Known, furthest, narrow
 from pcagent.grounding.remarks import is_in_state
-from pcagent.grounding.results import NotFound
+from pcagent.grounding.results import NOTHING_FITS, NotFound
 from pcagent.grounding.tables import crossing
 from pcagent.grounding.vocabulary import ALIASES, AREA, DIALOGS, KINDS, MENU_ITEMS, ORDINALS, PASSIVE
 
@@ -47,7 +47,7 @@ def choose(
         if isinstance(result, Element) or result.verdict == "ambiguous":
             return result
         refusals.append(result)
-    refusal = refusals[0] if refusals else NotFound("absent", "Nothing on the screen fits that description.")
+    refusal = refusals[0] if refusals else NotFound("absent", NOTHING_FITS)
     if refusal.verdict == "absent":
         return replace(refusal, reason=refusal.reason + _nearest(description, elements))
     return refusal

@@ -9,7 +9,7 @@ from pcagent.core.geometry import Box, Point
 from pcagent.core.screen import Element
 from pcagent.core.steps import Attempt
 from pcagent.desktop.protocols import Scene
-from pcagent.grounding.results import Candidate, Found, Hint, NotFound, Search
+from pcagent.grounding.results import NOTHING_FITS, Candidate, Found, Hint, NotFound, Search
 from pcagent.grounding.verify import Verifier
 
 MAX_CHECKS_A_SOURCE = 6
@@ -63,10 +63,8 @@ class Grounder:
                 if result.verdict == "unusable":  # It has been found, and no other source can make it clickable.
                     break
         telling = next((refusal for refusal in refusals if refusal.verdict != "absent"), NotFound("absent", ""))
-        reasons = " ".join(dict.fromkeys(refusal.reason for refusal in refusals))
-        return replace(
-            telling, reason=reasons or "Nothing on the screen fits that description.", attempts=tuple(attempts)
-        )
+        said = (part.strip() for refusal in refusals for part in refusal.reason.partition(NOTHING_FITS) if part)
+        return replace(telling, reason=" ".join(dict.fromkeys(said)) or NOTHING_FITS, attempts=tuple(attempts))
 
     def _try(self, source: Source, search: Search, attempts: list[Attempt]) -> Found | NotFound | None:
         rejection, limit = None, len(attempts) + MAX_CHECKS_A_SOURCE

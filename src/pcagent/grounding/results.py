@@ -13,6 +13,8 @@ from pcagent.desktop.protocols import Scene
 from pcagent.grounding.description import Description
 from pcagent.grounding.parts import part_of
 
+NOTHING_FITS = "Nothing on the screen fits that description."
+
 
 @dataclass(frozen=True)
 class Hint:
