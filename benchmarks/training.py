@@ -1,13 +1,14 @@
 """Three epochs of `pcagent train` on a CPU, against a plain SFTTrainer on the same samples.
 
-    python -m benchmarks.training [--defaults]
+    python -m benchmarks.training [--episodes N] [--defaults]
 
-One made-up episode of ten steps, each with a different 1920x1080 screen. Each side is a fresh process, timed from start
-to saved adapter. They share the model, LoRA layers, precision, batches and schedule. The baseline is spared the export,
-and TRL's slow defaults are switched off for it: image splitting, padding, and activation checkpointing.
+Made-up episodes of ten steps, each step with a different 1920x1080 screen. Each side is a fresh process, timed from
+start to saved adapter. They share the model, LoRA layers, precision, batches and schedule. The baseline is spared the
+export, and TRL's slow defaults are switched off for it: image splitting, padding, and activation checkpointing.
 With --defaults the last two stay on.
 """
 
+import argparse
 import json
 import os
 import resource
@@ -83,21 +84,22 @@ def timed(*command):
     return time.monotonic() - wall, cpu() - used
 
 
-def main(folder, flags):
+def main(folder, episodes, flags):
     from pcagent.models.weights import load_model
 
     os.environ["PCAGENT_HOME"] = str(folder / "home")
-    steps = []
-    for number, (action, thought) in enumerate(STEPS.items()):
-        frame = screen((thought, 100, 80 * number), size=(1920, 1080))
-        targets = (TARGETS[number],) if number in TARGETS else ()
-        steps.append((action, {"thought": thought, "targets": targets, "frame": frame}))
-    recorded(library(), TASK, *steps)
+    for episode in range(episodes):
+        steps = []
+        for number, (action, thought) in enumerate(STEPS.items()):
+            frame = screen((thought, 100 + 10 * episode, 80 * number), size=(1920, 1080))
+            targets = (TARGETS[number],) if number in TARGETS else ()
+            steps.append((action, {"thought": thought, "targets": targets, "frame": frame}))
+        recorded(library(), TASK, *steps)
     style = Options().recipe((), ON_CPU).style
     card, _ = export((), Export("trl", style), folder / "data", print)
     load_model(ON_CPU.base, "auto")  # Neither side pays for the download.
 
-    ours = timed(*PCAGENT, "train", "--out", folder / "ours")
+    ours = timed(*PCAGENT, "train", "--out", folder / "ours", "--validation", "0")
     theirs = timed(sys.executable, "-m", "benchmarks.training", "--plain", folder / "data", folder / "plain", *flags)
 
     history = json.loads((folder / "plain/trainer_state.json").read_bytes())["log_history"]
@@ -117,5 +119,9 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["--plain"]:
         plain(*sys.argv[2:])
     else:
+        parser = argparse.ArgumentParser("python -m benchmarks.training", description=__doc__)
+        parser.add_argument("--episodes", type=int, default=1, metavar="N")
+        parser.add_argument("--defaults", action="store_true")
+        given = parser.parse_args()
         with tempfile.TemporaryDirectory() as scratch:
-            main(Path(scratch), sys.argv[1:])
+            main(Path(scratch), given.episodes, ["--defaults"] * given.defaults)
