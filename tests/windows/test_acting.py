@@ -122,6 +122,7 @@ def test_a_dialog_is_reported_as_one(desktop, notepad):
     dialog = eventually(lambda: (window := desktop.observe().window).dialog and window)
     assert (dialog.title, dialog.pid) == ("Find", notepad.window.pid)
     assert desktop.window_at(dialog.box.centre).id == dialog.id
+    desktop.settle()  # While the dialog is still opening, it takes the focus back.
     desktop.activate(notepad.window)
     assert desktop.observe().window.id == notepad.id
 
