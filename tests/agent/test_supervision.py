@@ -11,6 +11,7 @@ from pcagent.api import running
 from pcagent.api.orders import Orders
 from pcagent.api.person import Person
 from pcagent.api.settings import Settings
+from pcagent.core.actions import Finish, Keys
 from pcagent.core.errors import UserError
 from pcagent.models import endpoint
 from tests.support.bench import PCAGENT, eventually
@@ -101,6 +102,22 @@ def test_the_planner_hears_what_its_action_did_and_may_take_back_its_finish(edit
     assert "Another dialog has come to the front" in model.said(2)
     assert "The dialog has closed" in model.said(3)
     assert editor.saved_text() == "forgotten"
+
+
+def test_keys_meant_for_one_dialog_do_not_go_to_the_next(editor, model, run):
+    def replace_the_dialog(_):
+        editor.xdotool("key Escape")
+        eventually(lambda: not editor.desktop.observe().window.dialog)
+        editor.xdotool("key ctrl+shift+s")
+        eventually(lambda: editor.desktop.observe().window.dialog)
+        return "Action: type text: stale"
+
+    model.plan("hotkey (ctrl, o)")
+    model.replies.append(replace_the_dialog)
+    model.plan("press key: esc", "finish")
+    episode = run(editor, "Write")
+    assert [step.action for step in episode.steps] == [Keys(("ctrl", "o")), Keys(("esc",)), Finish()]
+    assert 'Meanwhile the window "Save As" has come to the front' in model.said(2)
 
 
 def test_only_what_the_run_brought_about_is_evidence(editor, model, run, monkeypatch):

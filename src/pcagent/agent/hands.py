@@ -54,7 +54,7 @@ class Hands:
             return NotFound("absent", decision.obstacle)
         if goes_to_active_window(action) or isinstance(action, Finish):
             now = self._desktop.observe().window
-            if window and now and (window.application, window.dialog) != (now.application, now.dialog):
+            if window and now and _recipient(window) != _recipient(now):
                 return NotFound("absent", f'Meanwhile the window "{now.title}" has come to the front.')
         named = hastily and decision.hints and all(hint.element and hint.element.caption for hint in decision.hints)
         glance = self._glance_at_pixels if is_pixels_only(window) else self._glance
@@ -99,3 +99,8 @@ class Hands:
             known = ", ".join([*values, *self._secrets]) or "none"
             return NotFound("absent", f"There is no value named {name}. The names are: {known}.")
         return Prepared(grounded, Type(values[name]))
+
+
+def _recipient(window: Window) -> tuple[str, int | None]:
+    """Who gets the keys. Each dialog counts by itself: Enter for one would answer the question that follows it."""
+    return window.application, window.id if window.dialog else None
