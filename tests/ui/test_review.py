@@ -161,6 +161,7 @@ def test_the_library_is_searched_filtered_and_summed_up(page, server, library):
     expect(page.locator(".card h2")).to_have_text(["Note 7"])
     page.get_by_role("searchbox").fill("ADA poster")
     page.get_by_role("link", name="Show all").click()
+    expect(page.get_by_role("searchbox")).to_be_empty()
     page.get_by_label("Any annotation").select_option("rules")
     expect(page.locator(".card h2")).to_have_text(["Poster for Ada"])
     expect(page.locator(".bars li")).to_have_text(["click50%", "type50%"])
