@@ -110,6 +110,18 @@ def test_a_model_without_the_short_cuts_learns_the_same(stand_in, demonstrate, t
     assert train((), tmp_path / "plain", Options(stand_in), print).losses == pytest.approx(fast.losses, rel=0.01)
 
 
+def test_bfloat16_learns_the_same_without_casting_the_adapters_inputs(stand_in, demonstrate, tmp_path, monkeypatch):
+    import torch
+
+    for module in ("trainer", "tuning"):
+        monkeypatch.setattr(f"pcagent.training.{module}.best_dtype", lambda: torch.bfloat16)
+    demonstrate("Ada", "Bob")
+    options = Options(stand_in, epochs=2, validation=0.5)
+    spared = train((), tmp_path / "spared", options, print)
+    monkeypatch.delattr("pcagent.training.trainer.PlannerTrainer.train")
+    assert train((), tmp_path / "cast", options, print) == spared
+
+
 def test_an_interrupted_run_resumes_to_the_same_weights(stand_in, demonstrate, tmp_path, monkeypatch):
     monkeypatch.setattr("pcagent.training.trainer.FEWEST_UPDATES_BETWEEN", 3)
     episodes, options, out = demonstrate("Ada", "Bob"), Options(stand_in, validation=0.5), tmp_path / "out"

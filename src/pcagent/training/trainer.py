@@ -12,6 +12,7 @@ import torch
 from accelerate import PartialState
 from datasets import Dataset
 from peft import LoraConfig
+from peft.helpers import disable_input_dtype_casting
 from transformers import PreTrainedModel, PrinterCallback, ProcessorMixin, TrainerCallback, TrainerControl, TrainerState
 from trl import SFTConfig, SFTTrainer
 
@@ -20,6 +21,7 @@ from pcagent.training.record import Recipe
 from pcagent.training.samples import Inputs, Sample
 
 RANK = 16
+UPDATES_PER_WARMUP = 30
 CHECKPOINTS, FEWEST_UPDATES_BETWEEN = 20, 20
 IGNORED = -100  # The label of a token that is not learnt.
 
@@ -54,6 +56,11 @@ class PlannerTrainer(SFTTrainer):  # type: ignore[misc]
         logging.getLogger("transformers.trainer_utils").setLevel(logging.ERROR)
         self.remove_callback(PrinterCallback)
         self.add_callback(_NoLastCheckpoint())
+
+    def train(self, *args: Any, **options: Any) -> Any:
+        """PEFT would copy each layer's input to the adapter's float32, only for autocast to copy it back."""
+        with disable_input_dtype_casting(self.model, active=not has_gpu()):
+            return super().train(*args, **options)
 
     def compute_loss(
         self, model: torch.nn.Module, inputs: Inputs, return_outputs: bool = False, num_items_in_batch: Any = None
@@ -100,7 +107,7 @@ def configuration(recipe: Recipe, samples: int, validates: bool, checkpoints: Pa
         str(checkpoints),
         num_train_epochs=recipe.epochs,
         learning_rate=recipe.learning_rate,
-        warmup_steps=updates // 30,
+        warmup_steps=updates // UPDATES_PER_WARMUP,
         per_device_train_batch_size=1,
         per_device_eval_batch_size=1,
         gradient_accumulation_steps=turns,
