@@ -48,13 +48,15 @@ def plain(data, out, *flags):
     from trl import SFTConfig, SFTTrainer
 
     from pcagent.models.weights import best_dtype, load_model, load_processor
-    from pcagent.training.trainer import lora
+    from pcagent.training.trainer import UPDATES_PER_WARMUP, lora
 
     model = load_model(ON_CPU.base, best_dtype())
+    samples = load_dataset(data, split="train", cache_dir=f"{out}-cache")
     config = SFTConfig(
         out,
         num_train_epochs=3,
         learning_rate=ON_CPU.learning_rate,
+        warmup_steps=3 * len(samples) // ON_CPU.batch_size // UPDATES_PER_WARMUP,
         per_device_train_batch_size=1,
         gradient_accumulation_steps=ON_CPU.batch_size,
         use_cpu=True,
@@ -66,7 +68,6 @@ def plain(data, out, *flags):
         report_to="none",
         **({} if "--defaults" in flags else {"pad_to_multiple_of": None, "activation_checkpointing": False}),
     )
-    samples = load_dataset(data, split="train", cache_dir=f"{out}-cache")
     trainer = SFTTrainer(model, config, None, samples, None, load_processor(ON_CPU.base), peft_config=lora(model))
     trainer.train()
     trainer.save_model()
