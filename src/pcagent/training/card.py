@@ -19,7 +19,7 @@ def _lines(record: Record, splits: Mapping[str, Sequence[Sample]]) -> Iterator[s
     facts = {
         "Base": literal(recipe.base),
         "Tuned": "the whole language model" if recipe.full else "a LoRA adapter on the language model",
-        "Schedule": f"{recipe.epochs:g} epochs, batches of {recipe.batch_size}, learning rate {recipe.learning_rate:g}",
+        "Schedule": f"epochs {recipe.epochs:g}, batch size {recipe.batch_size}, learning rate {recipe.learning_rate:g}",
         "Prompt": "brief" if style.brief else "full",
         "Targets": "coordinates" if style.coordinates else "descriptions",
         "Screenshots": f"scaled to fit {style.largest}",
