@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pcagent.api import exporting
+from pcagent.api import exporting, tasks
 from pcagent.api.parts import model_planner, planner_model
 from pcagent.api.settings import Settings
 from pcagent.api.training import ON_CPU, Options, train
@@ -177,7 +177,7 @@ def test_a_merged_folder_answers_like_its_adapter_and_serves_threads(stand_in, d
     assert not (out / "merged/adapter_config.json").exists()
 
 
-def test_a_served_planner_is_prompted_as_it_was_trained(stand_in, demonstrate, model, tmp_path):
+def test_a_served_planner_is_prompted_as_it_was_trained(stand_in, demonstrate, model, tmp_path, capsys):
     [episode], out = demonstrate("Ada"), tmp_path / "out"
     options = Options(stand_in, epochs=0.1, screenshot=Size(160, 160), coordinates=True)
     [*_, last] = briefings(episode, train((), out, options, print).recipe.style)
@@ -189,6 +189,9 @@ def test_a_served_planner_is_prompted_as_it_was_trained(stand_in, demonstrate, m
     assert [step.thought in model.said(0) for step in last.history] == [False, True]
     assert decide(last, **flags).action.kind == "finish"
     assert len(model.requests) == 2
+
+    tasks.evaluate([], Settings.load(**flags), tmp_path / "scores", print)
+    assert "screenshots up to 160x160" in capsys.readouterr().out
 
     (out / "pcagent.json").write_text(json.dumps({"format": 2}))
     with pytest.raises(UserError, match="newer pcagent"):

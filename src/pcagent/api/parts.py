@@ -63,6 +63,10 @@ def planner_style(settings: Settings, coordinates: bool = False) -> Style:
     return Style(parse_size(settings.screenshot, SMALLEST_SCREENSHOT), coordinates)
 
 
+def largest_screenshot(settings: Settings) -> Size:
+    return (_trained_style(settings) or planner_style(settings)).largest
+
+
 def grounder_factory(settings: Settings, model_alone: bool = False) -> Callable[[Scene], Grounder]:
     """Checks the pointing model now, before there is a desktop to wait for."""
     pointer = pointing_model(settings)

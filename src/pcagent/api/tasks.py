@@ -11,7 +11,7 @@ from pcagent.api.desktops import SMALLEST, Say
 from pcagent.api.home import home
 from pcagent.api.jobs import WorkerLost, workers_at
 from pcagent.api.orders import Orders
-from pcagent.api.parts import grounder_factory, judging_model, model_planner
+from pcagent.api.parts import grounder_factory, judging_model, largest_screenshot, model_planner
 from pcagent.api.planning import Assignment, Planning
 from pcagent.api.settings import Settings, parse_size
 from pcagent.core.actions import Action, Finish
@@ -133,7 +133,8 @@ def _planner_name(settings: Settings, demonstrations: bool) -> str:
 
 def _terms(planner: str, settings: Settings, conditions: Conditions) -> str:
     """Results are comparable where this is the same."""
-    terms = [f"dialect {settings.dialect}", f"screen {conditions.size}", f"screenshots up to {settings.screenshot}"]
+    terms = [f"dialect {settings.dialect}", f"screen {conditions.size}"]
+    terms += [f"screenshots up to {largest_screenshot(settings)}"]
     terms += [f"grounder {settings.grounder_model}"] * bool(settings.grounder_model)
     terms += [f"{conditions.max_steps} steps"] * bool(conditions.max_steps)
     return f"{planner} ({', '.join(terms)})"
