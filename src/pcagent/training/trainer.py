@@ -69,9 +69,11 @@ class PlannerTrainer(SFTTrainer):  # type: ignore[misc]
         if has_gpu() or not self._keeps_logits or self.aux_loss_enabled or return_outputs:
             return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)
         inputs = dict(inputs)
-        labels = inputs.pop("labels")[0]
-        reply = labels[labels != IGNORED]
-        logits = model(**inputs, logits_to_keep=len(reply) + 1, use_cache=False).logits[0, :-1]
+        following = inputs.pop("labels")[0, 1:]
+        # Positions, not a count: that would make a strided slice, for which torch copies the whole output matrix.
+        [positions] = torch.where(following != IGNORED)
+        reply = following[positions]
+        logits = model(**inputs, logits_to_keep=positions, use_cache=False).logits[0]
         total = torch.nn.functional.cross_entropy(logits.float(), reply, reduction="sum")
         if num_items_in_batch is None:
             return total / len(reply)
