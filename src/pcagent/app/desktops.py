@@ -32,6 +32,7 @@ class SandboxOptions:
     profile: Path | None = None
     view: bool = False
     withheld: Sequence[str] = CREDENTIALS  # Variables that its programs do not get.
+    streams: Path | None = None  # The folder for its VNC socket, if the page is to show it.
 
 
 @contextmanager
@@ -49,7 +50,7 @@ def desktop_environ(sandbox: SandboxOptions | None, say: Say) -> Iterator[Mappin
         resolve(what)
     with (
         files_folder(sandbox.files, say) as files,
-        closing(Sandbox(size, files, sandbox.profile, sandbox.view, sandbox.withheld)) as started,
+        closing(Sandbox(size, files, sandbox.profile, sandbox.view, sandbox.withheld, sandbox.streams)) as started,
     ):
         say(f"A private desktop of {size} is up on display {started.environ['DISPLAY']}.")
         for what in sandbox.open:

@@ -34,6 +34,7 @@ class Program:
 
 XVFB = Program(("Xvfb",), "xvfb")
 XEPHYR = Program(("Xephyr",), "xserver-xephyr")
+XVNC = Program(("Xtigervnc", "Xvnc"), "tigervnc-standalone-server")
 XKBCOMP = Program(("xkbcomp",), "x11-xkb-utils")
 DBUS = Program(("dbus-daemon",), "dbus-daemon at-spi2-core")
 OPENBOX = Program(("openbox",), "openbox")

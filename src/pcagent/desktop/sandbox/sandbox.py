@@ -17,7 +17,7 @@ import psutil
 from pcagent.core.errors import DesktopError
 from pcagent.core.geometry import Size
 from pcagent.core.waiting import wait_for
-from pcagent.desktop.sandbox import access, applications, dock, home, keeper, profiles
+from pcagent.desktop.sandbox import access, applications, dock, home, keeper, profiles, streaming
 from pcagent.desktop.sandbox.opening import resolve
 from pcagent.desktop.x11 import starting
 from pcagent.desktop.x11.connection import reporting_loss
@@ -40,12 +40,21 @@ _OUTSIDE = (
 
 
 class Sandbox:
-    """`environ` is the environment that puts a program on this desktop; `files` is its documents folder."""
+    """`environ` is the environment that puts a program on this desktop; `files` is its documents folder.
+
+    With `streams`, it is served over VNC, on a socket in that folder that has its display's number for a name.
+    """
 
     def __init__(
-        self, size: Size, files: Path, profile: Path | None = None, view: bool = False, withheld: Container[str] = ()
+        self,
+        size: Size,
+        files: Path,
+        profile: Path | None = None,
+        view: bool = False,
+        withheld: Container[str] = (),
+        streams: Path | None = None,
     ) -> None:
-        server = (applications.XEPHYR if view else applications.XVFB).require()
+        server = (applications.XVNC if streams else applications.XEPHYR if view else applications.XVFB).require()
         bus_daemon, window_manager = applications.DBUS.require(), applications.OPENBOX.require()
         if view and not os.environ.get("DISPLAY"):
             raise DesktopError("There is no display to show the sandbox on.", "Leave out --view, or set DISPLAY.")
@@ -66,7 +75,7 @@ class Sandbox:
             home_folder = profile.resolve() if profile else self._scratch / "home"
             home.seed(home_folder, self.files)
             self.environ = _environment(self._scratch, home_folder, withheld)
-            self._start_display(server, size, view)
+            self._start_display([server, *self._screen_flags(size, view, streams)], view)
             self._windows = stack.enter_context(closing(Windows(self.environ["DISPLAY"])))
             self._start_bus(bus_daemon)
             self.start([window_manager, "--sm-disable"])
@@ -75,6 +84,8 @@ class Sandbox:
             self._await("the dock", self._windows.managed)
             with closing(X11Desktop(self.environ)) as desktop:
                 self._await("the accessibility bus (package at-spi2-core)", desktop.elements)
+            if streams:
+                stack.enter_context(streaming.published(self._scratch, streams, self.environ["DISPLAY"]))
             if profile:
                 stack.callback(self._let_programs_save)
             self._resources = stack.pop_all()
@@ -108,22 +119,17 @@ class Sandbox:
     def close(self) -> None:
         self._resources.close()
 
-    def _start_display(self, server: str, size: Size, view: bool) -> None:
+    def _screen_flags(self, size: Size, view: bool, streams: Path | None) -> list[str]:
+        if streams:
+            return streaming.flags(size, self._scratch)
+        return ["-screen", f"{size}x24", *_VIEW_FLAGS] if view else ["-screen", "0", f"{size}x24"]
+
+    def _start_display(self, server: Sequence[str], view: bool) -> None:
         """The server picks a free display number, and lets in only this user."""
         authority = Path(self.environ["XAUTHORITY"])
         access.write_cookie(authority)
         # The number is written to descriptor 1, which is the log, once the server listens.
-        command = [
-            server,
-            "-displayfd",
-            "1",
-            "-screen",
-            *([] if view else ["0"]),
-            f"{size}x24",
-            "-auth",
-            str(authority),
-        ]
-        self.start([*command, *_X_FLAGS, *(_VIEW_FLAGS if view else ())], os.environ)
+        self.start([*server, "-displayfd", "1", "-auth", str(authority), *_X_FLAGS], os.environ)
         number = self._await("the X server", lambda: next(filter(str.isdigit, self._log().split("\n")[:-1]), None))
         self.environ["DISPLAY"] = f":{number}"
         subprocess.run([sys.executable, "-P", "-m", access.__name__], env=self.environ, check=True)
