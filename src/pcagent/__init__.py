@@ -11,6 +11,7 @@ if typing.TYPE_CHECKING:
     from pcagent.app.public.benchmarks import OSWorldAgent, WindowsAgentArenaAgent
     from pcagent.app.public.options import Model, Sandbox
     from pcagent.app.public.reading import Episode, Step, episodes
+    from pcagent.app.public.removing import Redaction, remove
     from pcagent.app.public.working import annotate, compile, record, run, teach
     from pcagent.core.errors import UserError
 else:  # Hidden from type checkers, which would take any misspelt name for one of these.
@@ -30,6 +31,7 @@ _MODULES = {
     "app.public.benchmarks": ("OSWorldAgent", "WindowsAgentArenaAgent"),
     "app.public.options": ("Model", "Sandbox"),
     "app.public.reading": ("Episode", "Step", "episodes"),
+    "app.public.removing": ("Redaction", "remove"),
     "app.public.working": ("annotate", "compile", "record", "run", "teach"),
     "core.errors": ("UserError",),
 }
@@ -38,6 +40,7 @@ __all__ = [
     "Episode",
     "Model",
     "OSWorldAgent",
+    "Redaction",
     "Sandbox",
     "Step",
     "UserError",
@@ -46,6 +49,7 @@ __all__ = [
     "compile",
     "episodes",
     "record",
+    "remove",
     "run",
     "teach",
 ]

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from pcagent.app import curating, running
+from pcagent.app import curating, redacting, running
 from pcagent.app.options import RunOptions
 from pcagent.app.settings import Settings
 from pcagent.cognition.stretches import stretches
@@ -86,5 +86,5 @@ def test_redacting_a_recording_reaches_its_stretches_and_all_that_was_derived(li
     day = recorded(library, None, "type text: Dear Lyon office", *WORK)
     annotate(boost=1, task=["Greet the Lyon office."], thought=["I greet Lyon."] * 2 + [""] * 3)
     assert list(library.folder.rglob("answers.jsonl"))
-    curating.redact(day.id, ["1"], [], [], lambda *_: None)
+    redacting.apply(redacting.preview(day.id, steps=[1]))
     assert b"Lyon" not in stored_in(library.folder)

@@ -81,11 +81,11 @@ def test_text_goes_from_every_file_and_every_frame(episode, library):
     )
     assert [step.id for step in after.steps] == [1, 2, 3, 4]
     read = [[line.text for line in Reader().read(frame)] for frame in frames(after)]
-    assert read == [[f"Screen number {stage}"] for stage in (1, 2, 3, 4, 4)]
+    assert read == [[f"Screen number {n}", *(["code"] if n > 2 else [])] for n in (1, 2, 3, 4, 4)]
 
 
 def test_text_that_was_split_over_steps_or_erased_goes_too(episode):
-    after = redacted(episode, "--text", "Kwdo")
+    after = redacted(episode, "--text", "Zq7xKwdone")
     assert [step.action.text for step in after.steps if step.flags] == [MASK, MASK]
     assert letters(after) == {"enter"}
 
@@ -140,7 +140,8 @@ def test_a_bad_request_changes_nothing(episode, flags):
 
 DIE_AT_NTH_RENAME = """
 import os, sys
-from pcagent.app.curating import redact
+from pcagent.app.redacting import apply, preview
+from pcagent.core.geometry import Box
 left = [int(sys.argv[1])]
 def hook(event, _):
     if event in ("os.rename", "shutil.rmtree"):
@@ -148,7 +149,7 @@ def hook(event, _):
         if left[0] == 0:
             os._exit(9)
 sys.addaudithook(hook)
-redact("latest", ["4"], [], ["200,150,260,180"], lambda *_: None)
+apply(preview("latest", [4], regions=[Box(200, 150, 260, 180)]))
 """
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from pcagent.app.redacting import apply, preview
 from pcagent.core.errors import StoreError
 from pcagent.core.geometry import Box, Point
 from pcagent.core.screen import MAX_TEXT, Snapshot
@@ -11,7 +12,6 @@ from pcagent.core.steps import MASK
 from pcagent.store.episode import Episode
 from pcagent.store.library import Library
 from pcagent.store.packing import pack, unpack
-from pcagent.store.redaction import Redaction, redact
 from pcagent.store.schema import SNAPSHOTS_FILE
 from pcagent.store.snapshots import write_snapshots
 from pcagent.vision.ocr import Reader
@@ -30,7 +30,7 @@ def with_snapshots(library, *listings, window=WINDOW):
 
 
 def redacted(episode, **what):
-    redact(episode.folder, Redaction(**what), lambda done, count: None)
+    apply(preview(episode.id, **what))
     return Episode(episode.folder)
 
 

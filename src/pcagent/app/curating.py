@@ -1,31 +1,57 @@
-"""Corrects, redacts, removes and moves episodes."""
+"""Corrects, removes and moves episodes.
+
+An episode's revision, `episode.header.revision`, goes up with each redaction and with nothing else. Whoever shows an
+episode keeps it, and gives it back with each edit, so that what was redacted meanwhile is not written in again.
+"""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from pcagent.app.home import library
 from pcagent.core.action_text import MAX_DESCRIPTION_LENGTH, format_action, parse_action
 from pcagent.core.actions import points_of, with_targets
-from pcagent.core.errors import UserError
+from pcagent.core.errors import StoreError, UserError
 from pcagent.core.geometry import Box
-from pcagent.store import custody, packing, redaction
+from pcagent.store import custody, packing
 from pcagent.store.episode import Episode
+from pcagent.store.foreign import carry_over, foreign_in
 from pcagent.store.markdown import PREVIEW_SECONDS, forget_page, write_page
 from pcagent.store.schema import Edit
 
 MAX_SPAN = 1_000_000
 
 
-def correct(episode: Episode, task: str | None = None, difficulty: str | None = None) -> None:
+class Stale(StoreError):
+    """The episode has been redacted since it was opened, or is being redacted now."""
+
+
+def check_revision(episode: Episode, revision: int | None = None) -> None:
+    """Raises `Stale` unless the disk holds that revision, by default the one that was opened, and will keep it.
+
+    Call it also after making a copy to hand out, such as the single-file page.
+    """
+    if custody.is_being_replaced(episode.folder):
+        raise Stale(f"{episode.id} is being redacted.", "Wait until that is done, and open it again.")
+    if Episode(episode.folder).header.revision != (episode.header.revision if revision is None else revision):
+        raise Stale(f"{episode.id} has been redacted since you opened it.", "Open it again, and repeat what you did.")
+
+
+def correct(
+    episode: Episode, task: str | None = None, difficulty: str | None = None, revision: int | None = None
+) -> None:
     if task or difficulty:
+        check_revision(episode, revision)  # Before the lock too, whose refusal would not say why.
         with custody.custody(episode.folder):
+            check_revision(episode, revision)
             episode.edit(Edit(task or None, difficulty))
         write_page(episode, PREVIEW_SECONDS)
 
 
-def correct_step(episode: Episode, edit: Edit) -> None:
+def correct_step(episode: Episode, edit: Edit, revision: int | None = None) -> None:
     """Also in the episode that was cut from it with that step."""
+    check_revision(episode, revision)
     step = next((entry.step for entry in episode.annotated if entry.step.id == edit.step), None)
     if step is None:
         raise UserError(f"{episode.id} has no step {edit.step}.", "Open the episode again.")
@@ -36,41 +62,50 @@ def correct_step(episode: Episode, edit: Edit) -> None:
     # A planner that learns the step must be understood when it says the same.
     if edit.targets and parse_action(format_action(action := with_targets(step.action, edit.targets))) != action:
         raise UserError("That description would be read back as something else.", "Write it as one plain line.")
-    for each in [*map(Episode, library().stretches_of(episode.id)), episode]:
-        if each is episode or any(other.id == step.id for other in each.recorded_steps):
-            with custody.custody(each.folder):
-                each.edit(edit)
+    stretches = map(Episode, library().stretches_of(episode.id))
+    holders = [*(each for each in stretches if any(other.id == step.id for other in each.recorded_steps)), episode]
+    with ExitStack() as locks:
+        for each in holders:
+            locks.enter_context(custody.custody(each.folder))
+        check_revision(episode, revision)
+        for each in holders:
+            each.edit(edit)
             forget_page(each)
 
 
+def sharing_steps(folders: Sequence[Path]) -> list[Path]:
+    """The other episodes that hold steps of these: their stretches and resumed runs, and what those were made from.
+
+    A stretch's recording is not among them, since it holds much else.
+    """
+    found = []
+    for folder in folders:
+        id, earlier = folder.name, []
+        with suppress(StoreError):  # A damaged episode's copies are still found by its name.
+            header = Episode(folder).header
+            id, earlier = header.id, library().originals_of(header) if header.resumes else []
+        found += [*library().copies_of(id), *earlier]
+    return sorted(set(found) - set(folders))
+
+
+def recordings_of(folders: Sequence[Path]) -> list[Path]:
+    """The other episodes that these were cut from."""
+    headers = library().headers()
+    parents = {headers[folder].parent for folder in folders if folder in headers}
+    return [folder for folder, header in headers.items() if header.id in parents and folder not in folders]
+
+
 def remove(reference: str) -> Path:
-    """Works on a damaged episode too, if it is in the library."""
+    """Works on a damaged episode too, if it is in the library. Elsewhere, files that are no part of it stay."""
     folder = library().locate(reference)
     if folder.parent != library().folder:
         Episode(folder)  # Elsewhere a file named episode.json is not proof enough.
+        if foreign_in(folder):
+            with custody.custody(folder), custody.replacement(folder) as new:
+                carry_over(folder, new)
+            return folder
     custody.remove(folder)
     return folder
-
-
-def redact(
-    reference: str,
-    steps: Sequence[str],
-    texts: Sequence[str],
-    regions: Sequence[str],
-    progress: Callable[[int, int], None],
-) -> redaction.Redacted:
-    if not (steps or texts or regions) or not all(text.strip() for text in texts):
-        raise UserError("There is nothing to redact.", "Give --step, --text or --region.")
-    ids = numbers_in(steps, "steps")
-    folder = library().locate(reference)
-    what = redaction.Redaction(ids, texts, [_region(text) for text in regions])
-    if unknown := ids - {step.id for step in Episode(folder).recorded_steps}:
-        raise UserError(f"{folder.name} has no step {min(unknown)}.", "`pcagent show` lists its steps.")
-    # Its stretches hold copies, and go first: after a crash, the same command must still be accepted.
-    for each in [*library().stretches_of(Episode(folder).id), folder]:
-        found = redaction.redact(each, what, progress)
-        write_page(Episode(each), PREVIEW_SECONDS)
-    return found
 
 
 def pack(reference: str, out: Path | None) -> Path:
@@ -93,8 +128,8 @@ def _span(text: str, what: str) -> range:
     return ids
 
 
-def _region(text: str) -> Box:
+def region_in(text: str) -> Box:
     numbers = [int(number) for number in re.findall(r"-?\d{1,6}", text)]
-    if len(numbers) != 4 or not Box(*numbers).area:
+    if len(numbers) != 4 or "." in text or not Box(*numbers).area:
         raise UserError(f"{text!r} is not a region.", "Write its edges in frame pixels: LEFT,TOP,RIGHT,BOTTOM.")
     return Box(*numbers)

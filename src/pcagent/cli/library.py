@@ -1,6 +1,7 @@
 """Commands that look after the library of episodes."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -11,7 +12,10 @@ from pcagent.cli.app import EpisodeArgument, Json, answer, answer_json, app, say
 from pcagent.core.errors import StoreError, UserError
 
 if TYPE_CHECKING:
+    from pcagent.app.redacting import Preview
     from pcagent.store.episode import Episode
+
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask. Nothing is asked outside a terminal either.")]
 
 
 @app.command()
@@ -50,10 +54,13 @@ def show(
 
     episode = library().find(reference)
     if html:
+        from pcagent.app.curating import check_revision
         from pcagent.store.files import write_whole
         from pcagent.ui.standalone import page
 
-        write_whole(html, page(episode))
+        data = page(episode)
+        check_revision(episode)
+        write_whole(html, data)
     if as_json or html:
         answer_json(episode_json(episode)) if as_json else answer(html)
         return
@@ -95,35 +102,116 @@ def redact(
     region: Annotated[
         list[str] | None, typer.Option(metavar="LEFT,TOP,RIGHT,BOTTOM", help="Pixels to blacken in every frame.")
     ] = None,
+    matches: Annotated[
+        str | None, typer.Option(metavar="NUMBERS", help="The matches to remove: 2, 1-3,7 or all. [default: sure ones]")
+    ] = None,
+    originals: Annotated[
+        bool, typer.Option("--originals", help="Also from the recording it was cut from, or the run it resumes.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would go, and change nothing.")] = False,
+    yes: Yes = False,
+    as_json: Json = False,
 ) -> None:
-    """Remove steps, text or a screen region from an episode, for good."""
-    from pcagent.app import curating
-    from pcagent.app.home import library
+    """Remove steps, text or a screen region from an episode and its copies, for good. It shows first what will go."""
+    from pcagent.app import curating, redacting
+    from pcagent.app.redaction_text import preview_lines, summary
 
-    def progress(done: int, total: int) -> None:
-        if sys.stderr.isatty():
-            print(f"\rFrame {done} of {total}", end="\n" if done == total else "", file=sys.stderr, flush=True)
-
-    found = curating.redact(reference, step or (), text or (), region or (), progress)
-    answer(
-        f"Removed {found.steps} steps and {found.mentions} mentions, and blackened parts of {len(found.frames)} frames."
-    )
-    if parent := library().find(reference).header.parent:
-        say(f"This episode was cut from {parent}. If you still have that one, redact it too.")
-    if step or text:
+    if not (step or text or region):
+        raise UserError("There is nothing to redact.", "Give --step, --text or --region.")
+    ids, boxes = curating.numbers_in(step or (), "steps"), list(map(curating.region_in, region or ()))
+    if matches not in (None, "all"):
+        curating.numbers_in([matches], "matches")  # A slip should not cost the wait for OCR.
+    shown = redacting.preview(reference, ids, text or (), boxes, originals, _progress("Reading"))
+    chosen = shown.sure if matches is None else _chosen(matches, shown)
+    asks = _can_ask(yes) and not dry_run
+    tell = answer if dry_run and not as_json else say
+    for line in preview_lines(shown):
+        tell(line)
+    if shown.originals:
+        tell(f"It was copied from {', '.join(shown.originals)}, which is left as it is unless you add --originals.")
+    if (dry_run or asks) and (sheet := redacting.write_sheet(shown)):
+        tell(f"A picture of the matches: {sheet}")
+    if not (shown.changes or shown.matches):
+        tell("Nothing was found. OCR can miss small or cut-off text: give --region for that.")
+    elif asks and (chosen := _ask(shown, chosen)) is None:  # type: ignore[assignment]
+        say("Nothing was changed.")
+        raise typer.Exit(1)
+    done = [] if dry_run else redacting.apply(shown, chosen, _progress("Writing"))
+    if as_json:
+        found = {name: value for name, value in asdict(shown).items() if name != "scopes"}
+        paths = {name: list(map(str, found[name])) for name in ("elsewhere", "foreign")}
+        answer_json(found | paths | {"chosen": chosen, "done": list(map(asdict, done))})
+    elif not dry_run:
+        answer(summary(done))
+    if not dry_run and (left := len(shown.matches) - len(chosen)):
+        say(f"Matches that were left: {left}. To remove them, run it again with --matches all.")
+    if done and (step or text):
         say("Later frames may still show what a step typed, and OCR can miss text. Check with `pcagent show`.")
 
 
+def _progress(doing: str) -> Callable[[int, int], None]:
+    def show(done: int, total: int) -> None:
+        if sys.stderr.isatty():
+            print(f"\r{doing} frame {done} of {total}", end="\n" if done == total else "", file=sys.stderr, flush=True)
+
+    return show
+
+
+def _chosen(text: str, shown: "Preview") -> list[int]:
+    from pcagent.app.curating import numbers_in
+
+    every = [match.number for match in shown.matches]
+    chosen = every if text == "all" else sorted(numbers_in([text], "matches"))
+    if unknown := set(chosen) - set(every):
+        raise UserError(f"There is no match {min(unknown)}.", f"{len(every)} were found, which --dry-run lists.")
+    return chosen
+
+
+def _ask(shown: "Preview", chosen: list[int]) -> list[int] | None:
+    """None for a no."""
+    while True:
+        if shown.matches:
+            listed = ",".join(map(str, chosen)) or "none"
+            reply = _reply(f"Remove for good, with matches {listed}? [y/N, other numbers, or all]")
+        else:
+            reply = _reply("Remove for good? [y/N]")
+        if reply in ("y", "yes"):
+            return chosen
+        if reply in ("", "n", "no") or not shown.matches:
+            return None
+        try:
+            chosen = _chosen(reply, shown)
+        except UserError as error:
+            say(error.problem)
+
+
+def _can_ask(yes: bool) -> bool:
+    return not yes and sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def _reply(question: str) -> str:
+    print(question, end=" ", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower()
+
+
 @app.command()
-def rm(references: Annotated[list[str], typer.Argument(metavar="EP...")]) -> None:
+def rm(
+    references: Annotated[list[str], typer.Argument(metavar="EP...")],
+    copies: Annotated[bool, typer.Option("--copies", help="Also their stretches, and runs that share steps.")] = False,
+) -> None:
     """Delete episodes, for good."""
     from pcagent.app import curating
     from pcagent.app.home import library
 
-    for folder in dict.fromkeys([library().locate(reference) for reference in references]):
-        answer(f"Removed {curating.remove(str(folder))}")
-        if kept := library().stretches_of(folder.name):
-            say(f"The episodes that were cut from it remain: {' '.join(other.name for other in kept)}")
+    folders = list(dict.fromkeys([library().locate(reference) for reference in references]))
+    others, recordings = curating.sharing_steps(folders), curating.recordings_of(folders)
+    for folder in [*others, *folders] if copies else folders:
+        curating.remove(str(folder))
+        answer(
+            f"Removed the episode from {folder}, and kept the other files" if folder.exists() else f"Removed {folder}"
+        )
+    if remaining := recordings if copies else others + recordings:
+        say(f"These hold the same steps, and remain. To delete them: pcagent rm {' '.join(f.name for f in remaining)}")
 
 
 @app.command()

@@ -10,8 +10,7 @@ from pydantic import TypeAdapter
 
 from pcagent.models.protocol import Message, Model, Reply
 from pcagent.store.files import append_rows, read_rows
-
-FILE = "answers.jsonl"
+from pcagent.store.schema import ANSWERS_FILE
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Answers:
     """Those for one episode. Once all that they led to is in its layers, they are cleared away."""
 
     def __init__(self, folder: Path) -> None:
-        self._path = folder / FILE
+        self._path = folder / ANSWERS_FILE
         self._replies = {row.key: row.reply for row in read_rows(self._path, _ROW)}
 
     def get(self, key: str) -> Reply | None:

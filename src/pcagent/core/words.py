@@ -10,6 +10,10 @@ SPACED = rf"(?-i:[^\W_{UNSPACED}])"
 
 WORD = re.compile(rf"[{UNSPACED}]|{SPACED}+(?:['’]{SPACED}+)*")
 
+_LETTER = rf"[^\W\d_{UNSPACED}]"
+_INSIDE_A_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}|(?<=\d)[.,]?\d|(?<=\d[.,])\d")
+_TELLING_LENGTH = 8
+
 
 def words(text: str) -> tuple[str, ...]:
     return tuple(WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("’", "'")))
@@ -27,3 +31,21 @@ def standing_alone(text: str) -> str:
     before = f"(?<!{SPACED})" if re.match(SPACED, text) else ""
     after = f"(?!{SPACED})" if re.match(SPACED, text[-1]) else ""
     return before + re.escape(text) + after
+
+
+def whole_words(text: str, start: int, end: int) -> tuple[int, int]:
+    """Widens a part of `text` to the words or numbers that it cuts: `5 hours` may be part of `1.5 hours`."""
+
+    def is_inside(at: int) -> bool:
+        return _INSIDE_A_WORD.match(text, at) is not None
+
+    while is_inside(start):
+        start -= 1
+    while is_inside(end):
+        end += 1
+    return start, end
+
+
+def is_telling(text: str) -> bool:
+    """Whether it is too long to be part of another word or number by chance."""
+    return sum(map(str.isalnum, text)) >= _TELLING_LENGTH

@@ -8,7 +8,8 @@ from pathlib import Path
 from pcagent.evaluation.results import Result
 from pcagent.evaluation.scores import Rate
 from pcagent.store.files import write_whole
-from pcagent.store.markdown import PAGE_FILE, literal
+from pcagent.store.markdown import literal
+from pcagent.store.schema import PAGE_FILE
 
 REPORT_FILE = "report.md"
 SHORT, LONG = 10, 50

@@ -1,5 +1,6 @@
 """Who may change an episode's folder, and how it is replaced or removed so that a crash leaves no mixture."""
 
+import glob
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -56,6 +57,10 @@ def is_held(folder: Path) -> bool:
     return True
 
 
+def is_being_replaced(folder: Path) -> bool:
+    return _beside(folder, _NEW).exists() and is_held(folder)
+
+
 @contextmanager
 def replacement(folder: Path) -> Iterator[Path]:
     """An empty folder to fill, which then takes the place of `folder`. Needs custody."""
@@ -81,10 +86,10 @@ def remove(folder: Path) -> None:
         _finish(folder)
 
 
-def recover(parent: Path) -> None:
-    """Completes or undoes what a crash left half done among the episodes in `parent`."""
+def recover(parent: Path, name: str | None = None) -> None:
+    """Completes or undoes what a crash left half done among the episodes in `parent`, or in the one of that name."""
     for suffix in (_OLD, _NEW):
-        for leftover in parent.glob(f".*{suffix}"):
+        for leftover in parent.glob(f".{glob.escape(name) if name else '*'}{suffix}"):
             try:
                 with custody(parent / leftover.name[1:].removesuffix(suffix)):
                     pass

@@ -4,6 +4,7 @@ import glob
 import secrets
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -63,6 +64,32 @@ class Library:
         """The episodes that were cut from that one."""
         return sorted(self.folder.glob(f"{glob.escape(id)}-{'[0-9]' * 5}"))
 
+    def headers(self) -> dict[Path, schema.Header]:
+        """Of those that can be opened."""
+        found = {}
+        for folder in self.folders():
+            with suppress(StoreError):
+                found[folder] = Episode(folder).header
+        return found
+
+    def copies_of(self, id: str) -> list[Path]:
+        """The episodes that hold steps of that one: its stretches, the run that resumed it, and so on."""
+        ids, found = {id}, set(self.stretches_of(id))
+        for folder, header in self.headers().items():  # A copy is never older than its original.
+            if ids & {header.parent, header.resumes}:
+                ids.add(header.id)
+                found.add(folder)
+        return sorted(found)
+
+    def originals_of(self, header: schema.Header) -> list[Path]:
+        """The recording that it was cut from or the runs that it resumes, as far as they remain. The oldest is last."""
+        found: list[Path] = []
+        headers = {each.id: (folder, each) for folder, each in self.headers().items()}
+        while original := headers.pop(header.parent or header.resumes or "", None):
+            found.append(original[0])
+            header = original[1]
+        return found
+
     def with_stretches(self, references: Sequence[str]) -> list[Path]:
         """Like `choose`, and each is followed by the episodes that were cut from it."""
         chosen = self.choose(references)
@@ -91,6 +118,9 @@ class Library:
             raise StoreError(f"{len(matches)} episodes start with {reference!r}.", "Give more of the id.")
         if matches:
             return matches[0]
+        path = Path(reference).absolute()
+        if (path.parent / f".{path.name}.old" / schema.HEADER_FILE).exists():  # A redaction was killed at its swap.
+            recover(path.parent, path.name)
         if reference and (Path(reference) / schema.HEADER_FILE).exists():
             return Path(reference).resolve()
         raise StoreError(f"There is no episode {reference!r}.", "`pcagent ls` lists them.")

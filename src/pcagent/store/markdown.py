@@ -14,10 +14,9 @@ from pcagent.core.actions import points_of
 from pcagent.core.steps import Miss, Step
 from pcagent.store.episode import Episode
 from pcagent.store.files import write_whole
+from pcagent.store.schema import PAGE_FILE, PICTURES_FOLDER
 from pcagent.vision.marks import marked
 
-PAGE_FILE = "README.md"
-PICTURES_FOLDER = "pictures"
 # Short enough not to hold up the end of a recording.
 PREVIEW_SECONDS = 0.35
 _WIDTH, _PREVIEW_WIDTH = 1280, 640
@@ -38,6 +37,11 @@ def write_page(episode: Episode, seconds: float | None = None) -> Path:
     """With `seconds`, a preview: small pictures, for as many steps as can be drawn in that time."""
     page = episode.folder / PAGE_FILE
     write_whole(page, ("\n\n".join(_paragraphs(episode, seconds)) + "\n").encode())
+    if Episode(episode.folder).header.revision != episode.header.revision:  # It was redacted meanwhile.
+        for picture in (episode.folder / PICTURES_FOLDER).glob("*.webp"):
+            if picture.stem.isdigit() or picture.stem == "end":
+                picture.unlink()
+        return write_page(Episode(episode.folder), seconds)
     return page
 
 

@@ -17,6 +17,9 @@ EVENTS_FILE = "events.jsonl"
 STEPS_FILE = "steps.jsonl"
 EDITS_FILE = "edits.jsonl"
 SNAPSHOTS_FILE = "snapshots.json.gz"
+ANSWERS_FILE = "answers.jsonl"
+PAGE_FILE = "README.md"
+PICTURES_FOLDER = "pictures"
 FRAMES_FOLDER = "frames"
 LAYERS_FOLDER = "layers"
 TASK_LAYER = "task"
@@ -49,6 +52,7 @@ class Header(Versioned):
     resumes: str | None = None  # The run whose steps it begins with.
     demonstration: str | None = None  # The episode that a run followed, or had as a guide.
     secrets: tuple[str, ...] = ()  # The names of those that a run was given.
+    revision: int = 0  # How many times it has been redacted.
 
 
 @dataclass(frozen=True)

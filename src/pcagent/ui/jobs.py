@@ -70,8 +70,13 @@ def record(
 
 
 def redact(channel: Channel, folder: str, steps: Sequence[str], texts: Sequence[str], regions: Sequence[str]) -> None:
-    from pcagent.app import curating
+    from pcagent.app import curating, redacting
+
+    def progress(done: int, total: int) -> None:
+        channel.tell(progress=(done, total))
 
     channel.obey({"stop": partial(signal.raise_signal, signal.SIGINT)})
-    found = curating.redact(folder, steps, texts, regions, lambda done, total: channel.tell(progress=(done, total)))
-    channel.tell(found={"steps": found.steps, "mentions": found.mentions, "frames": len(found.frames)})
+    ids, boxes = curating.numbers_in(steps, "steps"), list(map(curating.region_in, regions))
+    done = redacting.apply(redacting.preview(folder, ids, texts, boxes, progress=progress), progress=progress)[:1]
+    steps_gone, frames = sum(len(each.steps) for each in done), sum(len(each.frames) for each in done)
+    channel.tell(found={"steps": steps_gone, "mentions": sum(each.mentions for each in done), "frames": frames})
