@@ -24,7 +24,7 @@ SAVE = element("button", "Save", (200, 150), [("form", "Order")], path=(0, 3), f
 
 def with_snapshots(library, *listings, window=WINDOW):
     episode = recorded(library, "Order", f"type text: {SECRET}", "press key: enter")
-    snapshots = [Snapshot(n, n + 0.5, window, tuple(each), Point(n, 2)) for n, each in enumerate(listings)]
+    snapshots = [Snapshot(n + 2.5, n + 3, window, tuple(each), Point(n, 2)) for n, each in enumerate(listings)]
     write_snapshots(episode.folder / SNAPSHOTS_FILE, snapshots)
     return episode
 
@@ -78,3 +78,8 @@ def test_what_is_drawn_in_a_region_is_in_no_element_afterwards(library):
     [snapshot] = redacted(episode, regions=[Box(10, 10, 70, 30)]).snapshots()
     assert SECRET.encode() not in stored_in(episode.folder, SNAPSHOTS_FILE)
     assert [each.name for each in snapshot.elements] == ["Orders", "Edit", "Save"]
+
+
+def test_a_removed_steps_screen_is_not_left_in_words(library):
+    episode = with_snapshots(library, [element("static", "Balance 4,210")], [], [SAVE])
+    assert [snapshot.elements for snapshot in redacted(episode, steps=[2]).snapshots()] == [(SAVE,)]

@@ -40,6 +40,8 @@ def losses(changes: Changes) -> Iterator[str]:
         yield f"the generated thoughts and branches of {_steps(changes.thoughts)}, whose writer saw it"
     if changes.targets:
         yield f"the descriptions of the targets of {_steps(changes.targets)}"
+    if changes.elements:
+        yield f"the names of the elements that were aimed at in {_steps(changes.elements)}"
     if changes.values:
         yield f"what was read in {_steps(changes.values)}"
     if changes.task:

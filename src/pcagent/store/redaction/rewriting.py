@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -44,6 +45,7 @@ class Changes:
     frames: tuple[int, ...]  # Those in which something is blackened.
     thoughts: tuple[int, ...]  # The remaining steps that lose a thought or a branch which a model or a rule wrote.
     targets: tuple[int, ...]  # The remaining steps that lose a target's description.
+    elements: tuple[int, ...]  # The remaining steps that lose the element which they aimed at.
     values: tuple[int, ...]  # The remaining steps that lose the text that they read.
     echoes: tuple[str, ...]  # A removed step's or a region's words, masked in titles, thoughts, evidence and the like.
     authored: tuple[str, ...]  # Those of them that stay in the task, in typing or in a person's corrections.
@@ -59,7 +61,7 @@ class Rewriting:
         self.episode, self._what, self._regions = episode, what, Regions(what.regions)
         self._old_events, self._old_snapshots = episode.events(), episode.snapshots()
         self._removed = what.steps & {step.id for step in episode.recorded_steps}
-        self._thoughts, self._targets, self._values = set[int](), set[int](), set[int]()
+        self._thoughts, self._targets, self._elements, self._values = (set[int]() for _ in range(4))
         self._loses_task = self._loses_screens = self._loses_more = False
         self._typed = self._removed_lines()
         self.scrubber = scrubber = Scrubber(what.texts, self._echoes(), what.choices)
@@ -71,7 +73,7 @@ class Rewriting:
         self._header = scrubber.record(replace(episode.header, revision=episode.header.revision + 1))
         self._rows: list[Step | End] = scrubber.record([*steps, *ends])
         self._events = scrubber.record(events)
-        self._snapshots = scrubber.record(list(map(self._snapshot, self._old_snapshots)))
+        self._snapshots = scrubber.record(list(map(self._snapshot, self._kept_snapshots())))
         self._edits = scrubber.record(list(self._kept_edits()))
         self._layers = {
             path.name: scrubber.record(list(self._kept_rows(read_rows(path, schema.ANNOTATION))))
@@ -99,6 +101,7 @@ class Rewriting:
             frames,
             tuple(sorted(self._thoughts)),
             tuple(sorted(self._targets)),
+            tuple(sorted(self._elements)),
             tuple(sorted(self._values)),
             tuple(sorted(self.scrubber.echoed)),
             tuple(sorted(self.scrubber.authored)),
@@ -212,6 +215,8 @@ class Rewriting:
         if step.targets and self._describes_a_region(step):
             self._targets.add(step.id)
             step = replace(step, targets=())
+        if any(map(self._regions.hide, step.elements)):
+            self._elements.add(step.id)
         if step.value and self._reads_a_region(step):
             self._values.add(step.id)
             step = replace(step, value=None)
@@ -247,6 +252,14 @@ class Rewriting:
     def _attempts(self, attempts: Sequence[Attempt]) -> tuple[Attempt, ...]:
         kept = (attempt for attempt in attempts if not self._regions.hide(attempt.element))
         return tuple(replace(attempt, element=self._regions.cleared(attempt.element)) for attempt in kept)
+
+    def _kept_snapshots(self) -> Iterator[Snapshot]:
+        """One tells of the screen before the next step, and goes with that screen."""
+        times = [(step.view.time, step.id) for step in self.episode.recorded_steps if step.view]
+        for snapshot in self._old_snapshots:
+            following = bisect_left(times, (snapshot.began,))
+            if following == len(times) or times[following][1] not in self._removed:
+                yield snapshot
 
     def _snapshot(self, snapshot: Snapshot) -> Snapshot:
         """A field may have been listed while it held only the start of a text."""
