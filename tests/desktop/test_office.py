@@ -88,6 +88,10 @@ def test_impress_lives_with_a_table_in_a_placeholder(bench):
         lambda: next((e for e in bench.desktop.elements() if "Table" in e.name and e.role == "embedded"), None)
     )
     assert bench.desktop.element_at(table.box.centre)
+    for corner, across, down in ("top-left", 0.1, 0.25), ("last", 0.9, 0.75):
+        off = bench.point(f"the {corner} cell of the table"), table.box.point_at(across, down)
+        assert abs(off[0].x - off[1].x) < table.box.width / 10
+        assert abs(off[0].y - off[1].y) < table.box.height / 4
     assert bench.desktop.crashes() == []
     assert "Impress" in bench.title
 

@@ -37,6 +37,7 @@ SCREEN = {
     "wrap": element("check box", "Gift wrap this order", (500, 500)),
     "sharp": element("link", "C#", (700, 540)),
     "menu": element("toggle button", "Menu", (960, 90), size=(24, 24)),
+    "notes": element("icon", "", (100, 700), text="notes.txt"),
     "plus": element("button", "+", (300, 540)),
 }
 
@@ -67,6 +68,9 @@ def chosen(text):
         ("the floppy disk icon", "toolbar save"),
         ("the third slide thumbnail", "slide 3"),
         ("the last slide in the left pane", "slide 3"),
+        ("the thumbnail of slide 3 in the left pane", "slide 3"),
+        ("the thumbnail for slide 4", "absent"),
+        ('the "notes.txt" file', "notes"),
         ("the field next to Width", "width"),
         ("Delete in the row of Lyon", "delete lyon"),
         ('the "Delete" button in the Nice row', "delete nice"),

@@ -61,6 +61,18 @@ def test_a_refusal_has_each_source_s_nearest_names_and_says_the_rest_once():
     assert [reason.count(text) for text in (NOTHING_FITS, "Export to PNG", "Export to SVG")] == [1, 1, 1]
 
 
+def test_a_file_that_an_icon_view_does_not_report_is_read_from_its_pixels():
+    class IconView(Picture):
+        def elements(self, blocked=False):
+            reported = element("icon", "", at=(280, 20), size=(100, 80), text="Drafts")
+            return [element("panel", "", at=(0, 0), size=(520, 260)), reported]
+
+    scene = IconView(drawn({"Home": (20, 70), "Invoices": (195, 70), "Drafts": (300, 70)}))
+    grounder = Grounder(scene, [ReadingSource()], Verifier())
+    assert Box.at(195, 70, 72, 22).contains(grounder.locate('the "Invoices" folder').point)
+    assert not any(isinstance(grounder.locate(text), Found) for text in ('the "Home" folder', 'the "Invoices" tab'))
+
+
 def test_locate_in_a_file(tmp_path):
     drawn(LABELS).save(tmp_path / "a.png")
     found = json.loads(pcagent("locate", "Cancel", "--image", tmp_path / "a.png", "--json").stdout)

@@ -12,6 +12,7 @@ from pcagent.grounding.clauses import clauses_of
 from pcagent.grounding.description import Description
 from pcagent.grounding.parts import Part
 from pcagent.grounding.results import Candidate, NotFound, Search
+from pcagent.grounding.tables import CELLS
 from pcagent.grounding.vocabulary import TEXT
 
 # For an element of which some part is under something else.
@@ -29,6 +30,14 @@ _STEPPER = re.compile(
     re.IGNORECASE,
 )
 
+_CORNER_CELL = re.compile(
+    r"(?:the )?(?:empty )?(?P<which>first|last|(?:top|upper|bottom|lower)[ -](?:left|right)) (?:table )?cell"
+    r"(?: (?:of|in) the (?:new |empty )?table)?(?: on the slide)?",
+    re.IGNORECASE,
+)
+# Nearer its edge, a press takes hold of a table's border.
+_INTO_A_CELL = 10
+
 
 class AccessibilitySource:
     name = "accessibility"
@@ -40,7 +49,8 @@ class AccessibilitySource:
             return
         chosen = choose(search.description, search.elements, search.size)
         if isinstance(chosen, NotFound):
-            yield _header(search) or _stepper(search) or _passage(search, chosen) or _behind_dialog(search, chosen)
+            unreported = _header(search) or _stepper(search) or _corner_of_table(search)
+            yield unreported or _passage(search, chosen) or _behind_dialog(search, chosen)
         elif part and part.arrow:
             yield _arrow_of(chosen, part, search)
         elif part:
@@ -131,6 +141,25 @@ def _header(search: Search) -> Candidate | None:
                 Point(cell.box.left - _HEADER_REACH, cell.box.centre.y), evidence=f"it is beside {cell.name}"
             )
     return None
+
+
+def _corner_of_table(search: Search) -> Candidate | None:
+    """Impress reports a table in a placeholder as one object, with no cells."""
+    tables = [e for e in search.elements if _is_table(e) and not e.covered]
+    if not (found := _CORNER_CELL.fullmatch(search.text)) or len(tables) != 1:
+        return None
+    which, inner = found["which"].lower(), tables[0].box.grown(-_INTO_A_CELL)
+    across, down = bool(re.search("right|last", which)), bool(re.search("bottom|lower|last", which))
+    corner = inner.point_at(across, down)
+    cells = [e for e in search.elements if e.role in CELLS and tables[0].box.contains(e.box.centre)]
+    if not cells:
+        return Candidate(corner, tables[0]) if tables[0].role == Role.EMBEDDED else None
+    cell = min(cells, key=lambda cell: cell.box.point_at(across, down).distance(corner))
+    return Candidate(cell.box.centre, cell)
+
+
+def _is_table(element: Element) -> bool:
+    return element.role == Role.TABLE or (element.role == Role.EMBEDDED and element.name.endswith("Table"))
 
 
 def _in_text(search: Search, part: Part, text: str) -> Candidate | NotFound:

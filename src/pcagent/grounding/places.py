@@ -48,6 +48,8 @@ def narrow(candidates: list[Element], tail: Tokens, everything: Sequence[Element
     for clause in sorted(clauses, key=lambda clause: (not clause.gives_value, clause.is_remark)):
         if clause.is_remark:
             step = _remarked(narrowed.elements, clause, everything, Known.BY_LABEL if narrowed.anchored else known)
+        elif known is Known.BY_KIND and (numbered := _numbered(narrowed.elements, clause)):
+            step, known = Narrowed(numbered, anchored=True), Known.BY_LABEL
         elif clause.relation == "in" and not (clause.tokens[-1:] == ("row",) and clause.name):
             step = _contained(narrowed.elements, clause, everything, known)
         else:
@@ -65,6 +67,14 @@ def furthest(candidates: list[Element], tail: Tokens, screen: Size) -> list[Elem
     pulls = [PLACES[t] for clause in clauses_of(tail) if clause.relation == "in" for t in clause.tokens if t in PLACES]
     across, down = sum(pull[0] for pull in pulls), sum(pull[1] for pull in pulls) * screen.width / screen.height
     return least(candidates, lambda element: -across * element.box.centre.x - down * element.box.centre.y)
+
+
+def _numbered(candidates: list[Element], clause: Clause) -> list[Element]:
+    """ "The thumbnail of slide 3" is the one that is named "Slide 3"."""
+    said = words_of(clause.tokens)
+    if clause.relation not in ("in", "for") or len(said) < 2 or not said[-1].isdecimal():
+        return []
+    return [element for element in candidates if plain(element.name) == said]
 
 
 def _remarked(candidates: list[Element], clause: Clause, everything: Sequence[Element], known: Known) -> Narrowed:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from PIL import Image
 
@@ -83,9 +84,26 @@ def _unreported(search: Search) -> Image.Image | None:
     if window and not any(window.box.encloses(element.box) and not element.covered for element in elements):
         regions.append(window.box)
     picture = Image.new("RGB", frame.size, "white")
-    for region in regions:
+    icons = [e.box for e in elements if e.role == Role.ICON and e.text and not e.covered]
+    view = _icon_view(icons, search)
+    for region in [*regions, *filter(None, [view])]:
         picture.paste(frame.crop(region), region)
-    return picture if regions else None
+    for icon in icons if view else ():
+        picture.paste("white", icon)
+    return picture if regions or view else None
+
+
+def _icon_view(icons: Sequence[Box], search: Search) -> Box | None:
+    """Where a file that is sought may be. PCManFM leaves out an icon that it has added since it was first asked."""
+    if not icons or not any(
+        r.name and r.kind and Role.ICON in r.kind.roles | r.kind.tolerated for r in search.description.readings
+    ):
+        return None
+    taken = reduce(Box.union, icons)
+    holders = (e.box for e in search.elements if e.box.encloses(taken) and e.box not in icons)
+    holder = min(holders, key=lambda box: box.area, default=None)
+    # It may hold a side pane too, whose entries have the names of folders.
+    return holder and holder._replace(left=max(holder.left, taken.left - icons[0].width))
 
 
 def _runs(words: Sequence[Word], text: str) -> Iterator[Sequence[Word]]:

@@ -11,7 +11,7 @@ from pcagent.grounding.description import Description, plain, tokens_of, words_o
 from pcagent.grounding.layout import level
 from pcagent.grounding.vocabulary import GLUE, PREPOSITIONS, REGIONS, VAGUE, Words
 
-_CELLS = (Role.TABLE_CELL, Role.COLUMN_HEADER, Role.ROW_HEADER, Role.TABLE_COLUMN_HEADER)
+CELLS = (Role.TABLE_CELL, Role.COLUMN_HEADER, Role.ROW_HEADER, Role.TABLE_COLUMN_HEADER)
 _FRAMING = (
     VAGUE | REGIONS | GLUE | PREPOSITIONS | set(words("cell value amount figure blank with where meets intersection"))
 )
@@ -24,7 +24,7 @@ def crossing(description: Description, elements: Sequence[Element]) -> Element |
     said = tuple(word.removesuffix("'s") for word in words_of(tokens_of(description.text)))
     if {"below", "above", "beside", "left", "right", "next"} & set(said):
         return None
-    cells = [element for element in elements if element.role in _CELLS and not element.covered]
+    cells = [element for element in elements if element.role in CELLS and not element.covered]
     named = [cell for cell in cells if _holds(said, _contents(cell))]
     found = {
         cell

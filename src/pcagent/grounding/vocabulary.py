@@ -63,10 +63,11 @@ _KINDS = {
         _MENU_ITEMS
     ),
     "item, option, entry, choice": _kind(
-        f"{_MENU_ITEMS}, {_LIST_ITEMS}, radio button, check box", f"link, page tab, {_BUTTONS}"
+        f"{_MENU_ITEMS}, {_LIST_ITEMS}, radio button, check box", f"link, page tab, icon, {_BUTTONS}"
     ),
     "thumbnail, preview thumbnail": THUMBNAIL,
-    "list item, tree item, layout, folder, file, row, category": _kind(f"{_LIST_ITEMS}, table row", "image, link"),
+    "list item, tree item, layout, row, category": _kind(f"{_LIST_ITEMS}, table row", "image, link"),
+    "folder, file": _kind(f"{_LIST_ITEMS}, table row", "image, link, icon"),
     "link, hyperlink, breadcrumb": _kind("link"),
     "tab, page tab, sheet tab": _kind("page tab", "link, toggle button"),
     "cell, table cell, header cell": _kind("table cell", "column header, row header"),
