@@ -1,9 +1,12 @@
 """Several actions in one reply of pcagent's own planner, with stand-ins for the model and the desktop."""
 
+from dataclasses import replace
+
 import pytest
 
+from pcagent.core.screen import Crash
 from tests.support.servers import pictures_in
-from tests.support.stand_in_desktop import StandInDesktop
+from tests.support.stand_in_desktop import DIALOG, StandInDesktop
 
 
 @pytest.fixture
@@ -60,6 +63,37 @@ def test_a_batch_goes_on_where_it_has_just_typed_and_after_a_dialog_has_closed(d
     model.replies += [batch(*actions), batch("fail")]
     run(desktop, model)
     assert desktop.done == actions
+
+
+@pytest.mark.parametrize(("title", "goes_on"), [("are you sure...", True), ("Rename", False)])
+def test_a_batch_goes_on_only_in_the_dialog_that_it_waits_for(desktop, model, monkeypatch, title, goes_on):
+    monkeypatch.setattr("pcagent.workflow.commands.WINDOW_SECONDS", 0.1)
+    desktop.effects["press key: f2"] = desktop.open_dialog
+    desktop.effects["type text: Ada"] = lambda: setattr(desktop, "window", replace(DIALOG, id=3))
+    actions = ["press key: f2", f'wait for "{title}"', "type text: Ada", "press key: enter"]
+    model.replies += [batch(*actions), batch("fail")]
+    run(desktop, model)
+    assert desktop.done == ["press key: f2", "type text: Ada"][: 1 + goes_on]
+    assert "add its point" not in model.said(1)
+
+
+@pytest.mark.parametrize("was_there", [True, False])
+def test_a_batch_goes_on_in_the_dialog_that_another_goes_back_to(desktop, model, was_there):
+    desktop.window, desktop.behind = replace(DIALOG, id=3), [DIALOG] if was_there else []
+    desktop.effects["press key: enter"] = desktop.open_dialog
+    model.replies += [batch("press key: enter", "type text: Ada"), batch("fail")]
+    run(desktop, model)
+    assert ("type text: Ada" in desktop.done) == was_there
+
+
+def test_a_program_that_keeps_crashing_is_not_opened_for_ever(desktop, model):
+    crash, reopened = Crash("Editor", desktop.window.pid), []
+    desktop.effects["press key: enter"] = lambda: desktop.crashed.extend([Crash("Unused", 99), crash])
+    desktop.reopen = lambda it: reopened.append(it) or desktop.crashed.append(it) or True
+    model.replies += [batch("press key: enter", "type text: Ada"), batch("fail")]
+    run(desktop, model)
+    assert (reopened, desktop.done) == ([crash] * 3, ["press key: enter"])
+    assert "does so no more" in model.said(1)
 
 
 def test_a_point_is_not_clicked_in_a_window_that_came_while_the_model_was_thinking(desktop, model):

@@ -3,11 +3,16 @@
 import os
 import signal
 import subprocess
+from contextlib import closing
 
 import psutil
 import pytest
 
+from pcagent.core.geometry import Size
 from pcagent.core.screen import Crash
+from pcagent.desktop import open_desktop
+from pcagent.desktop.sandbox.keeper import MARK
+from pcagent.desktop.sandbox.sandbox import Sandbox
 from pcagent.desktop.x11 import crashes
 from pcagent.desktop.x11.atspi import method
 from pcagent.desktop.x11.starting import is_alive
@@ -98,9 +103,10 @@ def test_the_recorder_tells_of_a_crash_and_goes_on(bench):
     assert session.actions[0] == "type text: before"
 
 
-def test_a_planner_is_told_of_a_crash(bench, model):
+def test_a_planner_is_told_of_a_crash_and_the_program_is_opened_as_it_was(bench, model):
     bench.open_editor("behind.txt")
-    bench.sandbox.open("featherpad")
+    (file := bench.files / "front.txt").touch()
+    bench.sandbox.open(f"featherpad {file}")
     pid = front(bench)
     model.replies += [lambda _: end(pid) or "Thought: Wait.\nAction: wait"]
     model.plan("fail")
@@ -108,6 +114,52 @@ def test_a_planner_is_told_of_a_crash(bench, model):
     assert "FeatherPad has crashed." in model.said(1)
     assert "come to the front" not in model.said(1)
     assert "FeatherPad has crashed." in result.stdout + result.stderr
+    assert "opened again" in model.said(1)
+    bench.await_title("front.txt")
+
+
+def test_libreoffice_gets_its_unsaved_work_back_after_a_crash(bench, model):
+    def answer(button):
+        return f'Thought: Recover.\nAction: click element: the "{button}" button'
+
+    def crash(_):
+        os.kill(front(bench), signal.SIGSEGV)
+        bench.await_title("Document Recovery")
+        return "Thought: Wait.\nAction: wait"
+
+    def once(button):
+        return lambda _: eventually(lambda: button in {e.name for e in bench.desktop.elements()}) and answer(button)
+
+    bench.sandbox.open("writer")
+    bench.do("type text: Not saved yet")
+    model.replies += [crash, answer("OK"), answer("Start"), once("Finish")]
+    model.plan("fail")
+    bench.pcagent("run", "Write", *model.flags)
+    assert "libreoffice-writer has crashed.\nIt offers to save" in model.said(1)
+    assert "opened again. Accept" in model.said(2)
+    eventually(lambda: "Not saved yet" in {element.text for element in bench.desktop.elements()})
+
+
+def test_a_kept_profile_offers_no_recovery_of_what_was_open_at_its_end(tmp_path, monkeypatch):
+    monkeypatch.setattr("pcagent.desktop.sandbox.sandbox.SAVE_SECONDS", 0)  # LibreOffice lets them all pass.
+    for _ in range(2):
+        with closing(Sandbox(Size(800, 600), tmp_path, tmp_path / "profile")) as sandbox:
+            sandbox.open("writer")
+            with closing(open_desktop(sandbox.environ)) as desktop:
+                assert desktop.observe().window.title == "Untitled 1 - LibreOffice Writer"
+            settings = tmp_path / "profile/.config/libreoffice/4/user/registrymodifications.xcu"
+            eventually(lambda settings=settings: b"RecoveryList" in settings.read_bytes())
+
+
+@pytest.mark.parametrize(("death", "reopened"), [(signal.SIGSEGV, True), (signal.SIGKILL, False)])
+def test_outside_a_sandbox_no_command_line_is_run_again_and_what_was_killed_stays_closed(bench, death, reopened):
+    (file := bench.files / "mine.txt").touch()
+    bench.sandbox.open(f"featherpad {file}")
+    with closing(open_desktop({name: value for name, value in bench.environ.items() if name != MARK})) as desktop:
+        desktop.crashes()
+        end(front(bench), death)
+        assert desktop.reopen(eventually(desktop.crashes)[0]) == reopened
+        assert ("Untitled" in bench.title) == reopened
 
 
 def test_a_demonstration_is_not_followed_past_a_crash(bench, library):

@@ -26,6 +26,7 @@ class StandInDesktop:
     def __init__(self, size=(1000, 500)):
         self.frame, self.window, self.label = Image.new("RGB", size, "white"), WINDOW, "Next"
         self.done, self.effects, self.said = [], {}, []
+        self.behind, self.crashed = [], []
 
     def run(self, task="Go", answers=None, resumes=None, options=None, **flags):
         """`answers` are what the person types."""
@@ -66,10 +67,14 @@ class StandInDesktop:
     def elements(self, blocked=False):
         return []
 
-    def crashes(self):
-        return []
+    def windows(self):
+        return [self.window, *self.behind]
 
-    def settle(self):
+    def crashes(self):
+        crashed, self.crashed = self.crashed, []
+        return crashed
+
+    def settle(self, *_):
         return True
 
     def activate(self, window):

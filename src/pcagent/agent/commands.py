@@ -9,7 +9,7 @@ from pcagent.core.actions import Action, Click, Wait
 from pcagent.core.errors import ActionError
 from pcagent.core.geometry import Box
 
-Verb = Literal["fill", "choose", "tick", "untick", "scroll to", "read page"]
+Verb = Literal["fill", "choose", "tick", "untick", "scroll to", "read page", "wait for"]
 
 _LABEL = r'["“](?P<label>.{1,200}?)["”]'
 _FORMS: dict[Verb, str] = {
@@ -19,11 +19,12 @@ _FORMS: dict[Verb, str] = {
     "untick": rf"untick {_LABEL}",
     "scroll to": rf"scroll to {_LABEL}",
     "read page": r"read page",
+    "wait for": rf"wait for (?:the )?(?:window |dialog )?{_LABEL}(?: window| dialog)?",
 }
 _ZOOM = re.compile(r"zoom (?:from )?\((\d{1,6}), ?(\d{1,6})\) to \((\d{1,6}), ?(\d{1,6})\)", re.IGNORECASE)
 _USAGE = (
     'Write one of: `fill "LABEL" with: TEXT`, `choose "OPTION" in "LABEL"`, `tick "LABEL"`, `untick "LABEL"`, '
-    '`scroll to "TEXT"`, `read page`, `zoom (X1, Y1) to (X2, Y2)`.'
+    '`scroll to "TEXT"`, `read page`, `wait for "TITLE"`, `zoom (X1, Y1) to (X2, Y2)`.'
 )
 
 
@@ -39,7 +40,7 @@ class Command:
     @property
     def nominal(self) -> Action:
         """The action that it would begin with, for where there is no desktop to carry it out on."""
-        return Wait() if self.verb in ("scroll to", "read page") else Click(f'"{self.label}"')
+        return Wait() if self.verb in ("scroll to", "read page", "wait for") else Click(f'"{self.label}"')
 
 
 @dataclass(frozen=True)

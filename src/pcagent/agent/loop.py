@@ -11,11 +11,12 @@ from pcagent.agent.batches import Batch
 from pcagent.agent.checks import Checks, InputCheck
 from pcagent.agent.executor import Executor, Prepared
 from pcagent.agent.planner import MAX_LOOKS, Decision, Planner, Resumable
+from pcagent.agent.safety import Reach
 from pcagent.agent.stuck import StuckDetector
 from pcagent.agent.supervisor import BY_THE_USER, Stop, Supervisor
-from pcagent.core.actions import Fail, Finish, targets_of
+from pcagent.core.actions import Fail, Finish, Launch, targets_of
 from pcagent.core.errors import NoWindow, Unavailable, UserError
-from pcagent.core.screen import Observation
+from pcagent.core.screen import Crash, Observation
 from pcagent.core.steps import End, Miss, Spending, Step, Usage
 from pcagent.desktop.protocols import Desktop
 from pcagent.grounding.results import NotFound
@@ -24,10 +25,14 @@ from pcagent.prompts.planner import Briefing
 from pcagent.store.episode import Episode
 from pcagent.store.writer import EpisodeWriter
 
-MAX_MISSES = 5
+MAX_MISSES, MAX_REOPENINGS = 5, 3
 POLL_SECONDS, OUTAGE_POLL_SECONDS = 0.05, 2
 
 RESUMED = "This run was stopped here and has been resumed. Your last action may not have happened, so look first."
+SAVING = "It offers to save the documents that were open. Once that is confirmed, it is opened again."
+REOPENED = (
+    "It has been opened again. Accept any offer to recover documents, then check which of the work is still there."
+)
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,7 @@ class Run:
         self._sending = self._down = False
         self._state: object = None  # The planner's.
         self._batch: Batch | None = None
-        self._looks = 0
+        self._looks = self._reopenings = 0
         self._approved: object = None  # The action to which the person has just agreed.
         self._programs: set[int | None] = set()  # The processes that have been in front.
         self._notices: list[str] = []  # Of programs that have crashed, or did not start, since the last step.
@@ -100,8 +105,10 @@ class Run:
             self._waiting_since = time.monotonic()
             self._interrupt_batch("The person has used the screen meanwhile.")
         seen = self.desktop.observe()
-        if end := self._note_crashes(seen):
-            return end
+        if crashes := self.desktop.crashes():
+            return self._recover(crashes)
+        if seen.window:
+            self._programs.add(seen.window.pid)
         self._input_check.awaited(seen.frame)
         feedback = self._feedback(seen)
         known = self.history, self._misses, feedback, self.executor.secret_names
@@ -145,10 +152,14 @@ class Run:
     def _unforeseen(self, decision: Decision, seen: Observation) -> str | None:
         if decision.is_substep:
             return None
+        objection = None
         if decision.in_batch and self._batch:
-            return self._batch.objection(decision.action, seen)
-        self._batch = Batch(seen, decision.action)
-        return None
+            objection = self._batch.objection(decision.action, seen)
+        else:
+            self._batch = Batch(seen, decision.action, self.desktop.windows())
+        if decision.command and decision.command.verb == "wait for":
+            self._batch.awaited = decision.command.label
+        return objection
 
     def _interrupt_batch(self, why: str) -> None:
         if self._batch:
@@ -202,16 +213,32 @@ class Run:
                 return End("stuck", reason=f"The task was not finished in {limit}; {flag} raises the limit.")
         return None
 
-    def _note_crashes(self, seen: Observation) -> End | None:
-        """A model is told, and may start again. A workflow cannot go on, for it builds on its earlier steps."""
-        for crash in self.desktop.crashes():
+    def _recover(self, crashes: list[Crash]) -> End | None:
+        """A model is told, and gets the program back. A workflow cannot go on, for it builds on its earlier steps."""
+        following = any(step.followed is not None for step in self.history)
+        for crash in crashes:
             self._notify(str(crash))
-            following = any(step.followed is not None for step in self.history)
-            if following and crash.certain and crash.pid in self._programs:
+            if crash.pid not in self._programs:
+                continue
+            if following and crash.certain:
                 return End("failed", reason=f"{crash} What was not saved in it is lost.")
-        if seen.window:
-            self._programs.add(seen.window.pid)
+            if crash.saving:
+                self._notify(SAVING)
+            elif not following:
+                self._reopen(crash)
+        self.desktop.settle()
         return None
+
+    def _reopen(self, crash: Crash) -> None:
+        if self._reopenings == MAX_REOPENINGS:
+            self._notify(f"This run has opened a crashed program {MAX_REOPENINGS} times, and does so no more.")
+            return
+        self._reopenings += 1
+        self.supervisor.approve(Reach(Launch(crash.application), [], []))
+        try:
+            self._notify(REOPENED if self.desktop.reopen(crash) else "It has not been opened again.")
+        except NoWindow as error:
+            self._notify(error.problem)
 
     def _notify(self, notice: str) -> None:
         self.report(notice)

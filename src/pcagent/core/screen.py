@@ -34,6 +34,7 @@ class Crash:
     pid: int
     certain: bool = True  # False if the system kept no exit status, and only its windows vanished.
     killed: bool = False  # By somebody else, or for lack of memory, and so by nothing that it was asked.
+    saving: bool = False  # It has caught its own fault, and ends once a dialog about saving its work is answered.
 
     def __str__(self) -> str:
         name = self.application or "A program"

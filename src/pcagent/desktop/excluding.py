@@ -75,6 +75,9 @@ class ExcludingDesktop:
     def crashes(self) -> list[Crash]:
         return [crash for crash in self._desktop.crashes() if not self._exclusions.names(crash.application)]
 
+    def reopen(self, crash: Crash) -> bool:
+        return self._desktop.reopen(crash)
+
     def size(self) -> Size:
         return self._desktop.size()
 

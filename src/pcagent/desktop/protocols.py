@@ -71,6 +71,9 @@ class Desktop(Scene, Protocol):
     def crashes(self) -> list[Crash]:
         """The programs that have crashed since the last call. The first call starts the watch."""
 
+    def reopen(self, crash: Crash) -> bool:
+        """Starts that program again, or says that it may not be. Raises `NoWindow` if it does not come up."""
+
     def windows(self) -> list[Window]:
         """Those on the screen, front to back, menus included; none if the system does not say."""
 

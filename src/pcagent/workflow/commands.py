@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from pcagent.agent.batches import is_titled
 from pcagent.agent.commands import Command
 from pcagent.agent.model_planner import Rest
 from pcagent.agent.planner import Decision, Planner
@@ -22,6 +23,7 @@ from pcagent.workflow.values import choice_of
 
 # The model has seen the screen, so what it names is there already, or out of view.
 PATIENCE_SECONDS = 1.5
+WINDOW_SECONDS = 5
 MAX_PAGE_TEXT = 8000
 
 _BARS = Role.TOOL_BAR, Role.MENU_BAR
@@ -103,10 +105,23 @@ class Commanded:
                 yield from controls.tick(schema.Tick.model_validate({"tick": box, "to": state}))
             case "scroll to":
                 yield from self._driver.require(lambda look: _shows(command.label, look), scrolling=True)
+            case "wait for":
+                yield from self._await_window(command.label)
             case "read page":
                 self._page = f"{self._page}\n\n{self._text_in_view()}".strip()[-MAX_PAGE_TEXT:]
         unchecked = ", but could not be read back" if controls.unchecked else ""
         self._news.append(f"`{command.written[:200]}` was done{unchecked}.")
+
+    def _await_window(self, title: str) -> Moves[None]:
+        def probe(look: Look) -> bool | Obstacle:
+            if look.window and is_titled(look.window, title):
+                return True
+            return Obstacle(f'no window with "{title}" in its title has come to the front')
+
+        if isinstance(result := (yield from self._driver.until(probe, WINDOW_SECONDS)), Obstacle):
+            raise Failure(result.why)
+        self._driver.desktop.settle()
+        yield None  # So that the next action is judged by the screen as it is now.
 
     def _find(self, label: str, verb: str) -> Moves[Locator]:
         """Only a control of the right kind: filling a button would press it."""

@@ -58,6 +58,9 @@ class Guest:
     def crashes(self) -> list[Crash]:
         return []
 
+    def reopen(self, crash: Crash) -> bool:
+        return False
+
     def windows(self) -> list[Window]:
         return []
 

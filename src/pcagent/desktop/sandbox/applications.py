@@ -56,8 +56,7 @@ class Application:
 
 def _office(part: str, library: str, *suffixes: str) -> Application:
     program = Program(("soffice", "libreoffice"), f"libreoffice-{part} libreoffice-gtk3", library)
-    flags = "--nologo", "--norestore"
-    return Application(part.title(), program, (f"libreoffice-{part}",), flags, f"--{part}", suffixes)
+    return Application(part.title(), program, (f"libreoffice-{part}",), ("--nologo",), f"--{part}", suffixes)
 
 
 _CHROMIUM_FLAGS = (

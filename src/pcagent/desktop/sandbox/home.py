@@ -79,3 +79,4 @@ def seed(home: Path, files: Path) -> None:
         if not (path := home / name).exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, encoding="utf-8")
+    profiles.forget_open_documents(home)

@@ -1,16 +1,18 @@
 """Works out which command opens a program, a file, a folder or a URL. No shell is involved."""
 
 import codecs
+import json
 import os
 import shlex
 import shutil
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from rapidfuzz import fuzz, process
 
 from pcagent.core.errors import UserError
+from pcagent.core.screen import Window
 from pcagent.desktop.sandbox.applications import APPLICATIONS, Application
 from pcagent.desktop.x11 import entries
 from pcagent.desktop.x11.entries import Entry
@@ -74,6 +76,23 @@ def for_a_sandbox(launcher: Launcher) -> Launcher:
     names = {Path(program).name, Path(shutil.which(program) or program).resolve().name}
     flags = next((known.arguments for known in APPLICATIONS.values() if names & set(known.program.names)), ())
     return replace(launcher, command=[program, *flags, *arguments])
+
+
+def remember(environ: Mapping[str, str], window: Window, launcher: Launcher) -> None:
+    """Keeps, for any process in that sandbox, what opened the window's program. It is needed after a crash."""
+    if window.pid:
+        with _record(environ, window.pid).open("a", encoding="utf-8") as record:
+            print(json.dumps(asdict(launcher)), file=record)
+
+
+def recall(environ: Mapping[str, str], pid: int) -> list[Launcher]:
+    record = _record(environ, pid)
+    lines = record.read_text(encoding="utf-8").splitlines() if record.exists() else []
+    return [Launcher(**json.loads(line)) for line in dict.fromkeys(lines)]
+
+
+def _record(environ: Mapping[str, str], pid: int) -> Path:
+    return Path(environ["XDG_RUNTIME_DIR"], f"pcagent-opened-{pid}")
 
 
 def _with(application: Application | Entry, *documents: str) -> Opening:

@@ -1,6 +1,8 @@
 """Applications' settings in a sandbox: no first-run dialog, no calls home, and typed text left as it is."""
 
 import json
+import re
+from pathlib import Path
 
 ENVIRONMENT = {
     "MOZ_LEGACY_PROFILES": "1",  # Or each installation of Firefox makes a new profile of its own.
@@ -8,6 +10,10 @@ ENVIRONMENT = {
     "MOZ_CRASHREPORTER_DISABLE": "1",
 }
 
+_OFFICE_FILE = ".config/libreoffice/4/user/registrymodifications.xcu"
+_OFFICE_RECOVERY = re.compile(
+    rb'<item oor:path="/org\.openoffice\.Office\.Recovery/Recovery(?:List|Info).*?</item>\n?', re.DOTALL
+)
 _AUTOCORRECTIONS = (
     "UseReplacementTable TwoCapitalsAtStart CapitalAtStartSentence ChangeUnderlineWeight SetInetAttribute "
     "ChangeOrdinalNumber AddNonBreakingSpace ChangeDash RemoveDoubleSpaces ReplaceSingleQuote ReplaceDoubleQuote "
@@ -18,7 +24,6 @@ _OFFICE_SETTINGS = {
     "Office.Common/Misc/FirstRun": "false",
     "Office.Common/Misc/UseLocking": "false",  # A killed sandbox would leave its documents locked.
     "Office.Impress/Misc/NewDoc/AutoPilot": "false",
-    "Office.Recovery/RecoveryInfo/Enabled": "false",
     "Setup/Product/ooSetupLastVersion": "99.0",  # No release is news.
     "Setup/Office/ooSetupInstCompleted": "true",
     "Office.Calc/Input/AutoInput": "false",
@@ -121,7 +126,7 @@ def files() -> dict[str, str]:
     return {
         ".config/gtk-3.0/settings.ini": "[Settings]\ngtk-enable-animations=false\n",
         ".config/gtk-4.0/settings.ini": "[Settings]\ngtk-enable-animations=false\n",
-        ".config/libreoffice/4/user/registrymodifications.xcu": _office_profile(),
+        _OFFICE_FILE: _office_profile(),
         ".config/chromium/Default/Preferences": json.dumps(_CHROMIUM),
         ".mozilla/firefox/profiles.ini": "[Profile0]\nName=sandbox\nIsRelative=1\nPath=sandbox\nDefault=1\n",
         # Not user.js, which would undo at each start what was changed in a kept profile.
@@ -129,6 +134,15 @@ def files() -> dict[str, str]:
         ".config/sqlitebrowser/sqlitebrowser.conf": "[checkversion]\nenabled=false\n",
         ".jedit/properties": "firstTime=false\ntip.show=false\n",
     }
+
+
+def forget_open_documents(home: Path) -> None:
+    """A sandbox ends LibreOffice with a signal, which it would take for a crash at its next start in that HOME."""
+    file = home / _OFFICE_FILE
+    settings, count = _OFFICE_RECOVERY.subn(b"", file.read_bytes())
+    if count:
+        (new := file.with_suffix(".new")).write_bytes(settings)
+        new.replace(file)
 
 
 def _office_profile() -> str:

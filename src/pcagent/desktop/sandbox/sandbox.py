@@ -18,7 +18,7 @@ from pcagent.core.errors import DesktopError
 from pcagent.core.geometry import Size
 from pcagent.core.waiting import wait_for
 from pcagent.desktop.sandbox import access, applications, dock, home, keeper, profiles, streaming
-from pcagent.desktop.sandbox.opening import resolve
+from pcagent.desktop.sandbox.opening import remember, resolve
 from pcagent.desktop.x11 import starting
 from pcagent.desktop.x11.connection import reporting_loss
 from pcagent.desktop.x11.desktop import X11Desktop
@@ -113,6 +113,7 @@ class Sandbox:
         )
         if window:
             dock.add(self.environ, opening.again.showing(window))
+            remember(self.environ, window, opening.now)
         with closing(X11Desktop(self.environ)) as desktop:
             desktop.settle()
 

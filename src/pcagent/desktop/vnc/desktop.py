@@ -114,6 +114,9 @@ class VncDesktop:
     def crashes(self) -> list[Crash]:
         return []
 
+    def reopen(self, crash: Crash) -> bool:
+        return False
+
     def windows(self) -> list[Window]:
         return []
 

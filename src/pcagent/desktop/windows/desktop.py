@@ -102,6 +102,9 @@ class WindowsDesktop:
     def crashes(self) -> list[Crash]:
         return self._crashes.new(stack.stack())
 
+    def reopen(self, crash: Crash) -> bool:
+        return False
+
     def windows(self) -> list[Window]:
         return list(stack.stack())
 

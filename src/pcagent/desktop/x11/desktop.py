@@ -125,6 +125,13 @@ class X11Desktop:
 
         return self._do(take)
 
+    def reopen(self, crash: Crash) -> bool:
+        interrupted = threading.Event()
+        try:
+            return self._do(lambda: self._applications.reopen(crash, interrupted))
+        finally:
+            interrupted.set()
+
     def windows(self) -> list[Window]:
         return [surface.window for surface in self._do(self._windows.stack)]
 
@@ -162,6 +169,8 @@ class X11Desktop:
     def _note_crashes(self, stack: list[Surface]) -> None:
         for crash in self._crashes.new(stack):
             self._unreported.append(crash)
+            if crash.saving:
+                self._applications.expect_restart(crash.pid)
             if self._accessibility.bus and not crash.killed:
                 self._accessibility.bus.blame(crash.pid)
 

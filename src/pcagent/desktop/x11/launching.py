@@ -7,13 +7,17 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import psutil
 from Xlib import X, Xatom
 
 from pcagent.core.errors import ActionError
 from pcagent.core.events import Launched
+from pcagent.core.screen import Crash, Window
+from pcagent.core.waiting import wait_for
 from pcagent.desktop.protocols import Installed
 from pcagent.desktop.sandbox import dock, keeper, opening
 from pcagent.desktop.sandbox.applications import APPLICATIONS
@@ -24,6 +28,8 @@ from pcagent.desktop.x11.toolkits import ACCESSIBLE_ENVIRONMENT
 from pcagent.desktop.x11.windows import Windows
 
 MAX_LISTED = 60
+RESTART_SECONDS = 30
+_RESTARTER = "oosplash"
 # A root property: the time of the latest launch, and the application's name.
 _ANNOUNCEMENT = "_PCAGENT_LAUNCHED"
 
@@ -35,6 +41,7 @@ class Applications:
         self._environ, self._display, self._windows = environ, display, windows
         self._in_sandbox = keeper.MARK in environ
         self._children: list[subprocess.Popen[bytes]] = []
+        self._restarters: dict[int, int] = {}  # By the process id of the program that each will start again.
 
     def find(self, name: str) -> Installed:
         return self._find(name)[0]
@@ -46,6 +53,56 @@ class Applications:
             self._display.get_atom(_ANNOUNCEMENT), Xatom.STRING, 8, announcement
         )
         self._display.sync()
+        window = self._start(launcher, interrupted)
+        if window and self._in_sandbox:
+            dock.add(self._environ, launcher.showing(window))
+
+    def expect_restart(self, pid: int) -> None:
+        """LibreOffice's parent process starts it again once it has saved its documents."""
+        with suppress(psutil.Error):
+            if (parent := psutil.Process(pid).parent()) and parent.name() == _RESTARTER:
+                self._restarters[pid] = parent.pid
+
+    def reopen(self, crash: Crash, interrupted: threading.Event) -> bool:
+        """As the sandbox opened it, or else as `launch` would. The person's own command line is never run again."""
+        opened = opening.recall(self._environ, crash.pid) if self._in_sandbox else []
+        if (window := self._await_restart(crash.pid, interrupted)) is None:
+            # On the person's screen, they may have ended it themselves.
+            if not self._in_sandbox and (crash.killed or not crash.certain):
+                return False
+            for launcher in opened or self._owners(crash.application)[:1]:
+                window = self._start(launcher, interrupted)
+                if window is None or window.dialog:  # An offer of recovery, which is for all of its documents.
+                    break
+        if window:
+            for launcher in opened:
+                opening.remember(self._environ, window, launcher)
+        return window is not None
+
+    def _await_restart(self, pid: int, interrupted: threading.Event) -> Window | None:
+        if (parent := self._restarters.pop(pid, None)) is None:
+            return None
+
+        def shown() -> Window | None:
+            surface = self._windows.active()
+            window = surface.window if surface and not surface.splash else None
+            with suppress(psutil.Error):
+                if window and window.pid and window.pid != pid and psutil.Process(window.pid).ppid() == parent:
+                    return window
+            return None
+
+        wait_for(lambda: interrupted.is_set() or shown() or not starting.is_alive(parent), RESTART_SECONDS)
+        return shown()
+
+    def _owners(self, window_class: str) -> list[Launcher]:
+        """Of the installed applications."""
+        known = [
+            name for name, each in APPLICATIONS.items() if each.program.path() and each.launcher().owns(window_class)
+        ]
+        listed = [e.name for e in entries.installed() if e.listed and opening.launcher_of(e).owns(window_class)]
+        return [self._find(name)[1] for name in known or listed]
+
+    def _start(self, launcher: Launcher, interrupted: threading.Event) -> Window | None:
         with tempfile.TemporaryFile("a+b") as log:
 
             def spawn(command: Sequence[str], more: Mapping[str, str]) -> int:
@@ -66,9 +123,7 @@ class Applications:
                 log.seek(0)
                 return log.read().decode(errors="replace")
 
-            window = starting.start(launcher, self._windows, spawn, output, interrupted.is_set, self._in_sandbox)
-        if window and self._in_sandbox:
-            dock.add(self._environ, launcher.showing(window))
+            return starting.start(launcher, self._windows, spawn, output, interrupted.is_set, self._in_sandbox)
 
     def _find(self, name: str) -> tuple[Installed, Launcher]:
         known = APPLICATIONS.get(name.strip().lower())
