@@ -1,15 +1,15 @@
 """Unattended work, on real applications, from scripted demonstrations.
 
-python -m benchmarks.overnight [pace] [talks] [trouble] [--out DIR]
+python -m benchmarks.overnight [pace] [steps] [talks] [trouble] [--out DIR]
 """
 
 import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.overnight import pace, talks, trouble
+from benchmarks.overnight import pace, steps, talks, trouble
 
-PARTS = {"pace": pace, "talks": talks, "trouble": trouble}
+PARTS = {"pace": pace, "steps": steps, "talks": talks, "trouble": trouble}
 
 parser = argparse.ArgumentParser("python -m benchmarks.overnight", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
