@@ -9,6 +9,7 @@ import queue
 import statistics
 import subprocess
 import time
+from collections import defaultdict
 from contextlib import ExitStack, closing
 
 from benchmarks.revisions import RELEASED, environment_at
@@ -56,3 +57,7 @@ def measure(out):
             mean, median = statistics.mean(run.seconds), statistics.median(run.seconds)
             verdict = next(iter(talk.ASKED.faults(run.files)), "the deck is right")
             yield f"{len(run.seconds)} steps, {name}: mean {mean:.2f} s, median {median:.2f} s; {verdict}"
+            kinds = defaultdict(list)
+            for action, seconds in zip(talk.ASKED.script, run.seconds, strict=True):
+                kinds[type(action).__name__].append(seconds)
+            yield "  " + ", ".join(f"{len(all)} {kind} {statistics.mean(all):.2f} s" for kind, all in kinds.items())

@@ -14,11 +14,11 @@ from pcagent.agent.planner import MAX_LOOKS, Decision, Planner, Resumable
 from pcagent.agent.safety import Reach
 from pcagent.agent.stuck import StuckDetector
 from pcagent.agent.supervisor import BY_THE_USER, Stop, Supervisor
-from pcagent.core.actions import Fail, Finish, Launch, targets_of
+from pcagent.core.actions import Action, Fail, Finish, Launch, Type, targets_of
 from pcagent.core.errors import NoWindow, Unavailable, UserError
 from pcagent.core.screen import Crash, Observation
 from pcagent.core.steps import End, Miss, Spending, Step, Usage
-from pcagent.desktop.protocols import Desktop
+from pcagent.desktop.protocols import SETTLE_SECONDS, Desktop
 from pcagent.grounding.results import NotFound
 from pcagent.prompts.feedback import effect
 from pcagent.prompts.planner import Briefing
@@ -27,6 +27,8 @@ from pcagent.store.writer import EpisodeWriter
 
 MAX_MISSES, MAX_REOPENINGS = 5, 3
 POLL_SECONDS, OUTAGE_POLL_SECONDS = 0.05, 2
+# A program that is idle may still draw typed text on a timer. Impress draws it in pieces up to 0.07 s apart.
+DRAWING_SECONDS, DRAWN_QUIET_SECONDS = 0.24, 0.1
 
 RESUMED = "This run was stopped here and has been resumed. Your last action may not have happened, so look first."
 SAVING = "It offers to save the documents that were open. Once that is confirmed, it is opened again."
@@ -196,11 +198,20 @@ class Run:
             except NoWindow as error:
                 self._notify(error.problem)
         self._sending = False
-        # Typing gets the whole wait too: Impress draws a text up to 0.24 s after it has read the keys.
         if prepared.input and not decision.located:
-            self.desktop.settle()
+            self._await_effect(prepared.input)
         self._waiting_since = time.monotonic()
         return None
+
+    def _await_effect(self, sent: Action) -> None:
+        """Text that only fills a field leads to nothing else, so the status bar that follows it is not waited for."""
+        if not isinstance(sent, Type) or "\n" in sent.text or "\t" in sent.text:
+            self.desktop.settle()
+            return
+        drawn_at = time.monotonic() + DRAWING_SECONDS
+        self.desktop.settle(SETTLE_SECONDS, 0)
+        time.sleep(max(0, drawn_at - time.monotonic()))
+        self.desktop.settle(SETTLE_SECONDS, DRAWN_QUIET_SECONDS)
 
     def _exhausted(self) -> End | None:
         budget = self.budget

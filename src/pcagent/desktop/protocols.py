@@ -89,7 +89,10 @@ class Desktop(Scene, Protocol):
         """Sends the input. Targets must be points. However it ends, no key or button stays down."""
 
     def settle(self, seconds: float = SETTLE_SECONDS, quiet: float = QUIET_SECONDS) -> bool:
-        """Waits until the screen has not changed for `quiet` seconds; False if it had not within `seconds`."""
+        """Waits until the screen has not changed for `quiet` seconds; False if it had not within `seconds`.
+
+        With a `quiet` of 0, it waits until the program in front has no work left, where the system tells that.
+        """
 
     def close(self) -> None: ...
 

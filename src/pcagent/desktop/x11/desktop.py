@@ -4,9 +4,10 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import TypeVar
 
+import psutil
 from Xlib import X
 
 from pcagent.core.actions import Action, Click, Drag, Keys, Launch, Scroll, Type, Wait, points_of, targets_of
@@ -38,6 +39,9 @@ _AFTER_A_SHORTCUT = 0.25, 0.05
 _AFTER_TOOLTIP = 1.0, 0.1
 # After a long Chinese text, Openbox spends over ten seconds on the keymap's changes before it passes a click on.
 _HELD_CLICK_SECONDS = 60
+# Impress answers a ping before it has worked through the keys, which took it 0.7 s for a line on a busy machine.
+_WORKING_SECONDS = 2
+_IDLE_LOOKS, _IDLE_INTERVAL = 3, 0.01
 _ANY_BUTTON = X.Button1Mask | X.Button2Mask | X.Button3Mask | X.Button4Mask | X.Button5Mask
 
 
@@ -90,7 +94,10 @@ class X11Desktop:
             interrupted.set()
 
     def settle(self, seconds: float = SETTLE_SECONDS, quiet: float = QUIET_SECONDS) -> bool:
-        return self._do(lambda: self._screen.settle(seconds, quiet, self._windows.catch_up))
+        settled = self._do(lambda: self._screen.settle(seconds, quiet, self._windows.catch_up))
+        if settled and not quiet and (active := self._do(self._windows.active)) and active.window.pid:
+            return _falls_idle(active.window.pid, min(seconds, _WORKING_SECONDS))
+        return settled
 
     def element_at(self, point: Point) -> Element | None:
         return self._query(lambda stack: self._accessibility.element_at(point, stack))
@@ -228,3 +235,15 @@ class X11Desktop:
 
     def _buttons_are_up(self) -> bool:
         return not self._root.query_pointer().mask & _ANY_BUTTON
+
+
+def _falls_idle(pid: int, seconds: float) -> bool:
+    """Several looks in a row, since a program at work also sleeps whenever it asks the display something."""
+    deadline, looks = time.monotonic() + seconds, 0
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        while (looks := 0 if process.status() == psutil.STATUS_RUNNING else looks + 1) < _IDLE_LOOKS:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(_IDLE_INTERVAL)
+    return True
