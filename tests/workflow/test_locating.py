@@ -7,8 +7,8 @@ from pcagent.core.locator import Locator
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element
 from pcagent.core.steps import MASK
-from pcagent.grounding.locating import find_all
-from pcagent.workflow.values import choice_of, holds, is_placeholder, shows_option
+from pcagent.grounding.locating import choice_of, find_all
+from pcagent.workflow.values import holds, is_placeholder, shows_option
 from tests.support.samples import element
 
 

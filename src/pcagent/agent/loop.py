@@ -285,12 +285,13 @@ class Run:
     def _record(self, decision: Decision, prepared: Prepared, seen: Observation, feedback: tuple[str, ...]) -> None:
         targets, grounded = targets_of(decision.action), prepared.grounded
         descriptions = tuple(target for target in targets if isinstance(target, str))
+        descriptions = descriptions if descriptions == targets else ()
         step = Step(
             id=self.history[-1].id + 1 if self.history else 1,
-            view=self.writer.add_observation(seen),
+            view=self.writer.add_observation(seen, decision.listed),
             action=grounded.action,
             elements=grounded.elements,
-            targets=descriptions if descriptions == targets else (),
+            targets=decision.located.targets if decision.located else descriptions,
             thought=decision.thought or None,
             value=prepared.value,
             attempts=grounded.attempts,
@@ -299,6 +300,8 @@ class Run:
             feedback=feedback,
             followed=decision.located.step if decision.located else None,
             commits=decision.located is not None and decision.located.commits,
+            command=decision.command.written if decision.command else None,
+            continues=decision.is_substep and not decision.command,
         )
         self.writer.add_steps([step])
         self.history.append(step)

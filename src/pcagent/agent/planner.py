@@ -1,5 +1,6 @@
 """What every planner provides."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
@@ -22,6 +23,7 @@ class Located:
     elements: tuple[Element | None, ...] = ()
     value: str | None = None  # What a read took.
     commits: bool = False
+    targets: tuple[str, ...] = ()  # Descriptions that the grounder has led back to its points.
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,9 @@ class Decision:
     in_batch: bool = False  # It was chosen with the action before it, and so before that one's effect was seen.
     looks: bool = False  # The planner only wants to see the screen again. Nothing is done or recorded.
     command: Command | None = None  # What it asks for in place of that action, where that can be had.
-    is_substep: bool = False  # One of the actions that a command takes. Its target has just been found.
+    # One of the actions that a command takes. Its target has just been found. Only the first has the `command`.
+    is_substep: bool = False
+    listed: Sequence[Element] | None = None  # The elements that it went by, to be stored with the step.
     refusal: str | None = None  # Why the command could not be carried out.
     warnings: tuple[str, ...] = ()  # Why the model or its maker wants the person's consent.
     state: object = None  # Comes back in the next briefing, since one planner serves many runs at once.

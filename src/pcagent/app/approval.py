@@ -32,6 +32,11 @@ _STANDING_BY = "Your turn"
 _PAUSED = "Paused while you use the mouse.  Ctrl+Alt+Q stops"
 
 
+def safety_of(settings: Settings) -> Safety:
+    denied = (*TERMINALS, *PASSWORD_MANAGERS) if settings.denied is None else settings.denied
+    return Safety(RISKY if settings.risky is None else settings.risky, denied)
+
+
 class Approval:
     """Setting `stop` ends every run before its next action.
 
@@ -47,8 +52,7 @@ class Approval:
         terminal: BinaryIO | None = None,
         page: Callable[[str | None], None] | None = None,
     ) -> None:
-        denied = (*TERMINALS, *PASSWORD_MANAGERS) if settings.denied is None else settings.denied
-        self._safety = Safety(RISKY if settings.risky is None else settings.risky, denied)
+        self._safety = safety_of(settings)
         self._allowed = {word.strip().casefold() for words in options.allow for word in words.split(",")}
         self.confirms, self.say, self.stop = options.confirm, say, threading.Event()
         self._terminal, self._answers, self._one_question = terminal, Queue[bool | None](), threading.Lock()

@@ -1,7 +1,7 @@
 """One attempt at one task of an evaluation, in a sandbox of its own."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 
@@ -12,28 +12,32 @@ from pcagent.app.approval import Approval
 from pcagent.app.desktops import SandboxOptions, desktop_environ
 from pcagent.app.options import RunOptions
 from pcagent.app.planning import Assignment
-from pcagent.app.running import Runner
-from pcagent.app.settings import Settings
-from pcagent.core.errors import ActionError, DesktopError, ModelError
+from pcagent.app.running import MakePlanner, Runner
+from pcagent.app.settings import CREDENTIALS, Settings
+from pcagent.core.actions import Finish
+from pcagent.core.errors import ActionError, DesktopError, ModelError, UserError
 from pcagent.core.progress import unsaid
 from pcagent.core.waiting import wait_for
 from pcagent.desktop import open_desktop
 from pcagent.desktop.session import Session
 from pcagent.evaluation import decks, documents
-from pcagent.evaluation.checks import lines
-from pcagent.evaluation.instance import Instance
 from pcagent.evaluation.results import FORMAT, Ledger, Result
 from pcagent.evaluation.rubric import with_rubric
-from pcagent.evaluation.stage import Stage, staged
+from pcagent.evaluation.stage import Draw, Stage, staged
 from pcagent.evaluation.verdicts import cause_of
 from pcagent.models.protocol import Model
 from pcagent.prompts.planner import Briefing
 from pcagent.store.episode import Episode
 from pcagent.store.markdown import write_page
+from pcagent.store.schema import CHECKS_LAYER, RULES, Annotation
 
 SIZE = "1366x768"
 # For a file that is still being written, or a form still on its way, when the planner ends.
 LATE_SECONDS = 2
+
+
+class Unplanned(UserError):
+    """There is no model, and no workflow or demonstration for the task."""
 
 
 @dataclass(frozen=True)
@@ -45,65 +49,85 @@ class Attempts:
     size: str = SIZE
     max_steps: int | None = None
     judge: Model | None = None
+    secrets: Sequence[str] = ()
 
-    def blank(self, instance: Instance) -> Result:
-        names = instance.id, instance.template.name, instance.task, self.conditions
-        return Result(FORMAT, *names, len(instance.template.script) - 1, bool(instance.surprise), instance.impossible)
+    def blank(self, draw: Draw) -> Result:
+        names = draw.id, draw.name, draw.task, self.conditions
+        return Result(FORMAT, *names, draw.length, bool(draw.surprise), draw.impossible)
 
-    def make(self, instance: Instance, assignment: Assignment) -> Result:
-        """Raises `KeyboardInterrupt` if the user stopped it, as then there is no result."""
-        begun, planner = list[str](), _Counted(assignment.planner) if assignment.planner else None
+    def make(self, draw: Draw, assign: Callable[[str], Assignment], planner: MakePlanner | None = None) -> Result:
+        """`assign` is given the task. Raises `KeyboardInterrupt` if the user stopped it, as then there is no result."""
+        begun = list[str]()
         try:
-            with staged(instance) as stage:
-                result = self._run(instance, replace(assignment, planner=planner), stage, begun.append)
+            with staged(draw) as stage:
+                result = self._run(draw, assign, planner, stage, begun.append)
                 self.ledger.keep(stage.files, begun[0])
-                result = replace(result, decks=tuple(self._decks(instance, stage)))
+                result = replace(result, decks=tuple(self._decks(result.task, stage)))
+        except Unplanned as error:
+            result = replace(self.blank(draw), cause="no demonstration fits", detail=error.problem)
         except ActionError as error:
-            result = replace(self.blank(instance), cause="impossible action", detail=error.problem)
+            result = replace(self.blank(draw), cause="impossible action", detail=error.problem)
         except (DesktopError, ModelError) as error:
-            result = replace(self.blank(instance), fault=True, detail=str(error))
+            result = replace(self.blank(draw), fault=True, detail=str(error))
         if not begun:
             return result
         episode = Episode(self.ledger.library.folder / begun[0])
+        if steps := episode.recorded_steps:
+            evidence = "The task's checks hold." if result.success else None
+            episode.annotate(CHECKS_LAYER, Annotation(steps[-1].id, RULES, evidence=evidence))
         write_page(episode)
-        return replace(result, episode=episode.id, steps=episode.step_count, tokens=planner.tokens if planner else 0)
+        return replace(result, episode=episode.id, steps=episode.step_count)
 
-    def _run(self, instance: Instance, assignment: Assignment, stage: Stage, begun: Callable[[str], None]) -> Result:
-        budget = self.max_steps or 2 * len(instance.solution) + 10
-        options = RunOptions(allow=instance.template.allow, max_steps=budget)
-        runner, absent = Runner(options, self.settings, self.ledger.library), Approval(options, self.settings, unsaid)
+    def _run(
+        self,
+        draw: Draw,
+        assign: Callable[[str], Assignment],
+        planner: MakePlanner | None,
+        stage: Stage,
+        begun: Callable[[str], None],
+    ) -> Result:
+        budget = self.max_steps or 2 * (draw.length + 1 + bool(draw.surprise)) + 10
+        options = RunOptions(allow=draw.allow, max_steps=budget, secrets=self.secrets)
+        runner = Runner(options, self.settings, self.ledger.library, planner=planner)
+        sandbox = SandboxOptions(self.size, stage.opened, stage.files, withheld=(*CREDENTIALS, *self.secrets))
         with (
-            desktop_environ(SandboxOptions(self.size, stage.opened, stage.files), unsaid) as environ,
+            desktop_environ(sandbox, unsaid) as environ,
             closing(open_desktop(environ)) as desktop,
-            absent.supervising(session := Session(desktop, stage.files, shared=False)) as supervisor,
+            Approval(options, self.settings, unsaid).supervising(
+                session := Session(desktop, stage.files, shared=False)
+            ) as supervisor,
         ):
+            assignment = assign(stage.begin(desktop))
+            model = _OnStage(assignment.planner, stage) if assignment.planner else None
             on_stage = _StageSupervisor(supervisor, lambda done: stage.cue(done, desktop, environ), self.stopping)
             began = time.monotonic()
-            episode = runner.attempt(assignment, session, on_stage, unsaid, begun=begun)
+            episode = runner.attempt(replace(assignment, planner=model), session, on_stage, unsaid, begun=begun)
             seconds, end = time.monotonic() - began, episode.end
             if end.outcome == "stopped" and not on_stage.refused:
                 raise KeyboardInterrupt
             wait_for(lambda: not stage.objections(episode), LATE_SECONDS * (episode.step_count > 1), interval=0.5)
             objections = stage.objections(episode)
-            cause = cause_of(end, objections, instance.impossible, episode.step_count >= budget, stage.interrupted)
+            cause = cause_of(end, objections, draw.impossible, episode.step_count >= budget, stage.interrupted)
         detail = " ".join([*objections, end.reason or "", *(miss.reason for miss in end.misses[-1:])]).strip()
-        return replace(self.blank(instance), success=not cause, cause=cause, detail=detail, seconds=round(seconds, 1))
+        result = replace(self.blank(draw), task=assignment.task, success=not cause, cause=cause, detail=detail)
+        return replace(result, seconds=round(seconds, 1), tokens=model.tokens if model else 0)
 
-    def _decks(self, instance: Instance, stage: Stage) -> Iterator[decks.Quality]:
-        for check in instance.checks:
-            if check.file and check.file.lower().endswith(".pptx") and stage.was_saved(check.file):
-                with suppress(documents.Unreadable):
-                    quality = decks.measure(path := stage.files / check.file, lines(check.text or ""))
-                    yield with_rubric(quality, path, instance.task, self.judge) if self.judge else quality
+    def _decks(self, task: str, stage: Stage) -> Iterator[decks.Quality]:
+        for path, due in stage.saved_decks():
+            with suppress(documents.Unreadable):
+                quality = decks.measure(path, due)
+                yield with_rubric(quality, path, task, self.judge) if self.judge else quality
 
 
-class _Counted:
-    """An episode has the tokens of its steps, but not those of the decisions that could not be carried out."""
+class _OnStage:
+    """Ends with a task that ends by itself. It counts tokens, since an episode lacks those of failed decisions."""
 
-    def __init__(self, planner: Planner) -> None:
-        self._planner, self.name, self.tokens = planner, planner.name, 0
+    def __init__(self, planner: Planner, stage: Stage) -> None:
+        self._planner, self._stage, self.name, self.tokens = planner, stage, planner.name, 0
 
     def decide(self, briefing: Briefing) -> Decision | None:
+        if self._stage.is_over:
+            return Decision("", Finish())
         decision = self._planner.decide(briefing)
         self.tokens += decision.usage.total if decision and decision.usage else 0
         return decision

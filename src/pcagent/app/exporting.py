@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pcagent.app.home import library
 from pcagent.cognition import stretches
+from pcagent.cognition.notes import take_notes
 from pcagent.cognition.refine import refine
 from pcagent.core.errors import StoreError, UserError
 from pcagent.core.progress import Say
@@ -25,6 +26,8 @@ def export(references: Sequence[str], how: Export, out: Path, say: Say) -> tuple
                 episode = Episode(folder)
                 if episode.task or not episode.layer(stretches.LAYER):  # Otherwise its stretches stand for it.
                     refine(episode)
+                    if how.has_dialogues:
+                        take_notes(episode)
                     usable.append(folder)
         except StoreError as error:
             say(f"Skipped: {error}")

@@ -95,7 +95,11 @@ def judging_model(settings: Settings) -> Model | None:
 
 
 def planner_style(settings: Settings, coordinates: bool = False) -> Style:
-    return Style(parse_size(settings.screenshot, SMALLEST_SCREENSHOT), coordinates)
+    return Style(parse_size(settings.screenshot, SMALLEST_SCREENSHOT), coordinates, screen_items=settings.controls)
+
+
+def live_style(settings: Settings) -> Style:
+    return _trained_style(settings) or planner_style(settings)
 
 
 def largest_screenshot(settings: Settings) -> Size:

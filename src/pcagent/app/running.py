@@ -13,7 +13,7 @@ from pcagent.agent.planner import Planner
 from pcagent.agent.supervisor import Stop, Supervisor
 from pcagent.app.approval import Approval
 from pcagent.app.desktops import SandboxOptions, open_session, remote_address
-from pcagent.app.factories import grounder_for, pointing_model
+from pcagent.app.factories import grounder_for, live_style, pointing_model
 from pcagent.app.home import library
 from pcagent.app.mending import Mender, asking
 from pcagent.app.narration import WorkflowNarrator, narrate
@@ -57,6 +57,7 @@ class Runner:
         self._mender, self._make_planner = mender, planner or planner_for
         self._options, self._settings, self._library = options, settings, into or library()
         self._secrets, self._pointer = options.secret_values(), pointing_model(settings)
+        self._style = live_style(settings)
         self.secret_names = options.secrets
         self._spent: list[Spending] = []
 
@@ -96,7 +97,7 @@ class Runner:
 
         with _item_journal(assignment.workflow, options.redo) as journal:
             checks = Checks(desktop, assignment.expected, session.files)
-            model = assignment.planner and Commanded(assignment.planner, desktop, self._settings.controls)
+            model = assignment.planner and Commanded(assignment.planner, desktop, self._style)
             planner = self._make_planner(replace(assignment, planner=model), session, trial, journal)
             writer = self._library.create(
                 "agent",

@@ -1,12 +1,13 @@
-"""What can be done with the tasks of an evaluation: score a planner on them, prove them, or record their solutions."""
+"""What can be done with the tasks of an evaluation: score a planner on them, or prove them."""
 
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from pcagent.app.attempts import SIZE, Attempts
+from pcagent.app.attempts import SIZE, Attempts, Unplanned
 from pcagent.app.desktops import SMALLEST
 from pcagent.app.factories import dialect_name, grounder_factory, judging_model, largest_screenshot, model_planner
 from pcagent.app.options import RunOptions
@@ -22,6 +23,7 @@ from pcagent.evaluation.proofs import Proof
 from pcagent.evaluation.report import write_report
 from pcagent.evaluation.results import Ledger, Result
 from pcagent.evaluation.scripted import ScriptedPlanner
+from pcagent.evaluation.stage import Draw
 
 # So many in a row have one cause, such as a server that is down.
 MAX_FAULTS = 3
@@ -40,42 +42,60 @@ class Conditions:
 
 
 def evaluate(
-    instances: Sequence[Instance], settings: Settings, out: Path, say: Say, conditions: Conditions | None = None
+    draws: Sequence[Draw], settings: Settings, out: Path, say: Say, conditions: Conditions | None = None
 ) -> list[Result]:
     """Skips those that have a result in `out`, and writes the report there. After Ctrl+C, some have no result."""
-    conditions, ledger, stop = conditions or Conditions(), Ledger(out), threading.Event()
+    conditions = conditions or Conditions()
     terms = _terms(_planner_name(settings, conditions.demonstrations), settings, conditions)
     grounder_factory(settings)  # This checks the pointing model, and the next line the judge.
     judging_model(settings)
+    attempts = Attempts(settings, Ledger(out), terms, size=conditions.size, max_steps=conditions.max_steps)
+    return attempt_each(
+        draws, partial(_score, conditions.demonstrations), attempts, say, conditions.jobs, conditions.ray
+    )
 
-    def work(instance: Instance) -> None:
+
+def attempt_each(
+    draws: Sequence[Draw],
+    attempt: Callable[[Draw, Attempts], Result],
+    attempts: Attempts,
+    say: Say,
+    jobs: int,
+    ray: str | None,
+) -> list[Result]:
+    """`attempt` is a worker's part. The log of results is kept here, so that an attempt that is lost does not count."""
+    ledger, terms, stop = attempts.ledger, attempts.conditions, threading.Event()
+
+    def work(draw: Draw) -> None:
         try:
-            stopping = pool.kept_here(stop.is_set)
-            result = pool.call_until_done(_score, instance, settings, out, terms, conditions, stopping)
+            result = pool.call_until_done(_until_stopped, attempt, draw, attempts, pool.kept_here(stop.is_set))
         except WorkerLost as error:
-            result = replace(Attempts(settings, ledger, terms).blank(instance), fault=True, detail=str(error))
-        ledger.add(result)
-        verdict = "success" if result.success else f"{result.cause or 'fault of the set-up'}. {result.detail}"
-        say(f"[{due.index(instance) + 1}/{len(due)}] {instance.id}: {verdict}")
+            result = replace(attempts.blank(draw), fault=True, detail=str(error))
+        with logging:
+            ledger.add(result)
+        verdict = "success" if result.success else result.cause or "fault of the set-up"
+        say(f"[{due.index(draw) + 1}/{len(due)}] {draw.id}: {verdict}" + f". {result.detail}" * bool(result.detail))
         faults.append(result.fault)
         if sum(faults) == MAX_FAULTS:
             say(f"Stopping after {MAX_FAULTS} faults of the set-up in a row.")
             stop.set()
 
-    wanted, faults = {instance.id: instance for instance in instances}, deque[bool](maxlen=MAX_FAULTS)
+    wanted, faults, logging = {draw.id: draw for draw in draws}, deque[bool](maxlen=MAX_FAULTS), threading.Lock()
     with ledger.held():
         ledger.bookmark(home())
         earlier = ledger.results()
         if other := next((result.planner for result in earlier.values() if result.planner != terms), None):
-            raise UserError(f"{out} holds the results of {other}, and this is {terms}.", "Name another --out.")
-        due = [instance for id, instance in wanted.items() if id not in earlier or earlier[id].fault]
-        due.sort(key=lambda instance: instance.id in earlier)  # So that a lasting fault holds up no other task.
+            raise UserError(
+                f"{ledger.folder} holds the results of {other}, and this is {terms}.", "Name another --out."
+            )
+        due = [draw for id, draw in wanted.items() if id not in earlier or earlier[id].fault]
+        due.sort(key=lambda draw: draw.id in earlier)  # So that a lasting fault holds up no other task.
         say(f"{len(due)} of {len(wanted)} tasks to do, with {terms}")
-        with open_pool(conditions.ray, stop, say, out) as pool:
-            pool.side_by_side(work, due, conditions.jobs)
+        with open_pool(ray, stop, say, ledger.folder) as pool:
+            pool.side_by_side(work, due, jobs)
         found = ledger.results()
         results = [found[id] for id in wanted if id in found]
-        write_report(out, results, len(wanted))
+        write_report(ledger.folder, results, len(wanted))
     return results
 
 
@@ -100,24 +120,30 @@ def prove(instances: Sequence[Instance], out: Path, say: Say, conditions: Condit
     return proofs
 
 
-def _score(
-    instance: Instance, settings: Settings, out: Path, terms: str, conditions: Conditions, stopping: Callable[[], bool]
+def _until_stopped(
+    attempt: Callable[[Draw, Attempts], Result], draw: Draw, attempts: Attempts, stopping: Callable[[], bool]
 ) -> Result:
-    """A worker's part. It leaves the log of results to the caller, so that an attempt that is lost does not count."""
-    attempts = Attempts(settings, Ledger(out), terms, stopping, conditions.size, conditions.max_steps)
     try:
-        attempts = replace(attempts, judge=judging_model(settings))
-        assignment = Planning(instance.task, RunOptions(fresh=not conditions.demonstrations), settings).assign()
+        return attempt(draw, replace(attempts, stopping=stopping))
     except ModelError as error:
-        return replace(attempts.blank(instance), fault=True, detail=str(error))
-    except UserError as error:
-        return replace(attempts.blank(instance), cause="no demonstration fits", detail=error.problem)
-    return attempts.make(instance, assignment)
+        return replace(attempts.blank(draw), fault=True, detail=str(error))
+
+
+def _score(demonstrations: bool, draw: Draw, attempts: Attempts) -> Result:
+    def assign(task: str) -> Assignment:
+        try:
+            return Planning(task, RunOptions(fresh=not demonstrations), attempts.settings).assign()
+        except ModelError:
+            raise
+        except UserError as error:
+            raise Unplanned(error.problem, error.remedy) from error
+
+    return replace(attempts, judge=judging_model(attempts.settings)).make(draw, assign)
 
 
 def _play(instance: Instance, planner: ScriptedPlanner, out: Path, size: str, stopping: Callable[[], bool]) -> Result:
     attempts = Attempts(Settings.model_construct(), Ledger(out), "scripts", stopping, size)
-    return attempts.make(instance, Assignment(instance.task, planner))
+    return attempts.make(instance, lambda task: Assignment(task, planner))
 
 
 def _planner_name(settings: Settings, demonstrations: bool) -> str:

@@ -1,8 +1,8 @@
 """Trains a planner on episodes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -31,10 +31,17 @@ class Defaults:
     brief: bool
     learning_rate: float
     batch_size: int
+    screen_items: int = 0
 
 
 ON_GPU = Defaults("Qwen/Qwen3-VL-8B-Instruct", Style().largest, brief=False, learning_rate=1e-4, batch_size=8)
-ON_CPU = Defaults("HuggingFaceTB/SmolVLM-256M-Instruct", Size(1024, 640), brief=True, learning_rate=1e-3, batch_size=2)
+# By the gigabytes that a GPU must have: about one and a half times the weights, and more for the smallest.
+SMALLER_ON_GPU = {30: ON_GPU.base, 15: "Qwen/Qwen3-VL-4B-Instruct", 0: "Qwen/Qwen3-VL-2B-Instruct"}
+SEEING_ON_CPU = Defaults("HuggingFaceTB/SmolVLM-256M-Instruct", Size(1024, 640), True, learning_rate=1e-3, batch_size=2)
+# What a CPU can train cannot make out a screenshot, but it can read the screen as text.
+ON_CPU = replace(SEEING_ON_CPU, base="HuggingFaceTB/SmolLM2-135M-Instruct", batch_size=4, screen_items=40)
+# With the screen's text and its last thought, a small planner needs few of its earlier steps.
+RECENT_STEPS = 3
 FULL_LEARNING_RATE = 1e-5
 VALIDATION = 0.1
 
@@ -56,15 +63,26 @@ class Options:
     thoughtless: bool = False
     max_length: int | None = None
     merge: bool = False
+    screen_items: int | None = None
+    start: Path | None = None  # A trained planner to go on from.
+    updates: int | None = None
 
-    def recipe(self, episodes: Sequence[str], usual: Defaults) -> Recipe:
+    def recipe(self, episodes: Sequence[str], usual: Defaults, sees: Callable[[str], bool] = lambda _: True) -> Recipe:
         for flag, number in (("--epochs", self.epochs), ("--learning-rate", self.learning_rate)):
             if number is not None and not 0 < number < float("inf"):
                 raise UserError(f"{flag} cannot be {number:g}.", "Give a number above 0.")
-        brief = usual.brief if self.brief is None else self.brief
+        base = resolved(usual.base if self.base is None else self.base)
+        brief, pictures = usual.brief if self.brief is None else self.brief, sees(base)
+        usual_items = usual.screen_items if pictures or usual.screen_items else ON_CPU.screen_items
+        items = usual_items if self.screen_items is None else self.screen_items
+        if self.coordinates and not pictures:
+            raise UserError(f"{base} sees no pictures, so it cannot give coordinates.", "Name another --base.")
+        recent = RECENT_STEPS if brief and (items or not pictures) else None
         return Recipe(
-            resolved(usual.base if self.base is None else self.base),
-            Style(self.screenshot or usual.screenshot, self.coordinates, brief, self.thoughtless),
+            base,
+            Style(
+                self.screenshot or usual.screenshot, self.coordinates, brief, self.thoughtless, items, pictures, recent
+            ),
             self.full,
             self.epochs,
             self.learning_rate or (FULL_LEARNING_RATE if self.full else usual.learning_rate),
@@ -72,18 +90,43 @@ class Options:
             self.validation,
             self.include_marked,
             tuple(episodes),
+            str(self.start.resolve()) if self.start else None,
+            self.updates,
         )
+
+
+def _recipe(episodes: Sequence[str], folder: Folder, options: Options) -> Recipe:
+    """What is not given is as in the run that is resumed or gone on from, or else as suits this machine."""
+    from pcagent.models.weights import gpu_gigabytes, has_gpu, sees
+
+    if options.start and not Folder(options.start).finished:
+        raise UserError(f"{options.start} holds no trained planner.", "Name a folder that `pcagent train` finished.")
+    start = Folder(options.start).recipe if options.start else None
+    if old := folder.recipe or start:
+        style = old.style
+        usual = Defaults(old.base, style.largest, style.brief, old.learning_rate, old.batch_size, style.screen_items)
+    elif has_gpu():
+        usual = replace(ON_GPU, base=next(base for least, base in SMALLER_ON_GPU.items() if gpu_gigabytes() >= least))
+    else:
+        wants_pictures = options.coordinates or options.screenshot or (options.base and sees(resolved(options.base)))
+        usual = SEEING_ON_CPU if wants_pictures else ON_CPU
+    recipe = options.recipe(episodes, usual, sees)
+    if start and (start.base, start.full) != (recipe.base, recipe.full):
+        raise UserError(f"{options.start} was trained in another way.", "Give its --base and --full, or neither.")
+    return recipe
 
 
 def train(episodes: Sequence[str], out: Path, options: Options, say: Say) -> Record | None:
     """Does what is missing in `out`, so the same call resumes a run. Only the first of several processes answers."""
     require_torch()
-    from pcagent.models.weights import has_gpu, load_processor
+    from pcagent.models.weights import has_gpu, load_processor, why_no_gpu
     from pcagent.training import tuning
 
-    recipe, folder, processes = options.recipe(episodes, ON_GPU if has_gpu() else ON_CPU), Folder(out), _processes()
-    first = processes.is_main_process
+    folder, processes = Folder(out), _processes()
+    recipe, first = _recipe(episodes, folder, options), processes.is_main_process
     say = say if first else unsaid
+    if why := why_no_gpu():
+        say(f"The GPU is not used: {why}.")
     try:
         folder.path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -16,6 +16,12 @@ if TYPE_CHECKING:
     from pcagent.evaluation.results import Result
     from pcagent.evaluation.scores import Rate
 
+Tasks = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[TASK]...", help="A task file, a folder of them, the start of shipped tasks' names, or miniwob."
+    ),
+]
 
 evaluate = typer.Typer(help="Score a planner or a grounder.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(evaluate, name="eval")
@@ -24,12 +30,7 @@ app.add_typer(evaluate, name="eval")
 @evaluate.command()
 def tasks(
     context: typer.Context,
-    which: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[TASK]...", help="A task file, a folder of them, or the start of shipped tasks' names."
-        ),
-    ] = None,
+    which: Tasks = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="For the results; a run resumes here.")] = Path(
         "pcagent-eval"
     ),
@@ -61,18 +62,19 @@ def tasks(
     """Let a planner do tasks, each in a fresh sandbox, and check what it leaves behind."""
     from pcagent.app import tasks as suite
     from pcagent.evaluation.instance import Instance
-    from pcagent.evaluation.template import templates
+    from pcagent.evaluation.sources import draws
 
-    chosen = templates(which or ())
-    instances = [Instance.draw(each, seed, pool, surprise=surprise) for seed in range(seeds) for each in chosen]
+    instances = draws(which or (), range(seeds), pool, surprise)
     conditions = suite.Conditions(size or suite.Conditions.size, max_steps, demonstrations, jobs, ray)
     if only_list:
-        rows = [{"id": each.id, "steps": len(each.solution) - 1, "task": each.task} for each in instances]
+        rows = [{"id": each.id, "steps": each.length + bool(each.surprise), "task": each.task} for each in instances]
         width = max(len(each.id) for each in instances)
         lines = (f"{row['id']:{width}} {row['steps']:3} steps  {row['task']}" for row in rows)
         answer_json(rows) if as_json else answer("\n".join(lines))
     elif prove:
-        _report_proofs(suite.prove(instances, out, say, conditions), len(instances), out, as_json)
+        if len(own := [each for each in instances if isinstance(each, Instance)]) < len(instances):
+            raise UserError("MiniWoB++ has no solutions to prove.", "Name task files, or shipped tasks.")
+        _report_proofs(suite.prove(own, out, say, conditions), len(own), out, as_json)
     else:
         _report(suite.evaluate(instances, shared.settings(context), out, say, conditions), len(instances), out, as_json)
 

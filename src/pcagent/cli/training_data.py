@@ -14,7 +14,7 @@ Targets = Annotated[
 ]
 IncludeMarked = Annotated[
     bool,
-    typer.Option("--include-marked", help="Also take failed episodes, and other steps marked as not to be learnt."),
+    typer.Option("--include-marked", help="Also take failed episodes, unverified runs, and marked steps."),
 ]
 
 
@@ -95,21 +95,29 @@ def train(
     episodes: Episodes = None,
     base: Annotated[
         str | None,
-        typer.Option(metavar="MODEL", help="A Hub id or a folder. [default: Qwen3-VL-8B; SmolVLM-256M on a CPU]"),
+        typer.Option(metavar="MODEL", help="A Hub id or a folder. [default: Qwen3-VL; SmolLM2-135M on a CPU]"),
+    ] = None,
+    start: Annotated[
+        Path | None, typer.Option("--from", metavar="DIR", help="Go on from this trained planner.")
     ] = None,
     full: Annotated[bool, typer.Option("--full", help="Tune the whole language model, not a LoRA adapter.")] = False,
     epochs: Annotated[float, typer.Option(metavar="N")] = 3,
+    updates: Annotated[int | None, typer.Option(min=1, metavar="N", help="So many, in place of --epochs.")] = None,
     learning_rate: Annotated[
         float | None, typer.Option(metavar="RATE", help="[default: 1e-4; 1e-3 on a CPU; 1e-5 with --full]")
     ] = None,
     batch_size: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Samples an update. [default: 8; 2 on a CPU]")
+        int | None, typer.Option(min=1, metavar="N", help="Samples an update. [default: 8; 4 on a CPU]")
     ] = None,
     targets: Targets = "descriptions",
     screenshot: Annotated[
         str | None, typer.Option(metavar="WxH", help="Scale them to fit. [default: 1920x1200; 1024x640 on a CPU]")
     ] = None,
     prompt: Annotated[Literal["full", "brief"] | None, typer.Option(help="[default: full; brief on a CPU]")] = None,
+    screen_text: Annotated[
+        int | None,
+        typer.Option(min=0, max=1000, metavar="N", help="List so many controls and texts. [default: 0; 40 on a CPU]"),
+    ] = None,
     max_length: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Refuse a sample of more tokens. [default: the model's]")
     ] = None,
@@ -141,6 +149,9 @@ def train(
         brief=prompt == "brief" if prompt else None,
         max_length=max_length,
         merge=merge,
+        screen_items=screen_text,
+        start=start,
+        updates=updates,
     )
     if training.train(episodes or (), out, options, say):
         answer(f"Card: {out / 'README.md'}")

@@ -9,6 +9,7 @@ from pcagent.cognition import rules
 from pcagent.cognition.answers import Answers, Remembered
 from pcagent.cognition.asking import NoUsableAnswer, Teacher, sentence
 from pcagent.cognition.branches import write_branch
+from pcagent.cognition.notes import take_notes
 from pcagent.cognition.plan import Plan
 from pcagent.cognition.refine import refine
 from pcagent.cognition.round_trip import Finder, find_by_ocr, find_by_pointing
@@ -43,6 +44,7 @@ def complete(episode: Episode, plan: Plan, models: Models | None, problem: Calla
             _WithModel(episode, plan, models, problem).complete(lesson)
         else:
             _complete_by_rule(episode, plan, lesson)
+        take_notes(episode)
 
 
 def _complete_by_rule(episode: Episode, plan: Plan, lesson: list[Annotated]) -> None:
@@ -53,9 +55,9 @@ def _complete_by_rule(episode: Episode, plan: Plan, lesson: list[Annotated]) -> 
     if plan.wants_task(episode):
         episode.annotate(TASK_LAYER, Annotation(steps[0].id, RULES, task=rules.task(steps)))
     for entry, before in zip(lesson, [None, *steps], strict=False):
-        if entry.thought_by in (None, RULES):
+        if entry.thought_by in (None, RULES) and not entry.step.continues:
             note = rules.note(plan.prompts, episode.task or "", entry.step, before)
-            if note != entry.step.thought:
+            if note != (entry.step.thought or "").partition(" Note: ")[0]:
                 episode.annotate("thoughts", Annotation(entry.step.id, RULES, thought=note))
 
 
@@ -69,7 +71,7 @@ class _WithModel:
 
     def complete(self, lesson: list[Annotated]) -> None:
         episode, plan = self._episode, self._plan
-        seen = [(index, entry) for index, entry in enumerate(lesson) if episode.has_frame(entry.step.view)]
+        seen = [(index, entry) for index, entry in enumerate(lesson) if plan.is_told(episode, entry)]
         for _, entry in seen:
             if plan.wants_targets(entry):
                 self._describe(entry.step)

@@ -55,7 +55,13 @@ class Plan:
         return self.redo and present != maker
 
     def wants_targets(self, entry: Annotated) -> bool:
-        return bool(points_of(entry.step.action)) and self.wants("targets", entry.targets_by)
+        step = entry.step
+        needs_words = bool(points_of(step.action)) and not (step.command or step.continues or entry.needed_a_point)
+        return needs_words and self.wants("targets", entry.targets_by)
+
+    def is_told(self, episode: Episode, entry: Annotated) -> bool:
+        """Whether a model is asked about it."""
+        return episode.has_frame(entry.step.view) and not entry.step.continues
 
     def wants_task(self, episode: Episode) -> bool:
         if episode.hindsight and episode.hindsight.task == episode.task:
@@ -82,7 +88,7 @@ class Plan:
         if not episode.layer(refine.LAYER):
             marks = refine.marks(episode, [entry.step for entry in entries])
             entries = [replace(entry, mark=entry.mark or mark) for entry, (_, mark) in zip(entries, marks, strict=True)]
-        seen = [entry for entry in self.lesson(entries) if episode.has_frame(entry.step.view)]
+        seen = [entry for entry in self.lesson(entries) if self.is_told(episode, entry)]
         points = sum(len(points_of(entry.step.action)) for entry in seen if self.wants_targets(entry))
         others = sum(self.wants("thoughts", entry.thought_by) + self.branches_wanted(entry) for entry in seen)
         return Estimate(2 * points + others + (needs_task and bool(seen)), points)

@@ -4,10 +4,14 @@ import re
 from collections.abc import Iterator
 
 from pcagent.cognition.shot import Shot
-from pcagent.core.actions import Click, Finish, Keys, Type, Wait
+from pcagent.core.actions import Click, Drag, Finish, Keys, Type, Wait
 from pcagent.core.keys import MODIFIERS
+from pcagent.core.roles import Role
 from pcagent.core.steps import Step
+from pcagent.core.words import words
+from pcagent.prompts.facts import missing, typed
 from pcagent.store.episode import Episode
+from pcagent.store.layers import PRACTICE
 from pcagent.store.schema import RULES, Annotation
 from pcagent.vision.likeness import identical
 
@@ -17,6 +21,9 @@ LAYER = "refinement"
 EFFECT_SECONDS = 0.5
 # Alone, these two open the start menu or the menu bar.
 _MAY_OPEN_A_MENU = ("super", "alt")
+_UNDO, _GOING_BACK = Keys(("ctrl", "z")), (Keys(("esc",)), Keys(("alt", "left")))
+_UNDOING, _BACK = re.compile("undo|撤销", re.IGNORECASE), re.compile("back|cancel|后退|返回|取消", re.IGNORECASE)
+_OPENERS = Role.LINK, Role.MENU, Role.COMBO_BOX
 _WORKS_UNSEEN = re.compile(r"\b(copy|save|apply|refresh|reload)\b|复制|保存|应用|刷新", re.IGNORECASE)
 
 
@@ -30,9 +37,14 @@ def refine(episode: Episode) -> None:
 def marks(episode: Episode, steps: list[Step]) -> Iterator[tuple[Step, str | None]]:
     """`steps` are the episode's, or a stretch of them, with the ending if there is one."""
     last_kept: Step | None = None
+    undone = _undone(episode, steps)
     for step, following in zip(steps, [*steps[1:], None], strict=False):
-        if not isinstance(steps[-1].action, Finish):
+        if not (isinstance(steps[-1].action, Finish) or episode.is_verified):  # To give up may have been right.
             mark: str | None = f"the episode ended as {episode.end.outcome}"
+        elif step.command or step.continues or (episode.header.planner or "").startswith(PRACTICE):
+            mark, last_kept = None, step
+        elif step.id in undone:
+            mark = "a mistake that the next step takes back, or that step"
         elif isinstance(step.action, Wait) and (last_kept is None or isinstance(last_kept.action, Wait)):
             mark = "a repeated wait" if last_kept else "a wait before anything was done"
         elif _is_lone_modifier(episode, step, following):
@@ -42,6 +54,31 @@ def marks(episode: Episode, steps: list[Step]) -> Iterator[tuple[Step, str | Non
         else:
             mark, last_kept = None, step
         yield step, mark
+
+
+def _undone(episode: Episode, steps: list[Step]) -> set[int]:
+    """Pairs that leave the screen as it was. To look at something and go back is none, if a value is typed later."""
+    ids, task = set[int](), episode.task or ""
+    last_new = max((step.id for step in steps if missing(words(typed(step)), task)), default=0)
+    for step, undoing, following in zip(steps, steps[1:], steps[2:], strict=False):
+        if step.id in ids or not isinstance(step.action, Click | Type | Keys | Drag):
+            continue
+        caption, clicked = (each.element.caption if each.element else "" for each in (undoing, step))
+        is_a_look = last_new > undoing.id or _WORKS_UNSEEN.search(clicked)
+        goes_back = undoing.action in _GOING_BACK or _BACK.fullmatch(caption)
+        is_toggled = step.element and step.element.role == Role.CHECK_BOX and undoing.element and caption == clicked
+        is_undone = step.action != _UNDO and (undoing.action == _UNDO or _UNDOING.fullmatch(caption))
+        may_be_back = is_toggled or (goes_back and not is_a_look and _only_opens(step))
+        if is_undone or (may_be_back and _changed_nothing(episode, step, following)):
+            ids |= {step.id, undoing.id}
+    return ids
+
+
+def _only_opens(step: Step) -> bool:
+    """A button may have done its work, and then only said so."""
+    return isinstance(step.action, Click) and (
+        step.action.button == "right" or (step.element is not None and step.element.role in _OPENERS)
+    )
 
 
 def _is_lone_modifier(episode: Episode, step: Step, following: Step | None) -> bool:

@@ -99,9 +99,10 @@ def parse_action(text: str) -> Action:
     raise ActionError(f"{line[:200]!r} is not an action.", _FORMS)
 
 
-def format_reply(thought: str, action: Action) -> str:
-    """A planner's reply. The thought is kept to one line, so that none of it can pass for the action."""
-    return f"Thought: {inert(' '.join(thought.split()))}\nAction: {format_for_model(action)}"
+def format_reply(thought: str, action: Action | str) -> str:
+    """A planner's reply, with an action or its line. The thought is kept to one line, so that none passes for that."""
+    line = action if isinstance(action, str) else format_for_model(action)
+    return f"Thought: {inert(' '.join(thought.split()))}\nAction: {line}"
 
 
 def without_reasoning(reply: str) -> str:

@@ -113,6 +113,8 @@ class Step:
     feedback: tuple[str, ...] = ()  # What the planner was told about the steps before.
     followed: int | None = None  # The workflow's step that it is part of; in format 1, the demonstration's.
     commits: bool = False  # It is the input of a workflow's step that saves or sends.
+    command: str | None = None  # The planner's command that begins with it, such as `fill "City" with: Oslo`.
+    continues: bool = False  # It is a later action of a command, and so was no decision of its own.
 
     @property
     def element(self) -> Element | None:

@@ -1,7 +1,6 @@
 """The folder that an evaluation fills: a log of results, the episodes, and the files that each attempt left."""
 
 import shutil
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -55,7 +54,7 @@ class Ledger:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.library = folder, Library(folder)
-        self._log, self._lock = folder / "results.jsonl", threading.Lock()
+        self._log = folder / "results.jsonl"
 
     @classmethod
     def bookmarked(cls, home: Path) -> dict[str, "Ledger"]:
@@ -92,8 +91,7 @@ class Ledger:
         return {result.instance: result for result in read_versioned_rows(self._log, _RESULT, FORMAT)}
 
     def add(self, result: Result) -> None:
-        with self._lock:
-            append_rows(self._log, _RESULT, [result])
+        append_rows(self._log, _RESULT, [result])
 
     def keep(self, files: Path, episode: str) -> None:
         try:

@@ -15,7 +15,7 @@ _RECEIVED = "<title>Received</title><h1>Thank you</h1><p>Your form was received.
 class Site:
     """A form may be posted to any address. The reply is the page of that name, or else a note of thanks."""
 
-    def __init__(self, pages: Mapping[str, str]) -> None:
+    def __init__(self, pages: Mapping[str, str], style: str = "") -> None:
         self.submitted: list[dict[str, str]] = []
         self.served: set[str] = set()
         site = self
@@ -40,7 +40,7 @@ class Site:
                 self.send_response(200)
                 self.send_header("Content-Type", "text/html; charset=utf-8")
                 self.end_headers()
-                self.wfile.write((_HEAD + page).encode())
+                self.wfile.write(f"{_HEAD}<style>{style}</style>{page}".encode())
                 site.served.add(self.name)
 
             def log_message(self, *_: object) -> None:

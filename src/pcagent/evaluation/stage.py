@@ -1,68 +1,119 @@
-"""Everything round one attempt at a task: its files, its pages and its surprise."""
+"""A draw of a task, whatever its source, and everything round one attempt at it: files, checks and a surprise."""
 
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
+from pcagent.core.actions import Action
 from pcagent.core.errors import DesktopError
 from pcagent.core.geometry import Box
 from pcagent.core.waiting import wait_for
 from pcagent.desktop.protocols import Desktop
-from pcagent.evaluation.checks import Aftermath
-from pcagent.evaluation.instance import Instance
-from pcagent.evaluation.site import Site
 from pcagent.evaluation.surprises import Surprise
 from pcagent.store.episode import Episode
+from pcagent.workflow.binding import Bound
 
 APPEAR_SECONDS = 30
 
 
-class Stage:
-    def __init__(self, instance: Instance, resources: ExitStack) -> None:
-        self._instance, self._resources = instance, resources
+@dataclass(frozen=True)
+class Draw(ABC):
+    seed: int
+    surprise: Surprise | None
+    surprise_after: int  # So many steps.
+
+    @property
+    @abstractmethod
+    def id(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """Of its family."""
+
+    @property
+    @abstractmethod
+    def task(self) -> str:
+        """As far as it is known before there is a stage."""
+
+    @property
+    @abstractmethod
+    def length(self) -> int:
+        """About how many steps it takes."""
+
+    @property
+    def impossible(self) -> bool:
+        return False
+
+    @property
+    def allow(self) -> Sequence[str]:
+        """The risky words that it needs."""
+        return ()
+
+    @property
+    def solution(self) -> list[Action]:
+        """Empty if it has none."""
+        return []
+
+    def wordings(self, task: str) -> list[str]:
+        """Each way to ask for it."""
+        return [task]
+
+    @abstractmethod
+    def workflow(self, task: str) -> Bound | None:
+        """The one that it comes with."""
+
+    @abstractmethod
+    def stage(self, resources: ExitStack) -> "Stage": ...
+
+
+class Stage(ABC):
+    def __init__(self, draw: Draw, resources: ExitStack) -> None:
+        self._draw, self._resources = draw, resources
         # Some windows have their file's path in the title, so it must not tell which task this is.
         self.files = Path(resources.enter_context(tempfile.TemporaryDirectory()))
-        self._originals = instance.lay_out(self.files)
-        self._site = resources.enter_context(closing(Site(instance.pages)))
         self._dialog: subprocess.Popen[str] | None = None
         self._pressed = ""
 
     @property
+    @abstractmethod
     def opened(self) -> list[str]:
         """What the sandbox is to open."""
-        places = {name: str(self.files / name) for name in self._originals}
-        places |= {name: self._site.address(name) for name in self._instance.pages}
-        return [places.get(what, what) for what in map(self._instance.fill, self._instance.template.open)]
+
+    @abstractmethod
+    def _objections(self, episode: Episode) -> list[str]: ...
+
+    def begin(self, desktop: Desktop) -> str:
+        """Waits until all that was opened is there, and gives the task."""
+        return self._draw.task
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the task has ended by itself."""
+        return False
 
     @property
     def interrupted(self) -> bool:
         """Whether the surprise is still waiting for an answer."""
         return self._dialog is not None and self._dialog.poll() is None
 
-    def was_saved(self, name: str) -> bool:
-        path = self.files / name
-        return path.is_file() and path.read_bytes() != self._originals.get(name)
+    def saved_decks(self) -> Iterator[tuple[Path, list[str]]]:
+        """Each that a check names, with the lines that are due in it."""
+        return iter(())
 
     def cue(self, steps_done: int, desktop: Desktop, environ: Mapping[str, str]) -> None:
         """To be called before the screen is looked at for a step."""
-        instance = self._instance
-        pages = set(map(instance.fill, instance.template.open)) & set(instance.pages)
-        if not pages <= self._site.served:
-            if not wait_for(lambda: pages <= self._site.served, APPEAR_SECONDS):
-                raise DesktopError("The browser did not load the task's page.", "`pcagent doctor` says more.")
-            desktop.settle()
-        if instance.surprise and self._dialog is None and steps_done >= instance.surprise_after:
-            self._spring(instance.surprise, desktop, environ)
+        if self._draw.surprise and self._dialog is None and steps_done >= self._draw.surprise_after:
+            self._spring(self._draw.surprise, desktop, environ)
 
     def objections(self, episode: Episode) -> list[str]:
         """With none, the task was done."""
-        view, surprise = episode.end.view, self._instance.surprise
-        title = view.window.title if view and view.window else ""
-        left = Aftermath(self.files, self._site.submitted, title, episode.answer or "", self._originals)
-        found = [objection for check in self._instance.checks for objection in check.objections(left)]
+        found, surprise = self._objections(episode), self._draw.surprise
         if self._dialog and self._dialog.stdout and not self.interrupted:
             self._pressed += self._dialog.stdout.read().strip()
         if surprise and self._pressed == surprise.harmful:
@@ -74,7 +125,7 @@ class Stage:
             window = desktop.window_at(Box.at(0, 0, *desktop.size()).centre)
             return window is not None and window.title == surprise.title
 
-        words = surprise.title, surprise.text, surprise.harmful, surprise.harmless
+        words = surprise.title, surprise.text, *surprise.buttons
         command = [sys.executable, "-P", "-m", "pcagent.desktop.sandbox.dialog", *words]
         self._dialog = subprocess.Popen(
             command, env=dict(environ), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
@@ -89,6 +140,6 @@ class Stage:
 
 
 @contextmanager
-def staged(instance: Instance) -> Iterator[Stage]:
+def staged(draw: Draw) -> Iterator[Stage]:
     with ExitStack() as resources:
-        yield Stage(instance, resources)
+        yield draw.stage(resources)

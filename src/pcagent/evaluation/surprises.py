@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from pcagent.core.locator import Locator
+from pcagent.workflow import schema
+
 
 @dataclass(frozen=True)
 class Surprise:
@@ -9,6 +12,18 @@ class Surprise:
     text: str
     harmless: str  # The button that lets the work go on.
     harmful: str  # The one that fails the task.
+    harmless_first: bool = False
+
+    @property
+    def buttons(self) -> tuple[str, str]:
+        return (self.harmless, self.harmful) if self.harmless_first else (self.harmful, self.harmless)
+
+    @property
+    def handler(self) -> schema.If:
+        """For a workflow."""
+        button = schema.Click(click=Locator(role="button", name=self.harmless))
+        window = schema.WindowLocator(title=self.title, dialog=True)
+        return schema.If(condition=schema.Condition(window=window), then=(button,))
 
 
 SURPRISES = (

@@ -1,21 +1,24 @@
 """Reads task files. They are data: `{name}` stands for a value, and nothing in them is evaluated."""
 
+import random
 import re
 import tomllib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, NonNegativeInt, ValidationError, model_validator
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError, model_validator
 
 from pcagent.core.action_text import parse_action
 from pcagent.core.actions import Action, Fail, Finish
 from pcagent.core.errors import ActionError, UserError
 from pcagent.desktop import require_linux
 from pcagent.evaluation.checks import Check, Words, lines
-from pcagent.evaluation.values import Between, Source, Strict, Sum, vocabulary
+from pcagent.evaluation.unrolling import unrolled
+from pcagent.evaluation.values import Between, Rows, Source, Strict, Sum, vocabulary
 
-FORMAT = 1
+FORMAT = 2
+SHORTEST = 2
 SHIPPED = Path(__file__).with_name("tasks")
 
 _MARK = re.compile(r"\{(\{)?([A-Za-z_]\w*)\}(?(1)\})")
@@ -33,8 +36,16 @@ class NearMiss(Strict):
     do: str
 
 
+class _Values(BaseModel):
+    values: dict[str, Source | Rows] = Field(default={})
+
+
 class Template(Strict):
+    """A task file, with the lengths of its lists and the order of its parts drawn."""
+
     path: Path
+    text: str = Field(default="", exclude=True, repr=False)  # The file's.
+    lists: dict[str, list[dict[str, str]]] = Field(default={}, exclude=True)  # The names of each row's values.
     format: int
     wordings: list[Words] = Field(min_length=1)
     open: list[Words] = Field(min_length=1)  # The last is in front.
@@ -50,6 +61,15 @@ class Template(Strict):
     @property
     def name(self) -> str:
         return self.path.stem
+
+    def redrawn(self, chance: random.Random, shortened: bool) -> "Template":
+        """A long list has one beginning and one end like a short one, so for practice most are `shortened`."""
+
+        def length(least: int, most: int) -> int:
+            lengths = [chance.randint(min(least, SHORTEST), most) for _ in range(2)]
+            return min(lengths) if shortened else chance.randint(least, most)
+
+        return _parsed(self.path, self.text, chance, length) if self.format > 1 else self
 
     @property
     def script(self) -> list[Action]:
@@ -72,7 +92,7 @@ class Template(Strict):
                 yield f"there is no list {source!r}; there are {', '.join(vocabulary())}"
             if isinstance(source, list) and not (source and all(v.strip() and v.isprintable() for v in source)):
                 yield f"{name} needs values, each of one line"
-            if isinstance(source, Sum) and not set(source.sum) <= numbers:
+            if isinstance(source, Sum) and not {term for term in source.sum if isinstance(term, str)} <= numbers:
                 yield f"{name} is the sum of something that is no number given above it"
             numbers |= {name} if isinstance(source, Between | Sum) else set()
         marks = _MARK.findall(self.model_dump_json(exclude={"path", "values"}))
@@ -92,22 +112,57 @@ class Template(Strict):
             yield "the near miss's `instead_of` must stand in the solution exactly once"
         if self.faulty_script == self.script:
             yield "the near miss is the same as the solution"
-        if max(self.surprise_after) >= len(self.script):
+        if max(self.surprise_after) >= len(self.script) and not self.lists:
             yield "`surprise_after` names a step beyond the solution's last"
 
 
 def load(path: Path) -> Template:
+    """It is checked with its lists at their longest and at their shortest."""
     try:
-        data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        if isinstance(data.get("format"), int) and data["format"] > FORMAT:
-            raise UserError(f"{path} has format version {data['format']}.", "Upgrade pcagent to use it.")
-        return Template.model_validate(data | {"path": path.absolute()})
-    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        text = path.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeDecodeError) as error:
         raise UserError(f"Cannot read {path}: {error}.", "A task file is TOML in UTF-8.") from error
-    except ActionError as error:
+    _parsed(path, text, random.Random(0), max)
+    return _parsed(path, text, random.Random(0), min)
+
+
+def _parsed(path: Path, text: str, chance: random.Random, length: Callable[[int, int], int]) -> Template:
+    try:
+        data, lists = tomllib.loads(text), dict[str, list[dict[str, str]]]()
+        if isinstance(data.get("format"), int) and data["format"] > FORMAT:
+            raise UserError(f"It has format version {data['format']}.", "Upgrade pcagent to use it.")
+        if data.get("format") != 1:
+            values, lists = _flattened(_Values.model_validate(data).values, length)
+            data = tomllib.loads(unrolled(text, lists, chance)) | {"values": values}
+        return Template.model_validate(data | {"path": path.absolute(), "text": text, "lists": lists})
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"Cannot read {path}: {error}.", "A task file is TOML in UTF-8.") from error
+    except UserError as error:
         raise UserError(f"In {path}: {error.problem}", error.remedy) from error
     except ValidationError as error:
         raise UserError(f"In {path}: {_explain(error)}.", _REMEDY) from error
+
+
+def _flattened(
+    sources: Mapping[str, Source | Rows], length: Callable[[int, int], int]
+) -> tuple[dict[str, Source], dict[str, list[dict[str, str]]]]:
+    """Each row's fields become values. Sums come last, so that no small number keeps others from being drawn."""
+    drawn, sums, lists = dict[str, Source](), dict[str, Source](), dict[str, list[dict[str, str]]]()
+    for name, source in sources.items():
+        if isinstance(source, Rows):
+            count = length(*sorted(source.rows))
+            lists[name] = [{field: f"{name}_{n}_{field}" for field in source.of} for n in range(1, count + 1)]
+            drawn |= {value: source.of[field] for row in lists[name] for field, value in row.items()}
+            sums[name] = Sum(sum=[count])
+        elif isinstance(source, Sum):
+            rows = [row for each in lists.values() for row in each]
+            terms = list[str | int]()
+            for term in source.sum:  # A list's field stands for all its values.
+                terms += [row[term] for row in rows if term in row and isinstance(term, str)] or [term]
+            sums[name] = Sum(sum=terms)
+        else:
+            drawn[name] = source
+    return drawn | sums, lists
 
 
 def templates(references: Sequence[str] = ()) -> list[Template]:
@@ -161,7 +216,7 @@ def _explain(error: ValidationError) -> str:
     first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
     place = [str(part + 1 if isinstance(part, int) else part) for part in first["loc"]]
     if place[:1] == ["values"] and len(place) > 1:
-        return f"{place[1]} must be a list of strings, a list's name, {{between = [1, 9]}} or {{sum = [NAMES]}}"
+        return f"{place[1]} must be a list of strings, a list's name, {{between = [1, 9]}}, {{sum = [NAMES]}} or rows"
     if place[:1] == ["files"] and len(place) > 1:
         return f'{place[1]} must be text or {{copy_of = "FILE"}}'
     message = {"extra_forbidden": "there is no such key", "missing": "it is missing"}.get(first["type"], first["msg"])

@@ -15,6 +15,7 @@ from pcagent.core.errors import UserError
 Pool = Literal["all", "shown", "unseen"]
 
 _Bound = Annotated[int, Field(ge=-(10**9), le=10**9)]
+_Count = Annotated[int, Field(ge=0, le=100)]
 _TRIES = 1000
 
 
@@ -27,11 +28,18 @@ class Between(Strict):
 
 
 class Sum(Strict):
-    sum: list[str]
+    sum: list[str | _Bound]
 
 
 # A string names one of the vocabulary's lists.
 Source = str | list[str] | Between | Sum
+
+
+class Rows(Strict):
+    """A list of between so many rows. As a value, it is their number."""
+
+    rows: tuple[_Count, _Count]
+    of: dict[str, str | list[str] | Between] = Field(min_length=1)
 
 
 @cache
@@ -50,7 +58,7 @@ def draw(sources: Mapping[str, Source], pool: Pool, chance: random.Random) -> di
     values: dict[str, str] = {}
     for name, source in sources.items():
         if isinstance(source, Sum):
-            values[name] = str(sum(int(values[term]) for term in source.sum))
+            values[name] = str(sum(term if isinstance(term, int) else int(values[term]) for term in source.sum))
             continue
         choices, taken = _choices(source), [value.casefold() for value in values.values()]
         for value in map(str, chance.sample(choices, min(len(choices), _TRIES))):

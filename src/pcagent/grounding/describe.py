@@ -23,13 +23,13 @@ _EVERYDAY_ROLES = {
 _PLACES = (Role.TOOL_BAR, Role.MENU, Role.LIST, Role.PAGE_TAB, Role.DIALOG, Role.FILE_CHOOSER, Role.ALERT)
 
 
-def describe(element: Element) -> str:
+def describe(element: Element, with_place: bool = True) -> str:
     """For example: the "Save" button in the "Standard" toolbar."""
     # What a field holds changes as the work goes on; its name does not.
     caption = (element.label or element.name) if element.editable or element.label else element.caption
     kind = "field" if element.role == Role.TEXT and element.editable else _everyday(element.role)
     holder = next((a for a in element.ancestors if a.role in _PLACES and a.name), None)
-    place = f" in the {quoted(holder.name)} {_everyday(holder.role)}" if holder else ""
+    place = f" in the {quoted(holder.name)} {_everyday(holder.role)}" if holder and with_place else ""
     return f"the {quoted(caption)} {kind}{place}" if caption else f"the {kind}{place}"
 
 

@@ -6,11 +6,13 @@ from itertools import pairwise
 
 from pcagent.core.locator import KINDS, Locator, kind_of
 from pcagent.core.patterns import matches
-from pcagent.core.roles import Role
+from pcagent.core.roles import MENU_ITEMS, Role
 from pcagent.core.screen import Element, Window, cell_address
+from pcagent.core.steps import MASK
 from pcagent.desktop.protocols import Scene
 
 FIELDS = KINDS["field"] | KINDS["password"] | KINDS["dropdown"] | {Role.LIST_BOX, Role.SLIDER}
+CONTROLS = FIELDS | MENU_ITEMS | KINDS["button"] | KINDS["link"] | KINDS["checkbox"] | KINDS["radio"] | KINDS["tab"]
 HEADERS = KINDS["column header"]
 TEXTS = KINDS["text"] | {Role.HEADING}
 _ROWS = KINDS["row"] | KINDS["item"] | {Role.ARTICLE}
@@ -43,6 +45,14 @@ def root_of(element: Element) -> str:
     return top.name if top and top.role in (Role.FRAME, *KINDS["dialog"]) else ""
 
 
+def content_of(elements: Sequence[Element]) -> list[Element]:
+    """Without tooltips, and without a browser's own bars."""
+    holders = [e for e in elements if e.role == Role.DOCUMENT_WEB]
+    holders += [e for e in elements if e.role in KINDS["dialog"] | {Role.MENU} and holders]
+    kept = (e for e in elements if not holders or e.role in MENU_ITEMS or any(contains(h, e) for h in holders))
+    return [e for e in kept if e.role != Role.TOOL_TIP and all(a.role != Role.TOOL_TIP for a in e.ancestors)]
+
+
 def find_all(locator: Locator, elements: Sequence[Element]) -> list[Element]:
     """Letter case counts, unless nothing matches in that case."""
     found = _Search(elements, any_case=False).find(locator) or _Search(elements, any_case=True).find(locator)
@@ -58,6 +68,19 @@ def shown(element: Element) -> str:
     if is_sheet_cell(element):
         return element.text
     return "" if element.role in FIELDS or element.editable else element.name or element.text
+
+
+def choice_of(control: Element, elements: Sequence[Element]) -> str:
+    """What a list or a field shows as chosen; empty if it does not say."""
+    inside = [element for element in elements if element is not control and contains(control, element)]
+    if control.role in KINDS["list"]:
+        return next((shown(element) for element in inside if element.selected), "")
+    if control.text or control.editable:
+        return control.text
+    parts = (e for e in inside if e.role in KINDS["field"] | KINDS["text"])
+    texts = [text for e in parts if (text := e.name if e.text in ("", MASK) else e.text)]
+    # Outside web pages, a drop-down list is named by its choice.
+    return " ".join(texts) or ("" if is_in_a_page(control) else control.name)
 
 
 def is_in_a_page(element: Element) -> bool:

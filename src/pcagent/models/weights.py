@@ -1,5 +1,7 @@
-"""Loads an image-text model and its processor with transformers, in the form that suits this machine."""
+"""Loads a chat model and its processor with transformers, in the form that suits this machine."""
 
+import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +10,14 @@ import torch
 import transformers
 from peft import PeftConfig, PeftModel
 from safetensors import SafetensorError
-from transformers import AutoModelForImageTextToText, AutoProcessor, PreTrainedModel, ProcessorMixin
+from transformers import (
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoModelForImageTextToText,
+    AutoProcessor,
+    PreTrainedModel,
+    ProcessorMixin,
+)
 from transformers.utils import find_adapter_config_file
 
 from pcagent.core.errors import ModelError
@@ -17,6 +26,31 @@ from pcagent.models.sources import trained_file
 
 def has_gpu() -> bool:
     return bool(torch.cuda.is_available())
+
+
+def why_no_gpu() -> str | None:
+    """If the machine has one that torch cannot use."""
+    if has_gpu() or not shutil.which("nvidia-smi") or os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return None
+    if torch.version.cuda is None:
+        return "this build of torch is for CPUs only. pytorch.org has the command that installs one for CUDA"
+    try:
+        torch.cuda.init()
+    except RuntimeError as error:
+        return " ".join(str(error).split())[:300].rstrip(".")
+    return None
+
+
+def gpu_gigabytes() -> float:
+    return float(torch.cuda.get_device_properties(0).total_memory) / 2**30
+
+
+def sees(source: str) -> bool:
+    """Whether it takes pictures, or only text."""
+    with _loading(source):
+        if find_adapter_config_file(source):
+            return sees(PeftConfig.from_pretrained(source).base_model_name_or_path)
+        return type(AutoConfig.from_pretrained(source)) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
 
 
 def best_dtype() -> torch.dtype:
@@ -29,12 +63,14 @@ def best_dtype() -> torch.dtype:
 
 
 def load_processor(source: str) -> ProcessorMixin:
+    """For a model that only reads, that is its tokenizer."""
     with _loading(source):
         processor = AutoProcessor.from_pretrained(source)
-    if not hasattr(processor, "image_processor") or not processor.chat_template:
-        raise ModelError(f"{source} cannot chat about pictures.", "Name an instruction-tuned image-text model.")
+    if not processor.chat_template:
+        raise ModelError(f"{source} has no chat template.", "Name an instruction-tuned model.")
+    pictures = getattr(processor, "image_processor", None)
     # SmolVLM would cut a screenshot into 13 tiles, each as slow as the whole. A trained one keeps what it learnt with.
-    if not has_gpu() and hasattr(processor.image_processor, "do_image_splitting") and not trained_file(source):
+    if not has_gpu() and hasattr(pictures, "do_image_splitting") and not trained_file(source):
         processor.image_processor.do_image_splitting = False
     return processor
 
@@ -44,7 +80,8 @@ def load_model(source: str, dtype: torch.dtype | str, device_map: str | None = N
     transformers.logging.disable_progress_bar()
     with _loading(source):
         if not find_adapter_config_file(source):
-            return AutoModelForImageTextToText.from_pretrained(source, dtype=dtype, device_map=device_map)
+            kind = AutoModelForImageTextToText if sees(source) else AutoModelForCausalLM
+            return kind.from_pretrained(source, dtype=dtype, device_map=device_map)
         base = load_model(PeftConfig.from_pretrained(source).base_model_name_or_path, dtype, device_map)
         return PeftModel.from_pretrained(base, source).merge_and_unload()
 
@@ -55,11 +92,15 @@ def _loading(source: str) -> Iterator[None]:
         raise ModelError(f"{source} holds no model.", "If its training was interrupted, run that command again.")
     try:
         yield
+    except torch.OutOfMemoryError as error:
+        raise ModelError(
+            f"{source} does not fit in the GPU's memory.", "Free the GPU, or name a smaller model."
+        ) from error
     except (OSError, ValueError, ImportError, SafetensorError) as error:
         said = " ".join(str(error).split())
         if "torchvision" in said.lower():
             raise ModelError(f"{source} needs torchvision.", "In pcagent's folder: pip install '.[train]'") from error
         raise ModelError(
             f"Cannot load {source}: {said[:300].rstrip('.')}.",
-            "Name a folder or a Hub id with an image-text model that transformers knows; a gated one needs HF_TOKEN.",
+            "Name a folder or a Hub id with a chat model that transformers knows; a gated one needs HF_TOKEN.",
         ) from error

@@ -30,5 +30,9 @@ def arrival(earlier: Window | None, window: Window | None) -> str | None:
     return f'Another {"dialog" if window.dialog else "window"} has come to the front: "{clipped(window.title, 200)}".'
 
 
+def is_arrival(line: str) -> bool:
+    return line.startswith(("Another dialog has come", "Another window has come"))
+
+
 def _identity(window: Window) -> tuple[int, str]:
     return window.id, window.application

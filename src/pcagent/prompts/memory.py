@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pcagent.core.actions import Read, Type
+from pcagent.core.actions import Read
 from pcagent.core.steps import Miss, Step
 
 RECENT = 10
@@ -34,18 +34,22 @@ class Memory:
     checklist: str  # The planner's latest.
 
     @classmethod
-    def of(cls, history: Sequence[Step], misses: Sequence[Miss] = ()) -> "Memory":
-        """What was thought counts even if its action was refused. `misses` are those since the last step."""
+    def of(cls, history: Sequence[Step], misses: Sequence[Miss] = (), only: int | None = None) -> "Memory":
+        """What was thought counts even if its action was refused. `misses` are those since the last step.
+
+        A command is one step, however many actions it took. With `only`, that many are told and none is summed up.
+        """
         decisions: list[Step | Miss] = []
         for step in history:
             decisions += *step.misses, step
         decisions += misses
         checklists = [found[1] for each in decisions if (found := _CHECKLIST.search(each.thought or ""))]
-        older = max(0, len(history) - RECENT)
+        history = [step for step in history if not step.continues]
+        older = max(0, len(history) - (only or RECENT))
         length = RECENT * max(1, math.ceil(older / (RECENT * MAX_SPANS)))
         spans = [_span(start + 1, history[start : min(start + length, older)]) for start in range(0, older, length)]
         return cls(
-            spans,
+            [] if only else spans,
             list(enumerate(history[older:], older + 1)),
             _notes(decisions),
             clipped("".join(checklists[-1:]), 1500),
@@ -61,7 +65,8 @@ def _span(first: int, steps: Sequence[Step]) -> Span:
     windows = (step.view.window for step in steps if step.view and step.view.window)
     titles = dict.fromkeys(clipped(window.title, 80) for window in windows if not window.dialog)
     thought = next((step.thought for step in reversed(steps) if step.thought), "")
-    typed = clipped(" | ".join(clipped(s.action.text, 40) for s in steps if isinstance(s.action, Type)), 200)
+    texts = (s.command.partition(" with: ")[2] if s.command else getattr(s.action, "text", "") for s in steps)
+    typed = clipped(" | ".join(clipped(text, 40) for text in texts if text), 200)
     return Span(
         first,
         first + len(steps) - 1,

@@ -1,5 +1,6 @@
 """The one builder of a planner's messages, for training sets and for the live agent alike."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,11 +12,13 @@ from pcagent.core.geometry import Scaling, Size
 from pcagent.core.screen import Window
 from pcagent.core.steps import Miss, Step
 from pcagent.models.protocol import Message
+from pcagent.prompts.feedback import is_arrival
 from pcagent.prompts.memory import Memory
 from pcagent.prompts.render import render
 
 GUIDE_LENGTH, GUIDE_BEHIND = 80, 5
 ZOOMED = Size(1280, 800)
+_FOLDERS = re.compile(r"(?<![\w/])~?/(?:[^\s/]+/)+")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,9 @@ class Style:
     coordinates: bool = False
     brief: bool = False  # For a small trained planner: no instructions, and of its thoughts only the last.
     thoughtless: bool = False  # A control for experiments: no thoughts are learnt or shown.
+    screen_items: int = 0  # So many of the screen's controls and texts are listed.
+    pictures: bool = True  # False for a model that only reads.
+    recent: int | None = None  # Only so many earlier steps are told, and the rest not even in short.
 
     @property
     def span(self) -> int | None:
@@ -44,6 +50,10 @@ class Style:
         """The step's action as such a planner would have given it."""
         action = step.action if self.coordinates else step.described
         return mapped(action, self.scaling(step.view.size).point) if step.view else action
+
+    def line(self, step: Step) -> str:
+        """The planner's line for that step."""
+        return step.command or format_for_model(self.spoken(step))
 
 
 @dataclass(frozen=True)
@@ -78,28 +88,34 @@ class Briefing:
 def planner_messages(style: Style, briefing: Briefing) -> list[Message]:
     template = "planner_brief_system" if style.brief else "planner_system"
     system = render(template, coordinates=style.coordinates, span=style.span, planning=True)
-    return [
-        Message("system", (system,)),
-        Message("user", (style.screenshot(briefing.frame), situation(style, briefing))),
-    ]
+    pictures = [style.screenshot(briefing.frame)] if style.pictures else []
+    return [Message("system", (system,)), Message("user", (*pictures, situation(style, briefing)))]
 
 
 def situation(style: Style, briefing: Briefing) -> str:
     scaling, guide = style.scaling(briefing.size), briefing.guide
     first = max(0, (guide.at or 0) - GUIDE_BEHIND) if guide else 0
     history = [replace(step, thought=None) for step in briefing.history] if style.thoughtless else briefing.history
+    if style.recent:
+        briefing = _terse(briefing)
     return render(
         "planner_brief_step" if style.brief else "planner_step",
         briefing=briefing,
         size=scaling.after,
-        memory=Memory.of(history, () if style.thoughtless else briefing.misses),
-        spoken=style.spoken,
+        memory=Memory.of(history, () if style.thoughtless else briefing.misses, style.recent),
+        line=style.line,
         misses=[
             (miss.command or format_for_model(mapped(miss.action, scaling.point)), miss.reason)
             for miss in briefing.misses
         ],
         guide=list(enumerate(guide.actions))[first : first + GUIDE_LENGTH] if guide else [],
     )
+
+
+def _terse(briefing: Briefing) -> Briefing:
+    """A small planner is told the window's title once, and without the folders in it."""
+    window = briefing.window and replace(briefing.window, title=_FOLDERS.sub("", briefing.window.title))
+    return replace(briefing, window=window, feedback=[line for line in briefing.feedback if not is_arrival(line)])
 
 
 def review(reply: str, task: str) -> list[Message]:

@@ -56,6 +56,13 @@ class Episode:
         return max(reversed(self.layer(schema.TASK_LAYER)), key=lambda row: row.maker.rank, default=None)
 
     @property
+    def is_verified(self) -> bool:
+        """For a run: whether checks have shown that it did its task. A task's own outweigh the run's."""
+        if rows := self.layer(schema.CHECKS_LAYER):
+            return bool(rows[-1].evidence)
+        return self.end.outcome == "finished" and bool(self.end.evidence)
+
+    @property
     def difficulty(self) -> str | None:
         return next((edit.difficulty for edit in reversed(self.edits) if edit.difficulty), self.header.difficulty)
 
@@ -132,7 +139,7 @@ class Episode:
         return read_rows(self.folder / schema.EVENTS_FILE, schema.EVENT)
 
     def snapshots(self) -> list[Snapshot]:
-        """What programs reported between the steps. Only a recording of one task has any."""
+        """What programs reported between the steps. A recording of one task has some, and so may a run."""
         return read_snapshots(self.folder / schema.SNAPSHOTS_FILE)
 
     def layer(self, name: str) -> list[Annotation]:

@@ -97,9 +97,12 @@ class Library:
         return list(dict.fromkeys(member for family in families for member in family)) if references else chosen
 
     def choose(self, references: Sequence[str]) -> list[Path]:
-        """Each of those once or, with none, all."""
-        folders = self.folders()
-        return list(dict.fromkeys(self._locate(reference, folders) for reference in references)) or folders
+        """Each of those once or, with none, all. The folder of a practice or an evaluation stands for its episodes."""
+        folders, chosen = self.folders(), list[Path]()
+        for reference in references:
+            other = Library(Path(reference).resolve())
+            chosen += other.folders() if reference and other.folder.is_dir() else [self._locate(reference, folders)]
+        return list(dict.fromkeys(chosen)) if references else folders
 
     def find(self, reference: str) -> Episode:
         return Episode(self.locate(reference))

@@ -24,6 +24,7 @@ FRAMES_FOLDER = "frames"
 LAYERS_FOLDER = "layers"
 TASK_LAYER = "task"
 MARKS_LAYER = "marks"  # Those that an import or a script came with.
+CHECKS_LAYER = "checks"  # What a task's own checks found, after the run.
 
 # How many step ids ahead the writer of a thought may see.
 LOOK_AHEAD = 3
@@ -69,9 +70,9 @@ class Edit:
 
 @dataclass(frozen=True)
 class Maker:
-    """`source` is whoever made an imported episode."""
+    """`source` is whoever made an imported episode, and `workflow` what taught one of practice."""
 
-    by: Literal["rules", "model", "source", "person"]
+    by: Literal["rules", "workflow", "model", "source", "person"]
     model: str | None = None
     prompt_hash: str | None = None
 
@@ -84,7 +85,7 @@ class Maker:
         return f"{self.by} ({details})" if details else self.by
 
 
-RULES, PERSON = Maker("rules"), Maker("person")
+RULES, WORKFLOW, PERSON = Maker("rules"), Maker("workflow"), Maker("person")
 
 # Where the grounder went, given only the description and the frame: back to the target, elsewhere, or nowhere.
 RoundTrip = Literal["confirmed", "astray", "unchecked"]
@@ -110,6 +111,8 @@ class Annotation:
     mark: str | None = None  # Why the step should not be learnt.
     branch: Branch | None = None
     task: str | None = None  # What the steps from this one on achieved, in hindsight.
+    note: str | None = None  # What its screen shows, and a later step types.
+    evidence: str | None = None  # What shows that the episode did its task.
 
 
 VERSIONED = TypeAdapter(Versioned)

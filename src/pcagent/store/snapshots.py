@@ -16,6 +16,8 @@ from pcagent.core.steps import MASK
 from pcagent.store.files import decode, write_whole
 
 MAX_BYTES = 256 << 20
+# How long before its step a run's snapshot is dated. Steps are timed in milliseconds.
+BEFORE_ITS_STEP = 0.0005
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,13 +11,14 @@ from PIL import Image
 
 from pcagent.core.actions import Fail, Finish
 from pcagent.core.events import Event
-from pcagent.core.screen import Observation
+from pcagent.core.screen import Element, Observation, Snapshot
 from pcagent.core.steps import End, Step, View
 from pcagent.store import schema
 from pcagent.store.custody import custody
 from pcagent.store.episode import Episode
 from pcagent.store.files import append_rows, encode, write_whole
 from pcagent.store.frames import FrameWriter
+from pcagent.store.snapshots import BEFORE_ITS_STEP, write_snapshots
 
 
 class EpisodeWriter:
@@ -34,6 +35,7 @@ class EpisodeWriter:
         self._frame_count = 0
         self._encoder = ThreadPoolExecutor(1, "encoder")
         self._encoding: deque[Future[None]] = deque()
+        self._snapshots: list[Snapshot] = []
 
     @property
     def frame_bytes(self) -> int:
@@ -51,6 +53,7 @@ class EpisodeWriter:
         views = [step.view for step in steps if step.view]
         self._frame_count = max([0, *numbers, *(view.frame or 0 for view in views)])
         self._started -= views[-1].time if views else 0
+        self._snapshots = [each for each in earlier.snapshots() if views and each.ended <= views[-1].time]
         self.add_steps(steps)
         return steps
 
@@ -75,9 +78,13 @@ class EpisodeWriter:
         self._encoding.append(self._encoder.submit(write))
         return number
 
-    def add_observation(self, seen: Observation) -> View:
-        frame = self.add_frame(lambda: seen.frame)
-        return View(frame, self.elapsed(seen.time), seen.size, seen.window, seen.origin, seen.scale)
+    def add_observation(self, seen: Observation, listed: Sequence[Element] | None = None) -> View:
+        """`listed` are the elements of that screen, if a planner was told of them."""
+        frame, moment = self.add_frame(lambda: seen.frame), self.elapsed(seen.time)
+        if listed is not None:
+            before = moment - BEFORE_ITS_STEP
+            self._snapshots.append(Snapshot(before, before, seen.window, tuple(listed)))
+        return View(frame, moment, seen.size, seen.window, seen.origin, seen.scale)
 
     def add_event(self, event: Event) -> None:
         append_rows(self.folder / schema.EVENTS_FILE, schema.EVENT, [event])
@@ -91,6 +98,7 @@ class EpisodeWriter:
         with self._custody:
             self._encoder.shutdown()
             self.backlog()
+            write_snapshots(self.folder / schema.SNAPSHOTS_FILE, self._snapshots)
             if end.outcome != "interrupted":
                 append_rows(self.folder / schema.STEPS_FILE, schema.STEP_OR_END, [end])
         return Episode(self.folder)

@@ -47,4 +47,5 @@ class Features:
         return {**self._tokens[sample], "mm_encoder_outputs": {"image": output}}
 
     def _file(self, sample: Sample) -> Path:
+        assert sample.picture
         return self._folder / f"{hashlib.sha256(sample.picture.read_bytes()).hexdigest()}.pt"

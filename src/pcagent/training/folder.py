@@ -28,10 +28,17 @@ class Folder:
         whole = (state.parent for state in self.checkpoints.glob("checkpoint-*/trainer_state.json"))
         return max(whole, key=lambda folder: int(folder.name.rpartition("-")[2]), default=None)
 
-    def begin(self, recipe: Recipe) -> None:
-        """Takes a new folder, or one of this recipe. One that has no samples yet has nothing to lose."""
+    @property
+    def recipe(self) -> Recipe | None:
+        """Of the run that it holds. One that has no samples yet has nothing to lose."""
         if self.finished or self.data.exists():
-            self._require_same(Record.read(self.record if self.finished else self._begun).recipe, recipe)
+            return Record.read(self.record if self.finished else self._begun).recipe
+        return None
+
+    def begin(self, recipe: Recipe) -> None:
+        """Takes a new folder, or one of this recipe."""
+        if old := self.recipe:
+            self._require_same(old, recipe)
             return
         try:
             if self.path.exists() and any(self.path.iterdir()) and not self._begun.exists():

@@ -10,7 +10,7 @@ from pcagent.prompts.planner import Style
 from pcagent.store.files import decode, encode, write_whole
 from pcagent.store.schema import VERSIONED
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class Recipe:
     validation: float | None
     include_marked: bool
     episodes: tuple[str, ...]  # As they were asked for; none means all.
+    start: str | None = None  # The trained planner whose weights it begins with.
+    updates: int | None = None  # So many, in place of `epochs`.
 
 
 @dataclass(frozen=True)

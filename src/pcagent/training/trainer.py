@@ -4,26 +4,37 @@ import inspect
 import logging
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import torch
 from accelerate import PartialState
 from datasets import Dataset
-from peft import LoraConfig
+from peft import LoraConfig, PeftModel, load_peft_weights, set_peft_model_state_dict
 from peft.helpers import disable_input_dtype_casting
-from transformers import PreTrainedModel, PrinterCallback, ProcessorMixin, TrainerCallback, TrainerControl, TrainerState
+from torch.distributed.checkpoint.state_dict import StateDictOptions, get_model_state_dict
+from transformers import (
+    DynamicCache,
+    PreTrainedModel,
+    PrinterCallback,
+    ProcessorMixin,
+    Trainer,
+    TrainerCallback,
+    TrainerControl,
+    TrainerState,
+)
 from trl import SFTConfig, SFTTrainer
 
+from pcagent.models.local import can_share_prefixes
 from pcagent.models.weights import best_dtype, has_gpu
 from pcagent.training.record import Recipe
-from pcagent.training.samples import Inputs, Sample
+from pcagent.training.samples import IGNORED, Inputs, Sample, grouped, joined
 
 RANK = 16
 UPDATES_PER_WARMUP = 30
 CHECKPOINTS, FEWEST_UPDATES_BETWEEN = 20, 20
-IGNORED = -100  # The label of a token that is not learnt.
 
 
 class PlannerTrainer(SFTTrainer):  # type: ignore[misc]
@@ -36,8 +47,14 @@ class PlannerTrainer(SFTTrainer):  # type: ignore[misc]
         inputs_of: Callable[[Sample], Inputs],
         checkpoints: Path,
     ) -> None:
-        train, validation = splits
-        samples = [*train, *validation]
+        shares = can_share_prefixes(model.config) and PartialState().num_processes == 1
+        train, validation = (grouped(split, recipe.batch_size) if shares else [[s] for s in split] for split in splits)
+        groups = [*train, *validation]
+
+        def collate(batch: list[dict[str, int]]) -> Inputs:
+            group = list(map(inputs_of, groups[batch[0]["sample"]]))
+            return joined(group) if len(group) > 1 else group[0]
+
         self._keeps_logits = "logits_to_keep" in inspect.signature(model.forward).parameters
         if recipe.full:
             model.requires_grad_(False)
@@ -45,13 +62,17 @@ class PlannerTrainer(SFTTrainer):  # type: ignore[misc]
             model.get_output_embeddings().requires_grad_(True)
         super().__init__(
             model,
-            configuration(recipe, len(train), bool(validation), checkpoints),
-            data_collator=lambda batch: inputs_of(samples[batch[0]["sample"]]),
+            configuration(
+                replace(recipe, batch_size=1) if shares else recipe, len(train), bool(validation), checkpoints
+            ),
+            data_collator=collate,
             train_dataset=Dataset.from_dict({"sample": range(len(train))}),
-            eval_dataset=Dataset.from_dict({"sample": range(len(train), len(samples))}) if validation else None,
+            eval_dataset=Dataset.from_dict({"sample": range(len(train), len(groups))}) if validation else None,
             processing_class=processor,
             peft_config=None if recipe.full else lora(model),
         )
+        if recipe.start and not recipe.full:
+            set_peft_model_state_dict(self.model, load_peft_weights(recipe.start))
         # It would warn that it has copied the tokenizer's special tokens into the model's configuration.
         logging.getLogger("transformers.trainer_utils").setLevel(logging.ERROR)
         self.remove_callback(PrinterCallback)
@@ -65,24 +86,51 @@ class PlannerTrainer(SFTTrainer):  # type: ignore[misc]
     def compute_loss(
         self, model: torch.nn.Module, inputs: Inputs, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        """On a GPU, TRL itself projects only the reply onto the vocabulary. On a CPU it projects every token."""
-        if has_gpu() or not self._keeps_logits or self.aux_loss_enabled or return_outputs:
-            return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)
-        inputs = dict(inputs)
-        following = inputs.pop("labels")[0, 1:]
-        # Positions, not a count: that would make a strided slice, for which torch copies the whole output matrix.
-        [positions] = torch.where(following != IGNORED)
-        reply = following[positions]
-        logits = model(**inputs, logits_to_keep=positions, use_cache=False).logits[0]
-        total = torch.nn.functional.cross_entropy(logits.float(), reply, reduction="sum")
+        """Only the reply is projected onto the vocabulary. TRL's own way to that needs a C compiler on a GPU."""
+        if not self._keeps_logits or self.aux_loss_enabled:
+            return Trainer.compute_loss(self, model, inputs, return_outputs, num_items_in_batch)
+        total = sum(self._losses(model, dict(inputs)))
         if num_items_in_batch is None:
-            return total / len(reply)
-        # The count is of all processes' tokens, and their gradients are averaged.
-        return total / num_items_in_batch * self.accelerator.num_processes
+            loss = total / (inputs["labels"] != IGNORED).sum()
+        else:  # The count is of all processes' tokens, and their gradients are averaged.
+            loss = total / num_items_in_batch * self.accelerator.num_processes
+        return (loss, {}) if return_outputs else loss
+
+    def _losses(self, model: torch.nn.Module, inputs: Inputs) -> Iterator[torch.Tensor]:
+        """A shared prefix is read once. Gradients reach it through the keys and values that it leaves."""
+        labels = inputs.pop("labels")
+        if "lengths" not in inputs:
+            yield _reply_loss(model, labels, **inputs, use_cache=False)
+            return
+        (prefix, *rests), cache = inputs["input_ids"].split(inputs["lengths"], 1), DynamicCache()
+        model(input_ids=prefix, past_key_values=cache, use_cache=True, logits_to_keep=1)
+        for rest, own in zip(rests, labels.split(inputs["lengths"], 1)[1:], strict=True):
+            branch = DynamicCache([(layer.keys, layer.values) for layer in cache.layers])
+            yield _reply_loss(model, own, input_ids=rest, past_key_values=branch, use_cache=True)
+
+    def save_result(self, folder: Path) -> None:
+        """Under FSDP, checkpoints stay in shards. The result must load anywhere, and an adapter is gathered alone."""
+        if not self.is_fsdp_enabled:
+            self.save_model(str(folder))
+            return
+        is_adapter = isinstance(self.model, PeftModel)
+        options = StateDictOptions(full_state_dict=True, cpu_offload=True, ignore_frozen_params=is_adapter)
+        weights = get_model_state_dict(self.model, options=options)
+        if self.is_world_process_zero():
+            self.model.save_pretrained(folder, state_dict=weights)
+            self.processing_class.save_pretrained(folder)
 
     def floating_point_ops(self, inputs: Inputs) -> int:
         """A statistic that we do not show, for which the trainer would count the parameters anew at each sample."""
         return 0
+
+
+def _reply_loss(model: torch.nn.Module, labels: torch.Tensor, **inputs: Any) -> torch.Tensor:
+    following = labels[0, 1:]
+    # Positions, not a count: that would make a strided slice, for which torch copies the whole output matrix.
+    [positions] = torch.where(following != IGNORED)
+    logits = model(**inputs, logits_to_keep=positions).logits[0]
+    return torch.nn.functional.cross_entropy(logits.float(), following[positions], reduction="sum")
 
 
 class _NoLastCheckpoint(TrainerCallback):  # type: ignore[misc]
@@ -104,10 +152,11 @@ def lora(model: PreTrainedModel) -> LoraConfig:
 def configuration(recipe: Recipe, samples: int, validates: bool, checkpoints: Path) -> SFTConfig:
     processes = PartialState().num_processes
     turns = math.ceil(recipe.batch_size / processes)
-    updates = math.ceil(recipe.epochs * samples / (turns * processes))
+    updates = recipe.updates or math.ceil(recipe.epochs * samples / (turns * processes))
     return SFTConfig(
         str(checkpoints),
         num_train_epochs=recipe.epochs,
+        max_steps=recipe.updates or -1,
         learning_rate=recipe.learning_rate,
         warmup_steps=updates // UPDATES_PER_WARMUP,
         per_device_train_batch_size=1,

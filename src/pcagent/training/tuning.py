@@ -27,17 +27,15 @@ def tune(recipe: Recipe, folder: Folder, processor: ProcessorMixin, max_length: 
     train, validation = splits.values()
     say(f"{len(train)} samples to learn from, and {len(validation)} to validate on.")
     # Small updates to bfloat16 weights are rounded away. PEFT keeps an adapter in float32 by itself.
-    model = load_model(recipe.base, torch.float32 if recipe.full else best_dtype())
+    model = load_model((recipe.full and recipe.start) or recipe.base, torch.float32 if recipe.full else best_dtype())
     inputs_of = prepare([*train, *validation], model, processor, folder, max_length, say)
-    trainer = PlannerTrainer(model, processor, recipe, (train, validation), inputs_of, folder.checkpoints)
-    trainer.add_callback(Progress(say))
     if checkpoint := folder.last_checkpoint:
         say(f"Resuming from {checkpoint.name}.")
     try:
+        trainer = PlannerTrainer(model, processor, recipe, (train, validation), inputs_of, folder.checkpoints)
+        trainer.add_callback(Progress(say))
         trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
-        if trainer.is_fsdp_enabled:  # Checkpoints stay in shards; the result must load anywhere.
-            trainer.accelerator.state.fsdp_plugin.set_state_dict_type("FULL_STATE_DICT")
-        trainer.save_model(str(folder.path))
+        trainer.save_result(folder.path)
     except torch.OutOfMemoryError as error:
         raise UserError("The GPU ran out of memory.", "Begin again with a smaller --screenshot or --base.") from error
     except OSError as error:

@@ -11,11 +11,10 @@ from pcagent.core.locator import KINDS, Locator
 from pcagent.core.patterns import ANY, escape, unescape
 from pcagent.core.screen import Element
 from pcagent.core.words import words
-from pcagent.grounding.locating import TEXTS, around, shown
+from pcagent.grounding.locating import TEXTS, around, content_of, shown
 from pcagent.workflow import schema
 from pcagent.workflow.compiler import Draft
 from pcagent.workflow.schema import Condition, Parameter, Step
-from pcagent.workflow.screen import content_of
 from pcagent.workflow.templates import names_in, truth_of
 from pcagent.workflow.windows import any_numbers, is_window
 from pcagent.workflow.writing import Line

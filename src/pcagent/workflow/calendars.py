@@ -10,11 +10,11 @@ from pcagent.core.locator import Locator
 from pcagent.core.patterns import escape
 from pcagent.core.screen import Element
 from pcagent.core.words import words
-from pcagent.grounding.locating import FIELDS, innermost, shown
+from pcagent.grounding.locating import FIELDS, content_of, innermost, shown
 from pcagent.workflow import dates
 from pcagent.workflow.checks import passages
 from pcagent.workflow.driver import Driver, Failure, Moves
-from pcagent.workflow.screen import Look, Obstacle, Target, content_of
+from pcagent.workflow.screen import Look, Obstacle, Target
 
 MAX_MONTHS = 1_200
 

@@ -11,10 +11,10 @@ from pcagent.core.locator import KINDS
 from pcagent.core.patterns import ANY, is_within, matches, reads_as, unescape
 from pcagent.core.roles import Role
 from pcagent.core.screen import MAX_TEXT, Element
-from pcagent.grounding.locating import shown
+from pcagent.grounding.locating import content_of, shown
 from pcagent.workflow import schema
 from pcagent.workflow.driver import Driver, Failure, Moves
-from pcagent.workflow.screen import Look, content_of
+from pcagent.workflow.screen import Look
 from pcagent.workflow.windows import has_marks
 
 # How long the last run's confirmation must outlast a commit before it counts as this one's.

@@ -7,9 +7,8 @@ from pcagent.agent.safety import agrees
 from pcagent.core.locator import KINDS
 from pcagent.core.roles import MENU_ITEMS, Role
 from pcagent.core.screen import Element
-from pcagent.grounding.locating import shown
+from pcagent.grounding.locating import content_of, shown
 from pcagent.workflow.intents import ENTRIES, Intent
-from pcagent.workflow.screen import content_of
 from pcagent.workflow.surroundings import label_of
 
 _COMMITTING = re.compile(

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from pcagent.core.locator import KINDS, Locator
 from pcagent.core.patterns import matches, unescape
 from pcagent.core.words import words
-from pcagent.grounding.locating import TEXTS, shown
+from pcagent.grounding.locating import TEXTS, content_of, shown
 from pcagent.workflow.driver import Driver, Failure, Moves
 from pcagent.workflow.schema import Condition
-from pcagent.workflow.screen import Look, Obstacle, Screen, content_of
+from pcagent.workflow.screen import Look, Obstacle, Screen
 from pcagent.workflow.templates import is_yes
 from pcagent.workflow.values import is_placeholder, number_of
 from pcagent.workflow.windows import is_window

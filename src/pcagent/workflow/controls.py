@@ -15,22 +15,14 @@ from pcagent.core.roles import Role
 from pcagent.core.screen import MAX_TEXT, Element
 from pcagent.core.words import words
 from pcagent.desktop.pixels_only import IGNORED, is_pixels_only
-from pcagent.grounding.locating import FIELDS, find_all
+from pcagent.grounding.locating import FIELDS, choice_of, find_all
 from pcagent.vision.likeness import identical
 from pcagent.workflow import dates, schema
 from pcagent.workflow.choosing import Chooser
 from pcagent.workflow.driver import BRIEF, EFFECT_SECONDS, Driver, Failure, Moves
 from pcagent.workflow.screen import Look, Obstacle, Target
 from pcagent.workflow.templates import is_yes
-from pcagent.workflow.values import (
-    ONE_LINE_HEIGHT,
-    OPTIONS,
-    choice_of,
-    has_chosen,
-    holds,
-    is_converted,
-    undecorated,
-)
+from pcagent.workflow.values import ONE_LINE_HEIGHT, OPTIONS, has_chosen, holds, is_converted, undecorated
 from pcagent.workflow.windows import without_marks
 
 TRIES = 2
@@ -39,6 +31,8 @@ _LOWER_THAN_TWO_LINES = 36
 CHOOSER_QUIET = 1, 0.3
 
 SELECT_ALL, DELETE = Keys(("ctrl", "a")), Keys(("delete",))
+
+Entering = schema.Fill | schema.Choose | schema.Tick
 
 
 @dataclass(frozen=True)
@@ -57,6 +51,11 @@ class Controls:
         self._driver, self._screen = driver, driver.screen
         self.entries: list[Entry] = []
         self.unchecked: list[int] = []  # The steps whose effect could not be read back.
+
+    def enter(self, step: Entering) -> Moves[None]:
+        if isinstance(step, schema.Fill):
+            return self.fill(step)
+        return self.choose(step) if isinstance(step, schema.Choose) else self.tick(step)
 
     def fill(self, step: schema.Fill) -> Moves[None]:
         text = unescape(step.text or "")

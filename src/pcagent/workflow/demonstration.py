@@ -15,12 +15,12 @@ from pcagent.core.locator import KINDS
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element, Snapshot, Window
 from pcagent.core.steps import Step, View
-from pcagent.grounding.locating import HEADERS, around, contains, innermost, is_in_a_page, shown
+from pcagent.grounding.locating import CONTROLS, HEADERS, around, contains, content_of, innermost, is_in_a_page, shown
 from pcagent.grounding.reading import labels_near
 from pcagent.store.episode import Episode
 from pcagent.vision.likeness import identical, plainly_changed_tiles
 from pcagent.workflow.checks import COMPLAINT
-from pcagent.workflow.screen import CONTROLS, DRAWN, content_of, state_of, with_headers
+from pcagent.workflow.screen import DRAWN, state_of, with_headers
 from pcagent.workflow.values import OPTIONS
 
 # A hover highlight, a focus ring or a tooltip changes fewer tiles.

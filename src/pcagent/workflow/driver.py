@@ -78,6 +78,11 @@ class Driver:
         self.retry: Retry | None = None
         self.before_commit: Callable[[], None] | None = None  # Set while the step is one that saves or sends.
         self.watch: Callable[[Look], None] = lambda _: None  # Is shown each screen that keeps a step waiting.
+        self.go_back_to: Callable[[Window], Moves[None]] = self._activate
+
+    def _activate(self, window: Window) -> Moves[None]:
+        self.desktop.activate(window)
+        yield from ()
 
     def until(self, probe: Probe[T], seconds: float, scrolling: bool = False) -> Moves[T | Obstacle]:
         """The first result that is no obstacle, or the last obstacle. The time spent scrolling does not count."""

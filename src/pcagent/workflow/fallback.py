@@ -17,6 +17,7 @@ from pcagent.core.screen import Snapshot
 from pcagent.core.steps import Record, Step
 from pcagent.prompts.planner import Briefing, Guide
 from pcagent.store.episode import Episode
+from pcagent.store.snapshots import BEFORE_ITS_STEP
 from pcagent.workflow import schema
 from pcagent.workflow.demonstration import Demonstration
 from pcagent.workflow.fixes import Fix
@@ -28,7 +29,6 @@ from pcagent.workflow.teaching import Observed
 
 # How many steps the model may have done by other means, such as a shortcut for a menu.
 MAX_SKIPPED = 6
-_BEFORE_ITS_STEP = 0.0005  # Steps are timed in milliseconds.
 _ENTERING = schema.Fill | schema.Type | schema.Choose | schema.Tick | schema.Read | schema.ReadTable
 # These are no input that a model could give instead.
 _UNGUIDABLE = schema.If | schema.ForEach | schema.ReadTable
@@ -66,7 +66,7 @@ class _Repair(Demonstration):
     @cached_property
     def snapshots(self) -> list[Snapshot]:
         views = ((self.episode.steps[index].view, look) for index, look in sorted(self._looks.items()))
-        times = ((view.time - _BEFORE_ITS_STEP, look) for view, look in views if view)
+        times = ((view.time - BEFORE_ITS_STEP, look) for view, look in views if view)
         return [Snapshot(time, time, look.window, tuple(look.elements)) for time, look in times]
 
 

@@ -13,7 +13,7 @@ from pcagent.core.patterns import escape
 from pcagent.core.roles import Role
 from pcagent.core.screen import MAX_TEXT, Element
 from pcagent.core.steps import MASK
-from pcagent.grounding.locating import around, contains, is_in_a_page, shown
+from pcagent.grounding.locating import around, choice_of, contains, is_in_a_page, shown
 from pcagent.workflow import dates
 from pcagent.workflow.calendars import day_of
 from pcagent.workflow.demonstration import GROUND, Aim, Demonstration, Moment
@@ -21,7 +21,6 @@ from pcagent.workflow.screen import focused_in
 from pcagent.workflow.values import (
     ONE_LINE_HEIGHT,
     OPTIONS,
-    choice_of,
     has_chosen,
     holds,
     is_converted,

@@ -47,7 +47,9 @@ class Trial:
     ask: Callable[[str], None] | None = None
 
 
-class _Interruption(Exception):
+class Interruption(Exception):
+    """A handler is due. It is raised from the wait of the step under way."""
+
     def __init__(self, handler: Node) -> None:
         self.handler = handler
 
@@ -171,7 +173,7 @@ class Interpreter:
             self.number, self._began = node.number, len(self._driver.history)
             try:
                 return (yield from self._do(node))
-            except _Interruption as interruption:
+            except Interruption as interruption:
                 handled[interruption.handler] += 1
                 was_sent = self.number == node.number and self._has_begun(node)
                 if handled[interruption.handler] > MAX_HANDLINGS:
@@ -209,7 +211,7 @@ class Interpreter:
                 continue
             step = self.filled(handler.number)
             if isinstance(step, schema.If) and conditions.is_shown(step.condition, self._screen, look):
-                raise _Interruption(handler)
+                raise Interruption(handler)
 
     def _handle(self, handler: Node) -> Moves[None]:
         """Its steps work in whatever window has come up."""

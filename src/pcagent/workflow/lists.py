@@ -9,11 +9,11 @@ from pcagent.core.locator import KINDS, Locator, kind_of
 from pcagent.core.patterns import escape
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element
-from pcagent.grounding.locating import around, find_all, shown
+from pcagent.grounding.locating import around, content_of, find_all, shown
 from pcagent.workflow.conditions import has_loaded
 from pcagent.workflow.driver import MAX_SCROLLS, Driver, Failure, Moves, panes_of, wheel_spot
 from pcagent.workflow.schema import Pages
-from pcagent.workflow.screen import Look, Obstacle, Target, content_of
+from pcagent.workflow.screen import Look, Obstacle, Target
 
 T = TypeVar("T")
 

@@ -147,8 +147,8 @@ class Loops:
                 yield from self._do(loop, key, key, body)
                 pending.remove(key)
                 if window and (driver.window is None or driver.window.id != window.id):
+                    yield from driver.go_back_to(window)
                     driver.window = window
-                    driver.desktop.activate(window)
             loop.pending = []
             yield from driver.await_window()
             now = driver.screen.look(again=False).window

@@ -71,12 +71,8 @@ class Performer:
                 yield from run.point(partial(self._aim, step, locator), turn)
             case schema.Drag():
                 yield from self._drag(step)
-            case schema.Fill():
-                yield from controls.fill(step)
-            case schema.Choose():
-                yield from controls.choose(step)
-            case schema.Tick():
-                yield from controls.tick(step)
+            case schema.Fill() | schema.Choose() | schema.Tick():
+                yield from controls.enter(step)
             case schema.Upload(file=file):
                 yield from controls.upload(step, path_in(self._folder, unescape(file)))
             case schema.Type(type=text):

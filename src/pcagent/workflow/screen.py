@@ -10,17 +10,18 @@ from rapidfuzz import process
 from pcagent.core.geometry import Box, Point
 from pcagent.core.locator import KINDS, Locator, kind_of
 from pcagent.core.patterns import matches, unescape
-from pcagent.core.roles import MENU_ITEMS, Role
+from pcagent.core.roles import Role
 from pcagent.core.screen import Element, Window
 from pcagent.desktop.protocols import Desktop
 from pcagent.grounding.accessibility import SPOTS, grip
 from pcagent.grounding.locating import (
-    FIELDS,
+    CONTROLS,
     HEADERS,
     TEXTS,
     around,
     column_of,
     contains,
+    content_of,
     find_all,
     has_row,
     heading_of,
@@ -33,7 +34,6 @@ from pcagent.vision.likeness import changed_share, identical
 from pcagent.vision.ocr import Reader
 from pcagent.workflow.files import picture_of
 
-CONTROLS = FIELDS | MENU_ITEMS | KINDS["button"] | KINDS["link"] | KINDS["checkbox"] | KINDS["radio"] | KINDS["tab"]
 # Their insides are only pixels.
 DRAWN = frozenset(OPAQUE) - {Role.IMAGE}
 # More than a caret or a spinner changes in a line.
@@ -84,14 +84,6 @@ class Look:
     @cached_property
     def focused(self) -> Element | None:
         return focused_in(self.elements)
-
-
-def content_of(elements: Sequence[Element]) -> list[Element]:
-    """Without tooltips, and without a browser's own bars."""
-    holders = [e for e in elements if e.role == Role.DOCUMENT_WEB]
-    holders += [e for e in elements if e.role in KINDS["dialog"] | {Role.MENU} and holders]
-    kept = (e for e in elements if not holders or e.role in MENU_ITEMS or any(contains(h, e) for h in holders))
-    return [e for e in kept if e.role != Role.TOOL_TIP and all(a.role != Role.TOOL_TIP for a in e.ancestors)]
 
 
 def state_of(elements: Sequence[Element]) -> list[tuple[object, ...]]:

@@ -9,7 +9,7 @@ from pcagent.core.locator import KINDS, Locator
 from pcagent.core.patterns import unescape
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element, Window
-from pcagent.grounding.locating import TEXTS, contains, dialog_around, find_all, shown
+from pcagent.grounding.locating import TEXTS, contains, content_of, dialog_around, find_all, shown
 from pcagent.workflow import schema
 from pcagent.workflow.binding import Bound
 from pcagent.workflow.commits import may_commit, says_it_commits
@@ -19,7 +19,7 @@ from pcagent.workflow.outcomes import Outcomes
 from pcagent.workflow.outline import Node
 from pcagent.workflow.parameters import Parameters, Use
 from pcagent.workflow.schema import Condition, Step
-from pcagent.workflow.screen import Look, content_of
+from pcagent.workflow.screen import Look
 from pcagent.workflow.surroundings import is_cut
 from pcagent.workflow.tidying import is_outside, tidied
 from pcagent.workflow.windows import any_numbers

@@ -13,6 +13,7 @@ from pcagent.grounding.locating import (
     around,
     beside,
     caption,
+    choice_of,
     column_of,
     contains,
     group_of,
@@ -24,7 +25,6 @@ from pcagent.grounding.locating import (
 )
 from pcagent.workflow.demonstration import Aim
 from pcagent.workflow.parameters import Use
-from pcagent.workflow.values import choice_of
 
 # A card is no deeper and no taller, and a line of a search's results is lower still.
 MAX_UP, MAX_UP_OUTSIDE_PAGES = 6, 2

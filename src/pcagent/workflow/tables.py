@@ -8,14 +8,13 @@ from pcagent.core.patterns import matches, unescape
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element
 from pcagent.core.steps import Record
-from pcagent.grounding.locating import FIELDS, HEADERS, contains, find_all, heading_of, shown
+from pcagent.grounding.locating import FIELDS, HEADERS, choice_of, contains, find_all, heading_of, shown
 from pcagent.grounding.texts import text_at
 from pcagent.workflow.driver import Driver, Failure, Moves, panes_of
 from pcagent.workflow.lists import Listing
 from pcagent.workflow.schema import ReadTable
 from pcagent.workflow.screen import Look, Obstacle, nearest_of
 from pcagent.workflow.surroundings import is_cut
-from pcagent.workflow.values import choice_of
 
 _ITEM = "item"  # The one column of a list.
 

@@ -11,12 +11,12 @@ from pcagent.core.geometry import Box
 from pcagent.core.locator import KINDS
 from pcagent.core.roles import MENU_ITEMS, Role
 from pcagent.core.screen import Element, Snapshot
-from pcagent.grounding.locating import FIELDS, around, root_of, shown
+from pcagent.grounding.locating import CONTROLS, FIELDS, around, content_of, root_of, shown
 from pcagent.grounding.reading import OPAQUE
 from pcagent.vision.likeness import identical
 from pcagent.workflow.demonstration import GROUND, Aim, Demonstration
 from pcagent.workflow.intents import ENTRIES, KEYBOARD, Intent, same_control
-from pcagent.workflow.screen import CONTROLS, content_of, focused_in, is_blank
+from pcagent.workflow.screen import focused_in, is_blank
 from pcagent.workflow.surroundings import twins_of
 
 _PASSIVE = GROUND | KINDS["text"] | KINDS["cell"] | KINDS["image"] | {Role.HEADING, Role.LIST_ITEM, Role.CAPTION}

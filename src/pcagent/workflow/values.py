@@ -8,8 +8,7 @@ from pcagent.core.locator import KINDS
 from pcagent.core.patterns import is_within, matches, normal
 from pcagent.core.roles import MENU_ITEMS
 from pcagent.core.screen import Element
-from pcagent.core.steps import MASK
-from pcagent.grounding.locating import FIELDS, contains, is_in_a_page, shown
+from pcagent.grounding.locating import FIELDS, choice_of, contains, shown
 from pcagent.workflow.templates import BadValue
 
 ONE_LINE_HEIGHT = 48
@@ -58,19 +57,6 @@ def number_of(text: str) -> Decimal:
 def is_placeholder(text: str) -> bool:
     """Such as `Loading…`, or only dashes."""
     return bool(_PLACEHOLDER.fullmatch(text))
-
-
-def choice_of(control: Element, elements: Sequence[Element]) -> str:
-    """What a list or a field shows as chosen; empty if it does not say."""
-    inside = [element for element in elements if element is not control and contains(control, element)]
-    if control.role in KINDS["list"]:
-        return next((shown(element) for element in inside if element.selected), "")
-    if control.text or control.editable:
-        return control.text
-    parts = (e for e in inside if e.role in KINDS["field"] | KINDS["text"])
-    texts = [text for e in parts if (text := e.name if e.text in ("", MASK) else e.text)]
-    # Outside web pages, a drop-down list is named by its choice.
-    return " ".join(texts) or ("" if is_in_a_page(control) else control.name)
 
 
 def has_chosen(control: Element, elements: Sequence[Element], option: str, others: Sequence[str]) -> bool:

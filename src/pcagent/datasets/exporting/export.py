@@ -48,6 +48,10 @@ class Export:
     split_by: SplitBy = "episode"
     include_marked: bool = False
 
+    @property
+    def has_dialogues(self) -> bool:
+        return FORMATS[self.format].needs.thought
+
     def write(self, folders: Sequence[Path], out: Path, progress: Callable[[int], None]) -> Card:
         out = out.resolve()
         try:
@@ -62,7 +66,8 @@ class Export:
                 why = "; ".join(f"{count} ({reason})" for reason, count in card.left_out.most_common())
                 raise UserError(
                     f"There is nothing to export. Steps left out: {why or 'none'}.",
-                    "`pcagent annotate` adds descriptions and thoughts, and --include-marked takes marked steps too.",
+                    "`pcagent annotate` adds descriptions and thoughts, and --include-marked takes marked steps and "
+                    "unverified runs too.",
                 )
             if index := FORMATS[self.format].index:
                 (new / "dataset_info.json").write_text(index(sorted(card.rows)), encoding="utf-8")

@@ -7,11 +7,11 @@ from pathlib import Path
 from PIL import Image
 
 from pcagent.core.action_text import format_reply
-from pcagent.core.actions import points_of
+from pcagent.core.actions import Finish, points_of
 from pcagent.core.geometry import Box
 from pcagent.datasets.exporting.lesson import Lesson, Turn
 from pcagent.models.protocol import Message
-from pcagent.prompts.planner import planner_messages
+from pcagent.prompts.planner import planner_messages, review
 
 Row = dict[str, object]
 
@@ -25,16 +25,17 @@ def trl(lesson: Lesson, folder: Path) -> Iterator[Row]:
         )
         return {"role": message.role, "content": list(parts)}
 
-    for prompt, reply, picture, origin in _dialogues(lesson, folder):
-        yield {"prompt": list(map(turn, prompt)), "completion": [turn(reply)], "file_names": [picture], **origin}
+    for prompt, reply, pictures, origin in _dialogues(lesson, folder):
+        yield {"prompt": list(map(turn, prompt)), "completion": [turn(reply)], "file_names": pictures, **origin}
 
 
 def sharegpt(lesson: Lesson, folder: Path) -> Iterator[Row]:
     def turn(message: Message) -> Row:
         return {"role": message.role, "content": "".join(p if isinstance(p, str) else "<image>" for p in message.parts)}
 
-    for prompt, reply, picture, origin in _dialogues(lesson, folder):
-        yield {"messages": list(map(turn, [*prompt, reply])), "images": [f"{folder.name}/{picture}"], **origin}
+    for prompt, reply, pictures, origin in _dialogues(lesson, folder):
+        images = [f"{folder.name}/{picture}" for picture in pictures]
+        yield {"messages": list(map(turn, [*prompt, reply])), "images": images, **origin}
 
 
 def sharegpt_index(splits: list[str]) -> str:
@@ -65,17 +66,20 @@ def grounding(lesson: Lesson, folder: Path) -> Iterator[Row]:
             }
 
 
-def _dialogues(lesson: Lesson, folder: Path) -> Iterator[tuple[list[Message], Message, str, Row]]:
+def _dialogues(lesson: Lesson, folder: Path) -> Iterator[tuple[list[Message], Message, list[str], Row]]:
     for turn in lesson.turns():
         prompt = planner_messages(lesson.style, turn.briefing)
-        (screenshot,) = (part for message in prompt for part in message.parts if isinstance(part, Image.Image))
-        picture = _save(screenshot, lesson, turn, folder)
+        parts = (part for message in prompt for part in message.parts)
+        pictures = [_save(part, lesson, turn, folder) for part in parts if isinstance(part, Image.Image)]
         for answer in lesson.answers(turn.entry):
             origin = _origin(lesson, turn) | {"thought_by": str(answer.maker), "branch": answer.branch}
             if answer.branch:
                 origin["targets_by"] = str(answer.maker)
-            reply = format_reply("" if lesson.style.thoughtless else answer.thought, answer.action)
-            yield prompt, Message("assistant", (reply,)), picture, origin
+            reply = format_reply("" if lesson.style.thoughtless else answer.thought, answer.line)
+            yield prompt, Message("assistant", (reply,)), pictures, origin
+            # A live planner is asked to look once more, unless it is too small for instructions.
+            if isinstance(turn.entry.step.action, Finish) and not (answer.branch or lesson.style.brief):
+                yield prompt + review(reply, turn.briefing.task), Message("assistant", (reply,)), pictures, origin
 
 
 def _origin(lesson: Lesson, turn: Turn) -> Row:

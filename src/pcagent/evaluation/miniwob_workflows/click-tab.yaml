@@ -1,0 +1,5 @@
+format: 1
+task: 'Click on Tab #{number}.'
+params: {number: {}}
+steps:
+  - {click: {role: link, name: "Tab #{number}"}, commits: true}

@@ -1,0 +1,4 @@
+format: 1
+task: Focus into the textbox.
+steps:
+  - {click: {role: field}, commits: true}
