@@ -1,32 +1,70 @@
-"""What is demonstrated, and what is held out. It was fixed before any model was trained."""
+"""What is practised, and what is held out. It was fixed before any planner was trained.
 
+The planner learns from values of the pool `shown`, and is scored on the pool `unseen`, with other seeds.
+It works alone. A second scoring, after a change, takes the next `scoring` number and so new draws.
+"""
+
+from pcagent.app import practising
+from pcagent.evaluation import miniwob
 from pcagent.evaluation.instance import Instance
+from pcagent.evaluation.sources import draws
 from pcagent.evaluation.template import templates
 
-SHORT = templates(["editor-append", "editor-heading", "editor-rewrite", "editor-new-note", "web-search", "web-sign-up"])
-[LONG], [UNSEEN_FAMILY] = templates(["cross-register"]), templates(["web-request"])
-SHOWN_WORDINGS, UNSEEN_WORDING = 3, 3
-FEW = 24
+BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+MOVING = [
+    *("web-sign-up", "web-search", "web-booking", "web-cancel"),
+    *("web-look-up", "web-expense", "web-record", "cross-note"),
+]
+STILL = ["editor-append", "editor-heading", "editor-rewrite"]
+SHORT = [*MOVING, *STILL, "web-missing-guest"]
+LONG = ["cross-register", "cross-phones", "web-approvals", "web-stocktake", "web-survey"]
+NEVER_TRAINED_ON = ["web-request", "web-parcel", "web-enrol"]
+# Those that a workflow can teach and a text can show: none needs a colour, an icon or a drag.
+MINIWOB = [
+    f"{miniwob.SOURCE}/{name}"
+    for name in (
+        *("choose-list", "click-button", "click-button-sequence", "click-checkboxes", "click-checkboxes-large"),
+        *("click-checkboxes-transfer", "click-collapsible", "click-dialog", "click-dialog-2", "click-link"),
+        *("click-option", "click-tab", "click-test", "click-test-2", "copy-paste", "enter-password", "enter-text"),
+        *("enter-text-2", "enter-text-dynamic", "focus-text", "focus-text-2", "form-sequence-2", "login-user"),
+        *("multi-orderings", "read-table", "unicode-test"),
+    )
+]
 
 
-def _short(count, first_seed, pool, surprise, wording=None):
-    """The families in turn. Each round has another wording."""
-    for number in range(count):
-        turn, family = divmod(number, len(SHORT))
-        chosen = turn % SHOWN_WORDINGS if wording is None else wording
-        surprised = (turn + family) % 4 == 0 if surprise is None else surprise
-        yield Instance.draw(SHORT[family], first_seed + turn, pool, chosen, surprised)
+def _practice(counts, is_corrected=False, skipped=0):
+    seeds = practising.seeds
+    drawn = (draws(names, seeds(count, is_corrected, skipped), "shown", shortened=True) for names, count in counts)
+    return sorted((draw for some in drawn for draw in some), key=lambda draw: draw.seed)
 
 
-def _long(count, first_seed, pool):
-    return [Instance.draw(LONG, first_seed + n, pool, 0, surprise=False) for n in range(count)]
-
-
-# The first 24 are four of each short family, one of them with a surprise.
-DEMONSTRATIONS = [*_short(130, 0, "shown", None), *_long(3, 0, "shown")]
-LIVE = [*_short(30, 1000, "unseen", False), *_short(12, 2000, "unseen", True), *_long(2, 1000, "unseen")]
-OFFLINE = {
-    "unseen values": list(_short(12, 3000, "unseen", None)),
-    "unseen wording": list(_short(6, 4000, "unseen", False, UNSEEN_WORDING)),
-    "unseen family": [Instance.draw(UNSEEN_FAMILY, n, "unseen", n, surprise=False) for n in range(3)],
+# A record's labels are drawn too, so it stands for forms in general, and is practised most.
+PRACTICE = {
+    "short": _practice([(SHORT, 8)]) + _practice([(["web-record"], 24)], skipped=8),
+    "long": _practice([(LONG, 8)]),
+    "miniwob": _practice([(MINIWOB, 5)]),
 }
+CORRECTED = _practice([(SHORT, 2), (LONG, 2), (MINIWOB, 2)], is_corrected=True)
+
+
+def held_out(scoring):
+    def seeds(count):
+        return range(100 * scoring, 100 * scoring + count)
+
+    return {
+        "50 steps or more": draws(LONG, seeds(4), "unseen", surprise=False),
+        "short, with a surprise": draws([*MOVING, *STILL], seeds(3), "unseen", surprise=True),
+        "short, whose layout moves": draws(MOVING, seeds(7)[3:], "unseen", surprise=False),
+        "forms never trained on": draws(NEVER_TRAINED_ON, seeds(10), "unseen", surprise=False),
+        "MiniWoB++": draws(MINIWOB, seeds(10)),
+    }
+
+
+# The controls learn only the short tasks, each for the same number of updates, and are scored live on the same draws.
+CONTROL_UPDATES = 100
+DEMONSTRATIONS = [
+    Instance.draw(template, seed, "shown") for seed in range(500, 504) for template in templates([*MOVING, *STILL])
+]
+CONTROL_CORRECTED = _practice([(SHORT, 3)], is_corrected=True, skipped=100)
+CONTROL_DRAWS = draws([*MOVING, *STILL], range(900, 903), "unseen")

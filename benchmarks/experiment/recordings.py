@@ -4,12 +4,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from pcagent.app import annotating, tasks
-from pcagent.app.desktops import SandboxOptions, unsaid
+from pcagent.app.desktops import SandboxOptions
 from pcagent.app.home import library
 from pcagent.app.scripting import demonstrate
 from pcagent.app.settings import Settings
 from pcagent.core.actions import Wait
 from pcagent.core.errors import DesktopError
+from pcagent.core.progress import unsaid
 from pcagent.evaluation.stage import staged
 from pcagent.store.custody import remove
 from pcagent.store.episode import Episode
@@ -48,7 +49,13 @@ def _demonstrate(instance):
     script = instance.solution[:-1]
     with staged(instance) as stage:
         sandbox = SandboxOptions(tasks.SIZE, stage.opened, stage.files)
-        episode = demonstrate(instance.task, script, sandbox, unsaid, instance.id, stage.cue)
+
+        def cue(done, desktop, environ):
+            if not done:
+                stage.begin(desktop)
+            stage.cue(done, desktop, environ)
+
+        episode = demonstrate(instance.task, script, sandbox, unsaid, instance.id, cue)
         if objections := stage.objections(episode):
             remove(episode.folder)
             raise DesktopError(f"The solution of {instance.id} did not work. {objections[0]}", "Try it again.")
