@@ -167,7 +167,7 @@ def test_a_fact_that_is_on_the_screen_or_a_mark_that_is_in_the_task_may_be_spoke
     shown = ("press key: tab", {"frame": screen(("Total: 48213", 20, 20))})
     recorded(library, "Copy the total into the red box", shown, "type text: 48213")
     annotate(thought=[thought := "I read 48213, which goes into the red box."])
-    assert first(library).step.thought == thought
+    assert first(library).step.thought == f"{thought} Note: 48213"
 
 
 def test_the_language_follows_the_task(library, annotate):

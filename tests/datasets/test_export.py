@@ -39,8 +39,13 @@ def rows(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
-def actions(out, split="train"):
-    return [parse_reply(row["messages"][-1]["content"])[1] for row in rows(out / f"{split}.jsonl")]
+def first_looks(out, split="train"):
+    """Without the rows of the review before `finish`."""
+    return [row for row in rows(out / f"{split}.jsonl") if len(row["messages"]) == 3]
+
+
+def actions(out):
+    return [parse_reply(row["messages"][-1]["content"])[1] for row in first_looks(out)]
 
 
 def test_trl_is_loaded_by_datasets_with_its_pictures(library, tmp_path, monkeypatch):
@@ -48,14 +53,14 @@ def test_trl_is_loaded_by_datasets_with_its_pictures(library, tmp_path, monkeypa
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
     import datasets
 
-    for task in ("Save it", "Save it again"):
+    for task in ("Save 你好", "Save 你好 again"):
         recorded(library, task, SAVE, "type text: 你好")
     assert pcagent("annotate").returncode == 0
     result = pcagent("export", "--format", "trl", "--out", tmp_path / "set", "--validation", 0.5)
-    assert result.stdout.startswith("train: 3 rows from 1 episodes\nvalidation: 3 rows"), result.stderr
+    assert result.stdout.startswith("train: 4 rows from 1 episodes\nvalidation: 4 rows"), result.stderr
     loaded = datasets.load_dataset(str(tmp_path / "set"))
     row = loaded["validation"][0]
-    assert (len(loaded["train"]), [image.size for image in row["images"]]) == (3, [(320, 200)])
+    assert (len(loaded["train"]), [image.size for image in row["images"]]) == (4, [(320, 200)])
     assert [[part["type"] for part in message["content"]] for message in row["prompt"]] == [["text"], ["image", "text"]]
     assert parse_reply(row["completion"][0]["content"][0]["text"])[1] == Click('the "Save" button')
     assert (row["thought_by"], row["targets_by"]) == ("rules", "rules")
@@ -64,7 +69,7 @@ def test_trl_is_loaded_by_datasets_with_its_pictures(library, tmp_path, monkeypa
 def test_sharegpt_has_one_image_tag_a_row_and_typed_text_comes_back_unchanged(library, export):
     task = "First line\nthen <image> and <video>"
     recorded(library, task, *(f"type json: {json.dumps(text)}" for text in AWKWARD))
-    out = export("sharegpt")
+    out = export("sharegpt", include_marked=True)
     assert actions(out)[:-1] == [Type(text) for text in AWKWARD]
     for row in rows(out / "train.jsonl"):
         said = "".join(message["content"] for message in row["messages"])
@@ -79,7 +84,7 @@ def test_labels_follow_a_scaled_frame_and_scrolls_and_text_do_not(library, expor
     ends = (element("icon", "Ball", (90, 190)), element("icon", "Basket", (1500, 800), size=(200, 200)))
     drag = ("drag from (100, 200) to (1590, 890)", large | {"elements": ends})
     others = "scroll (0, -30) at (800, 400)", "type text: (800, 400)", "click (1200, 600)"
-    recorded(library, "Move", drag, *((action, large) for action in others))
+    recorded(library, "Move, and write 800 400", drag, *((action, large) for action in others))
     out = export("sharegpt", Style(Size(800, 800), coordinates=True))
     expected = ["drag from (50, 100) to (795, 445)", "scroll (0, -30) at (400, 200)", "type text: (800, 400)"]
     assert actions(out)[:3] == list(map(parse_action, expected))
@@ -130,12 +135,12 @@ def test_what_should_not_be_learnt_is_left_out_and_counted_on_the_card(library, 
     recorded(library, "Failed", "type text: wrong", outcome="failed")
     out = export("sharegpt")
     assert [action.kind for action in actions(out)] == ["click", "finish"]
-    history = rows(out / "train.jsonl")[-1]["messages"][1]["content"]
+    history = first_looks(out)[-1]["messages"][1]["content"]
     assert "shift" not in history
     assert f"Did: type text: {MASK}" in history
     card = (out / "README.md").read_text()
     for line in (
-        "| train | 1 | 2 |",
+        "| train | 1 | 3 |",
         "| click | 1 |",
         "| Thoughts by rules | 2 |",
         "| a modifier key on its own | 1 |",
@@ -152,7 +157,7 @@ def test_a_branch_is_another_reply_to_the_same_prompt_and_in_no_history(library,
     other = Branch("A shortcut is quicker.", parse_action("hotkey (ctrl, s)"))
     for branch in (other, replace(other, action=Click("the File menu"))):
         episode.annotate("branches", Annotation(1, Maker("model", "big", "abc"), branch=branch))
-    real, branch, _, last = rows(export("sharegpt") / "train.jsonl")
+    real, branch, _, last = first_looks(export("sharegpt"))
     assert (branch["messages"][:2], branch["images"]) == (real["messages"][:2], real["images"])
     assert (branch["branch"], branch["thought_by"]) == (True, "model (big, prompt abc)")
     assert "quicker" not in json.dumps(last)
@@ -163,12 +168,10 @@ def test_a_branch_is_another_reply_to_the_same_prompt_and_in_no_history(library,
 def test_no_group_is_on_both_sides_of_the_split(library, export, by):
     groups = {}
     for number in range(8):
-        episode = recorded(library, f"Task {number % 4}", "type text: a", collector=f"p{number // 2}")
+        episode = recorded(library, f"Task {number % 4}", "press key: tab", collector=f"p{number // 2}")
         groups[episode.id] = {"episode": number, "task": number % 4, "collector": number // 2}[by]
     out = export("sharegpt", validation=0.25, split_by=by)
-    train, held = (
-        [groups[row["episode"]] for row in rows(out / f"{split}.jsonl")] for split in ("train", "validation")
-    )
+    train, held = ([groups[row["episode"]] for row in first_looks(out, split)] for split in ("train", "validation"))
     assert (len(train), len(held), set(train) & set(held)) == (12, 4, set())
 
 

@@ -5,6 +5,7 @@ from pcagent.core.errors import UserError
 from pcagent.evaluation.checks import Aftermath
 from pcagent.evaluation.instance import Instance
 from pcagent.evaluation.template import load, templates
+from pcagent.evaluation.values import Sum
 
 SHIPPED = templates()
 NOTE = """
@@ -39,9 +40,12 @@ def test_a_shipped_task_as_it_starts_fails_its_checks_unless_it_is_impossible(te
 
 
 def test_no_value_is_in_both_pools_whatever_the_task():
+    def is_sum(instance, name):
+        return isinstance(instance.template.values[name], Sum)
+
     def values(pool):
         drawn = (Instance.draw(template, seed, pool) for template in SHIPPED for seed in range(8))
-        return {value.casefold() for each in drawn for name, value in each.values.items() if name != "total"}
+        return {value.casefold() for each in drawn for name, value in each.values.items() if not is_sum(each, name)}
 
     shown, unseen = values("shown"), values("unseen")
     assert min(len(shown), len(unseen)) > 200
@@ -73,7 +77,7 @@ def test_a_value_stays_text_in_pages_and_actions(task):
 @pytest.mark.parametrize(
     ("old", "new", "problem"),
     [
-        ("format = 1", "format = 2", "format version 2"),
+        ("format = 1", "format = 3", "format version 3"),
         ("format = 1", "format =", "Cannot read"),
         ("wordings", "wording", "wording: there is no such key"),
         ("Write {word}", "Write {wrod}", "{wrod} is not under"),
@@ -104,7 +108,62 @@ def test_a_faulty_task_file_is_refused_by_name_and_with_the_reason(task, old, ne
 
 def test_tasks_are_chosen_by_file_folder_or_the_start_of_a_name(task, tmp_path):
     path = task().path
-    names = [template.name for template in templates([str(tmp_path), str(path), "web-s"])]
+    names = [template.name for template in templates([str(tmp_path), str(path), "web-se", "web-si"])]
     assert names == ["note", "web-search", "web-sign-up"]
     with pytest.raises(UserError, match="no task 'excel'"):
         templates(["excel"])
+
+
+LIST = """
+format = 2
+wordings = ["Write {each guests}{name}{between}, {/each}"]
+open = ["note.txt"]
+solution = "press key: down\\ntype text: {total} in {guests}"
+near_miss = { instead_of = "down", do = "up" }
+files."note.txt" = "{mix}a{and}b{and}c{/mix} {{mix}}"
+[values]
+guests = { rows = [1, 4], of = { name = ["{total}", "<b>", "\\"", "Bo"], age = { between = [10, 99] } } }
+total = { sum = ["age", 100] }
+[[checks]]
+submitted = [
+    # {each guests}
+    { name = "{name}", age = "{age}" },
+    # {/each}
+]
+"""
+
+
+def test_lengths_and_orders_are_drawn_and_every_part_of_the_file_agrees(task, tmp_path):
+    template, lengths, orders = task(NOTE, LIST), set(), set()
+    for seed in range(40):
+        instance = Instance.draw(template, seed, surprise=False)
+        forms = instance.checks[0].submitted
+        assert instance.task == "Write " + ", ".join(form["name"] for form in forms)
+        assert instance.solution[1] == Type(f"{sum(int(form['age']) for form in forms) + 100} in {len(forms)}")
+        assert instance.id == Instance.draw(template, seed, surprise=False).id
+        lengths.add(len(forms))
+        orders.add(instance.lay_out(tmp_path)["note.txt"])
+    assert (lengths, len(orders), b"abc {mix}" in {order.strip() for order in orders}) == ({1, 2, 3, 4}, 6, True)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [("{each guests}{name}", "{each gusts}{name}", "names no list"), ("c{/mix}", "c", "{mix} is out of place")],
+)
+def test_a_faulty_list_is_refused(task, old, new, problem):
+    with pytest.raises(UserError, match=r"note\.toml") as refusal:
+        task(NOTE, LIST.replace(old, new))
+    assert problem in refusal.value.problem
+
+
+def test_the_long_families_take_fifty_steps_in_every_draw_and_each_workflow_fits_its_task():
+    draws = [Instance.draw(template, seed) for template in SHIPPED for seed in range(6)]
+    short = {draw.name for draw in draws if draw.length < 50}
+    assert len({draw.name for draw in draws} - short) == 6
+    taught = {draw.name for draw in draws if draw.workflow(draw.task)}
+    assert taught == {path.stem for path in SHIPPED[0].path.parent.glob("*.yaml")}
+
+
+def test_a_task_of_format_1_is_drawn_as_it_was_released(task):
+    """Otherwise its stored results would no longer be its own."""
+    assert Instance.draw(task(), 3).id == "note-3-2fa9a0"

@@ -29,7 +29,6 @@ from pcagent.store.episode import Episode
 from pcagent.store.files import append_rows
 from pcagent.store.items import ItemJournal
 from pcagent.store.markdown import write_page
-from pcagent.store.redaction.regions import Regions
 from pcagent.store.redaction.scrubbing import Scrubber
 from pcagent.store.schema import RULES, Annotation, Edit
 from pcagent.store.snapshots import write_snapshots
@@ -150,7 +149,6 @@ def test_a_text_that_is_added_to_the_format_is_covered():
 
     view = Later(1, 0, Size(320, 200), caption=f'field "Code" = "{SECRET}"; tab "{SECRET[:5]}…"')
     assert Scrubber([SECRET]).record(view).caption == f'field "Code" = "{MASK}"; tab "{MASK}…"'
-    assert Regions([REGION]).cleared_view(view).caption == ""
 
 
 def test_other_fields_keep_what_they_hold(library, no_ocr):

@@ -7,9 +7,9 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 SPECIAL = ["<pad>", "<turn>", "<end>", "<image>", "<video>", "<vision>", "</vision>"]
 SPECIAL += ["<fake_token_around_image>", "<global-img>", "<end_of_utterance>"]
 ID = {token: number for number, token in enumerate(SPECIAL)}
+_PARTS = "{% for part in message.content %}{{ part.text if part.type == 'text' else '<image>' }}{% endfor %}"
 TEMPLATE = (
-    "{% for message in messages %}<turn>{{ message.role }}:{% for part in message.content %}"
-    "{{ part.text if part.type == 'text' else '<image>' }}{% endfor %}<end>{% endfor %}"
+    "{% for message in messages %}<turn>{{ message.role }}:" + _PARTS + "<end>{% endfor %}"
     "{% if add_generation_prompt %}<turn>assistant:{% endif %}"
 )
 LAYERS = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
@@ -39,6 +39,14 @@ def smolvlm():
     pictures = tf.Idefics3ImageProcessorPil(size={"longest_edge": 64}, max_image_size={"longest_edge": 32})
     processor = tf.Idefics3Processor(pictures, tokenizer(), image_seq_len=4, chat_template=TEMPLATE)
     return tf.Idefics3ForConditionalGeneration(config), processor
+
+
+def llama():
+    """It only reads."""
+    torch.manual_seed(0)
+    words = tokenizer()
+    words.chat_template = TEMPLATE.replace(_PARTS, "{{ message.content }}")
+    return tf.LlamaForCausalLM(tf.LlamaConfig(**TEXT)), words
 
 
 def qwen_2_5():

@@ -32,6 +32,17 @@ def stand_in(tmp_path_factory):
     return str(folder)
 
 
+@pytest.fixture(scope="package")
+def reader(tmp_path_factory):
+    """The folder of one that takes no pictures."""
+    from tests.support import tiny_models
+
+    folder = tmp_path_factory.mktemp("reader")
+    for part in tiny_models.llama():
+        part.save_pretrained(folder)
+    return str(folder)
+
+
 @pytest.fixture
 def demonstrate(library):
     """Records and annotates an episode for each name: a click, the name typed, and the finish."""

@@ -1,4 +1,4 @@
-"""Training, and planning with the result. One test uses SmolVLM-256M; the others, tiny random stand-ins."""
+"""Training, and planning with the result. One test uses SmolLM2-135M; the others, tiny random stand-ins."""
 
 import json
 import subprocess
@@ -12,7 +12,7 @@ import pytest
 from pcagent.app import exporting, tasks
 from pcagent.app.factories import model_planner, planner_model
 from pcagent.app.settings import Settings
-from pcagent.app.training import ON_CPU, Options, train
+from pcagent.app.training import ON_CPU, SEEING_ON_CPU, Options, train
 from pcagent.core.actions import Finish, Type
 from pcagent.core.errors import UserError
 from pcagent.core.geometry import Point, Size
@@ -39,17 +39,82 @@ def weights(folder):
     return load_file(next(folder.glob("*.safetensors")))
 
 
-def test_smolvlm_learns_two_steps_and_its_adapter_answers_with_them(library, tmp_path):
-    still = {"frame": screen(), "thought": "Now."}
-    episode = recorded(library, "Greet Ada", ("type text: Ada", still), ("finish", still))
-    options = Options(ON_CPU.base, epochs=4, learning_rate=1e-3, batch_size=1, brief=True)
-    record = train((), tmp_path / "out", options, print)
+def test_the_default_model_learns_two_steps_and_its_adapter_answers_with_them(library, tmp_path):
+    steps = ("type text: Ada", {"thought": "Now."}), ("finish", {"thought": "Now."})
+    episode = recorded(library, "Greet Ada", *steps)
+    record = train((), tmp_path / "out", Options(ON_CPU.base, epochs=4, batch_size=1, screen_items=0), print)
 
     assert sum(record.losses[-2:]) < sum(record.losses[:2]) / 4
-    assert all("text_model" in name for name in weights(tmp_path / "out"))
     decision = decide(briefings(episode, record.recipe.style)[0], model=f"local:{tmp_path / 'out'}")
     assert (decision.thought, decision.action) in [("Now.", Type("Ada")), ("Now.", Finish())]
     assert decision.usage.output_tokens < 20
+
+
+def test_a_shared_prefix_gives_the_plain_loss_and_gradients_on_the_tokens_of_the_live_prompt(demonstrate, tmp_path):
+    import torch
+
+    from pcagent.models.local import encode
+    from pcagent.training.samples import IGNORED, joined, read_samples
+    from pcagent.training.trainer import PlannerTrainer
+    from tests.support import tiny_models
+
+    [episode], recipe = demonstrate("Ada"), Options(full=True).recipe((), ON_CPU, lambda _: False)
+    exporting.export((), Export("trl", recipe.style), tmp_path / "data", print)
+    (model, tokenizer), samples = tiny_models.llama(), read_samples(tmp_path / "data/train")
+    each = [sample.inputs(tokenizer) for sample in samples]
+    counts = [(inputs["labels"] != IGNORED).sum() for inputs in each]
+    plain = sum(model(**inputs).loss * count for inputs, count in zip(each, counts, strict=True)) / sum(counts)
+    trainer = PlannerTrainer(model, tokenizer, recipe, (samples, []), None, tmp_path / "checkpoints")
+    shared = trainer.compute_loss(model, group := joined(each))
+
+    assert (len(each), group["lengths"][0] > len("Task: Greet Ada")) == (3, True)
+    assert shared.item() == pytest.approx(plain.item(), abs=1e-5)
+    first_layer = model.model.layers[0].self_attn.k_proj.weight
+    assert torch.allclose(*(torch.autograd.grad(loss, first_layer)[0] for loss in (plain, shared)), atol=1e-5)
+    live = encode(tokenizer, planner_messages(recipe.style, briefings(episode, recipe.style)[1]))
+    assert torch.equal(live["input_ids"][0], each[1]["input_ids"][each[1]["labels"] == IGNORED])
+    assert not list((tmp_path / "data").rglob("*.png"))
+
+
+def test_remembering_earlier_prompts_changes_no_reply(reader, monkeypatch):
+    from pcagent.models.local import LocalModel
+
+    monkeypatch.setattr("pcagent.models.local.MAX_TOKENS_ON_CPU", 12)
+    prompts = [[Message("user", (text,))] for text in ("Task: one", "Task: one more", "Other", "Task: one", "Task")]
+    remembering = LocalModel(reader)
+    monkeypatch.setattr("pcagent.models.local.can_share_prefixes", lambda _: False)
+    assert list(map(remembering.ask, prompts)) == list(map(LocalModel(reader).ask, prompts))
+    with pytest.raises(UserError, match="cannot see pictures"):
+        remembering.ask([Message("user", (screen(), "Well?"))])
+
+
+def test_a_planner_goes_on_from_another_with_its_base_and_prompt(reader, demonstrate, tmp_path):
+    demonstrate("Ada", "Bob")
+    first = train((), tmp_path / "first", Options(reader, updates=6, learning_rate=0.02, screen_items=7), print)
+    second = train((), tmp_path / "second", Options(updates=2, validation=0.5, start=tmp_path / "first"), print)
+    assert (len(first.losses), second.recipe.style, second.recipe.base) == (6, first.recipe.style, reader)
+    assert second.losses[0] < first.losses[0] - 0.3
+    with pytest.raises(UserError, match="holds no trained planner"):
+        train((), tmp_path / "third", Options(start=tmp_path), print)
+    with pytest.raises(UserError, match="cannot give coordinates"):
+        train((), tmp_path / "third", Options(reader, coordinates=True), print)
+
+
+def test_a_gpu_gets_a_model_that_fits_and_one_that_torch_cannot_use_is_named(monkeypatch, tmp_path):
+    from pcagent.app.training import _recipe
+    from pcagent.models import weights
+    from pcagent.training.folder import Folder
+
+    monkeypatch.setattr("shutil.which", lambda name: name)
+    monkeypatch.setattr("torch.version.cuda", None)
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.setattr(weights, "has_gpu", lambda: False)
+    assert "for CPUs only" in weights.why_no_gpu()
+    monkeypatch.setattr(weights, "has_gpu", lambda: True)
+    monkeypatch.setattr(weights, "sees", lambda _: True)
+    for gigabytes, size in (79, "8B"), (23.6, "4B"), (11, "2B"):
+        monkeypatch.setattr(weights, "gpu_gigabytes", lambda gigabytes=gigabytes: gigabytes)
+        assert size in _recipe((), Folder(tmp_path), Options()).base
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -69,11 +134,11 @@ def test_the_short_cuts_give_the_plain_loss_on_the_tokens_of_the_live_prompt(fam
 
     from pcagent.models.local import encode
     from pcagent.training.features import Features
-    from pcagent.training.samples import read_samples
-    from pcagent.training.trainer import IGNORED, PlannerTrainer
+    from pcagent.training.samples import IGNORED, read_samples
+    from pcagent.training.trainer import PlannerTrainer
     from tests.support import tiny_models
 
-    [episode], recipe = demonstrate("Ada"), Options().recipe((), ON_CPU)
+    [episode], recipe = demonstrate("Ada"), Options().recipe((), SEEING_ON_CPU)
     exporting.export((), Export("trl", recipe.style), tmp_path / "data", print)
     (model, processor), samples = getattr(tiny_models, family)(), read_samples(tmp_path / "data/train")
     features, sample, inputs = (
@@ -192,7 +257,7 @@ def test_a_served_planner_is_prompted_as_it_was_trained(stand_in, demonstrate, m
     tasks.evaluate([], Settings.load(**flags), tmp_path / "scores", print)
     assert "screenshots up to 160x160" in capsys.readouterr().out
 
-    (out / "pcagent.json").write_text(json.dumps({"format": 2}))
+    (out / "pcagent.json").write_text(json.dumps({"format": 3}))
     with pytest.raises(UserError, match="newer pcagent"):
         decide(last, **flags)
 

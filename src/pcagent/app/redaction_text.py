@@ -46,8 +46,6 @@ def losses(changes: Changes) -> Iterator[str]:
         yield f"what was read in {_steps(changes.values)}"
     if changes.task:
         yield "the task that was written in hindsight"
-    if changes.screens:
-        yield "the lists of each screen's controls"
     if changes.answers:
         yield "models' saved replies, which an unfinished `annotate` will ask for again"
 

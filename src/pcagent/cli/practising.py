@@ -14,7 +14,6 @@ from pcagent.core.errors import UserError
 
 MAX_DRAWS = 10_000
 
-Draws = Annotated[int, typer.Option(min=1, max=MAX_DRAWS, metavar="N", help="Practise each task N times.")]
 Jobs = Annotated[int, typer.Option(min=1, max=MAX_JOBS, metavar="N", help="Sandboxes at a time.")]
 Student = Annotated[str | None, typer.Option(metavar="NAME", help="A planner to correct, such as local:planner.")]
 
@@ -84,3 +83,36 @@ def practise(
     if undone := len(drawn) - sum(not result.fault for result in results):
         raise UserError(f"{undone} of {len(drawn)} draws were not done.", "The same command goes on with those.")
     raise typer.Exit(not verified)
+
+
+@app.command()
+def improve(
+    context: typer.Context,
+    which: Tasks = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For every round; a run resumes here.")] = Path("improve"),
+    start: Annotated[
+        Path | None, typer.Option("--from", metavar="DIR", help="A trained planner to begin with.")
+    ] = None,
+    base: Annotated[str | None, typer.Option(metavar="MODEL", help="Or a model, as for `train`.")] = None,
+    draws: Annotated[int, typer.Option(min=1, max=MAX_DRAWS, metavar="N", help="Practise each task N times.")] = 10,
+    held_out: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Score on N new draws of each.")] = 5,
+    epochs: Annotated[float, typer.Option(metavar="N")] = 1,
+    jobs: Jobs = 1,
+    ray: shared.Ray = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Practise, train, score on held-out draws, and keep the new planner only if it is better.
+
+    Each call does one round, or what is left of it. The best planner so far is DIR/planner.
+    """
+    from pcagent.app import improving, training
+
+    effort = improving.Effort(draws, held_out, jobs, ray)
+    options = training.Options(base, epochs=epochs, validation=0, start=start)
+    done = improving.improve(which or (), out, effort, options, shared.settings(context), say)
+    if as_json:
+        answer_json(asdict(done))
+        return
+    answer(done)
+    if (out / "planner").exists():
+        answer(f'Use it: pcagent run "…" --model local:{out / "planner"}')

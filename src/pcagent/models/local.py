@@ -1,30 +1,25 @@
 """A model that runs in this process."""
 
-import copy
 import functools
 import io
 import threading
-from collections import deque
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 from PIL import Image
-from transformers import BatchFeature, DynamicCache, PreTrainedConfig, ProcessorMixin
+from transformers import BatchFeature, PreTrainedConfig, ProcessorMixin
 
 from pcagent.core.errors import ModelError
 from pcagent.core.steps import Usage
+from pcagent.models.decoding import DRAFTED, Decoder, can_share_prefixes
 from pcagent.models.protocol import Jpeg, Message, Reply
 from pcagent.models.sources import LOCAL
 from pcagent.models.weights import best_dtype, has_gpu, load_model, load_processor
 
 # A CPU writes some 15 tokens a second, and an untrained small model may never stop.
 MAX_TOKENS_ON_GPU, MAX_TOKENS_ON_CPU = 2048, 512
-# A reply repeats much of its prompt, and a CPU checks this many tokens copied from there in about the time of one.
-DRAFTED = 8
-# Of so many prompts, since several runs may take turns.
-PREFIXES = 4
 
 
 class LocalModel:
@@ -35,46 +30,23 @@ class LocalModel:
         self._processor = load_processor(source)
         self._model = load_model(source, best_dtype(), "auto" if has_gpu() else None)
         self._options = {"do_sample": False, **({} if has_gpu() else drafting(self._model.config))}
-        self._turn, self._keeps_prefixes = threading.Lock(), can_share_prefixes(self._model.config)
-        self._prefixes = deque[tuple[torch.Tensor, DynamicCache]](maxlen=PREFIXES)
+        self._decoder = Decoder(self._model) if can_share_prefixes(self._model.config) else None
+        self._turn = threading.Lock()
 
     def ask(self, messages: Sequence[Message]) -> Reply:
         most = MAX_TOKENS_ON_GPU if has_gpu() else MAX_TOKENS_ON_CPU
         with self._turn, torch.inference_mode():
             inputs = encode(self._processor, messages).to(self._model.device, self._model.dtype)
-            prompt, options = inputs["input_ids"][0], dict(self._options)
-            asked = len(prompt)
+            prompt = inputs["input_ids"][0].tolist()
             try:
-                if self._keeps_prefixes:
-                    options["past_key_values"] = self._cache_for(prompt)
-                tokens = self._model.generate(**inputs, max_new_tokens=most, **options)[0, asked:]
+                if self._decoder:
+                    tokens = self._decoder.reply(prompt, most)
+                else:
+                    tokens = self._model.generate(**inputs, max_new_tokens=most, **self._options)[0, len(prompt) :]
             except torch.OutOfMemoryError as error:
                 raise ModelError(f"{self.name} ran out of memory.", "Free the GPU, or use a smaller model.") from error
             text = self._processor.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
-        return Reply(text.strip(), Usage(asked, len(tokens), calls=1), cut_off=len(tokens) >= most)
-
-    def _cache_for(self, prompt: torch.Tensor) -> DynamicCache:
-        """With all of the prompt but its last token. A run's prompts begin alike, and that part is not read again."""
-        shared = [common_length(prompt[:-1], earlier) for earlier, _ in self._prefixes]
-        known = max(shared, default=0)
-        cache = copy.deepcopy(self._prefixes[shared.index(known)][1]) if known else DynamicCache()
-        if surplus := cache.get_seq_length() - known:
-            cache.crop(-surplus)
-        if known < len(prompt) - 1:
-            self._model.get_decoder()(input_ids=prompt[None, known:-1], past_key_values=cache, use_cache=True)
-        self._prefixes.append((prompt[:-1], copy.deepcopy(cache)))
-        return cache
-
-
-def common_length(one: torch.Tensor, other: torch.Tensor) -> int:
-    shortest = min(len(one), len(other))
-    return int((one[:shortest] == other[:shortest]).cumprod(0).sum())
-
-
-def can_share_prefixes(config: PreTrainedConfig) -> bool:
-    """Pictures come before the text that is shared, and a sliding window or a recurrent layer cannot be cut back."""
-    is_plain = set(getattr(config, "layer_types", None) or ()) <= {"full_attention"}
-    return is_plain and not (hasattr(config, "vision_config") or getattr(config, "sliding_window", None) or has_gpu())
+        return Reply(text.strip(), Usage(len(prompt), len(tokens), calls=1), cut_off=len(tokens) >= most)
 
 
 _loading, _loaded = threading.Lock(), functools.cache(LocalModel)
@@ -89,9 +61,7 @@ def local_model(source: str) -> LocalModel:
 def drafting(config: PreTrainedConfig) -> dict[str, object]:
     """The options for prompt lookup decoding. A draft must not copy the picture's tokens, which have no text."""
     picture = getattr(config, "image_token_id", None)
-    if picture is None:
-        return {"prompt_lookup_num_tokens": DRAFTED} if can_share_prefixes(config) else {}
-    return {"prompt_lookup_num_tokens": DRAFTED, "suppress_tokens": [picture]}
+    return {} if picture is None else {"prompt_lookup_num_tokens": DRAFTED, "suppress_tokens": [picture]}
 
 
 def encode(processor: ProcessorMixin, messages: Sequence[Message]) -> BatchFeature:

@@ -16,7 +16,8 @@ from transformers import ProcessorMixin
 from trl.trainer.sft_trainer import DataCollatorForVisionLanguageModeling
 
 from pcagent.core.errors import UserError
-from pcagent.models.local import common_length, text_only
+from pcagent.models.decoding import common_length
+from pcagent.models.local import text_only
 from pcagent.models.weights import has_gpu
 
 IGNORED = -100  # The label of a token that is not learnt.
@@ -77,8 +78,8 @@ def grouped(samples: Sequence[Sample], size: int) -> list[list[Sample]]:
 
 def joined(group: Sequence[Inputs]) -> Inputs:
     """The group's shared prefix, and then the rest of each, with `lengths` to part them."""
-    first, asked = group[0]["input_ids"][0], (int((each["labels"] == IGNORED).sum()) - 1 for each in group)
-    shared = min(*asked, *(common_length(first, each["input_ids"][0]) for each in group))
+    asked = (int((each["labels"] == IGNORED).sum()) - 1 for each in group)
+    shared = min(*asked, common_length(*(each["input_ids"][0].tolist() for each in group)))
     spans = [(group[0], slice(shared)), *((each, slice(shared, None)) for each in group)]
     parts = {name: [each[name][:, span] for each, span in spans] for name in ("input_ids", "labels")}
     lengths = [part.shape[1] for part in parts["input_ids"]]

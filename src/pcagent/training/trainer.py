@@ -27,7 +27,7 @@ from transformers import (
 )
 from trl import SFTConfig, SFTTrainer
 
-from pcagent.models.local import can_share_prefixes
+from pcagent.models.decoding import can_share_prefixes
 from pcagent.models.weights import best_dtype, has_gpu
 from pcagent.training.record import Recipe
 from pcagent.training.samples import IGNORED, Inputs, Sample, grouped, joined
@@ -103,10 +103,10 @@ class PlannerTrainer(SFTTrainer):  # type: ignore[misc]
             yield _reply_loss(model, labels, **inputs, use_cache=False)
             return
         (prefix, *rests), cache = inputs["input_ids"].split(inputs["lengths"], 1), DynamicCache()
-        model(input_ids=prefix, past_key_values=cache, use_cache=True, logits_to_keep=1)
+        model(input_ids=prefix, cache=cache, use_cache=True, logits_to_keep=1)
         for rest, own in zip(rests, labels.split(inputs["lengths"], 1)[1:], strict=True):
             branch = DynamicCache([(layer.keys, layer.values) for layer in cache.layers])
-            yield _reply_loss(model, own, input_ids=rest, past_key_values=branch, use_cache=True)
+            yield _reply_loss(model, own, input_ids=rest, cache=branch, use_cache=True)
 
     def save_result(self, folder: Path) -> None:
         """Under FSDP, checkpoints stay in shards. The result must load anywhere, and an adapter is gathered alone."""

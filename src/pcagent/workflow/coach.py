@@ -15,6 +15,7 @@ from pcagent.agent.commands import Command
 from pcagent.agent.planner import Decision, Planner, first_action
 from pcagent.agent.safety import Safety
 from pcagent.core import actions
+from pcagent.core.action_text import format_action
 from pcagent.core.locator import KINDS, Locator
 from pcagent.core.patterns import escape, unescape
 from pcagent.core.screen import Window
@@ -132,7 +133,11 @@ class Coach(Interpreter):
         else:
             thought = self._thoughts.of("finish", look, self._loops.current)
         reply = self._students_reply(look)
-        return _Label(thought, look, mark=self._mark(reply.action == decision.action if reply else None))
+        return _Label(
+            thought,
+            look,
+            mark=self._mark(format_action(reply.action) == format_action(decision.action) if reply else None),
+        )
 
     def _act(self, node: Node, step: schema.Step) -> Moves[None]:
         if not self._is_handling:  # An item with one step is that step.

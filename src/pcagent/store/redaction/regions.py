@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 
 from pcagent.core.actions import places_of
 from pcagent.core.geometry import Box
 from pcagent.core.locator import KINDS
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element, Window
-from pcagent.core.steps import Step, View
+from pcagent.core.steps import Step
 
 _WINDOWS = KINDS["window"] | KINDS["dialog"] - {Role.ALERT}
 _NAMED_BY_A_TITLE = _WINDOWS | KINDS["document"]
@@ -39,13 +39,6 @@ class Regions:
         if self.hide(element):
             return None
         return replace(element, text="", tip="") if element.text or element.tip else element
-
-    def cleared_view(self, view: View | None) -> View | None:
-        """A view's own texts tell of the whole screen, and not where on it each word is."""
-        if view is None or not self.touch(Box(0, 0, *view.size)):
-            return view
-        texts = {each.name: each.default for each in fields(view) if isinstance(getattr(view, each.name), str)}
-        return replace(view, **texts)  # type: ignore[arg-type]
 
     def titles(self, windows: Iterable[Window], elements: Iterable[Element]) -> set[str]:
         """Each whole, and its parts but for the last, which names the program. A page and its tab have those."""

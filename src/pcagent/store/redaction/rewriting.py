@@ -11,7 +11,7 @@ from pcagent.core.actions import Read, Type
 from pcagent.core.events import ButtonDown, Event, KeyDown, KeyUp, Marked
 from pcagent.core.geometry import Box
 from pcagent.core.screen import Element, Snapshot
-from pcagent.core.steps import MASK, Attempt, End, Miss, Step, View
+from pcagent.core.steps import MASK, Attempt, End, Miss, Step
 from pcagent.store import schema
 from pcagent.store.episode import Episode
 from pcagent.store.files import encode, encode_rows, read_rows, write_whole
@@ -51,7 +51,6 @@ class Changes:
     authored: tuple[str, ...]  # Those of them that stay in the task, in typing or in a person's corrections.
     task: bool  # Whether a task that was written in hindsight goes.
     answers: bool  # Whether models' saved replies go.
-    screens: bool  # Whether the stored lists of what was on the screen go.
 
 
 class Rewriting:
@@ -62,7 +61,7 @@ class Rewriting:
         self._old_events, self._old_snapshots = episode.events(), episode.snapshots()
         self._removed = what.steps & {step.id for step in episode.recorded_steps}
         self._thoughts, self._targets, self._elements, self._values = (set[int]() for _ in range(4))
-        self._loses_task = self._loses_screens = self._loses_more = False
+        self._loses_task = self._loses_more = False
         self._typed = self._removed_lines()
         self.scrubber = scrubber = Scrubber(what.texts, self._echoes(), what.choices)
 
@@ -76,7 +75,7 @@ class Rewriting:
         self._snapshots = scrubber.record(list(map(self._snapshot, self._kept_snapshots())))
         self._edits = scrubber.record(list(self._kept_edits()))
         self._layers = {
-            path.name: scrubber.record(list(self._kept_rows(read_rows(path, schema.ANNOTATION))))
+            path.name: scrubber.record(list(self._kept_rows(path.stem, read_rows(path, schema.ANNOTATION))))
             for path in (episode.folder / schema.LAYERS_FOLDER).glob("*.jsonl")
         }
         views = [row.view for row in self._rows] + [event.view for event in self._events]
@@ -107,7 +106,6 @@ class Rewriting:
             tuple(sorted(self.scrubber.authored)),
             self._loses_task,
             answers.exists(),
-            self._loses_screens,
         )
 
     def write(self, new: Path, written: Callable[[], None]) -> None:
@@ -222,7 +220,6 @@ class Rewriting:
             step = replace(step, value=None)
         return replace(
             step,
-            view=self._view(step.view),
             elements=tuple(map(self._regions.cleared, step.elements)),
             attempts=self._attempts(step.attempts),
             misses=self._misses(step.misses),
@@ -232,19 +229,14 @@ class Rewriting:
         if isinstance(mark := event.input, Marked):
             place = event.element.box if event.element else Box.at(*mark.point, 1, 1)
             event = replace(event, input=replace(mark, text=None)) if self._regions.touch(place) else event
-        return replace(event, view=self._view(event.view), element=self._regions.cleared(event.element))
+        return replace(event, element=self._regions.cleared(event.element))
 
     def _end(self, steps: Sequence[Step]) -> End:
         """A loop's results repeat what its steps read, however short."""
         end, kept = self.episode.end, {step.id: step.value for step in steps}
         gone = {step.value for step in self.episode.recorded_steps if step.value and kept.get(step.id) is None}
         records = (tuple((name, MASK if text in gone else text) for name, text in record) for record in end.records)
-        return replace(end, view=self._view(end.view), misses=self._misses(end.misses), records=tuple(records))
-
-    def _view(self, view: View | None) -> View | None:
-        cleared = self._regions.cleared_view(view)
-        self._loses_screens |= cleared != view
-        return cleared
+        return replace(end, misses=self._misses(end.misses), records=tuple(records))
 
     def _misses(self, misses: Sequence[Miss]) -> tuple[Miss, ...]:
         return tuple(replace(miss, attempts=self._attempts(miss.attempts)) for miss in misses)
@@ -281,13 +273,15 @@ class Rewriting:
                 edit = replace(edit, targets=None)
             yield replace(edit, step=edit.step and self._moved.get(edit.step, edit.step))
 
-    def _kept_rows(self, rows: Sequence[Annotation]) -> Iterator[Annotation]:
-        """Marks always stay."""
+    def _kept_rows(self, layer: str, rows: Sequence[Annotation]) -> Iterator[Annotation]:
+        """Marks and the verdict of checks always stay. Notes are taken again, from what is left."""
         # A thought is written from the steps before it and the next few, so those that knew a removed step go too.
         first_informed = min(self._removed, default=float("inf")) - schema.LOOK_AHEAD
         hidden = {step.id for step in self.episode.recorded_steps if self._describes_a_region(step)}
-        for row in rows:
-            if row.task and self._removed:
+        for row in (row for row in rows if not row.note):
+            if layer == schema.CHECKS_LAYER:
+                yield row
+            elif row.task and self._removed:
                 self._loses_task = True
             elif row.step not in self._removed:
                 if row.step in hidden and row.targets:
