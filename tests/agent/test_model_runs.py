@@ -59,7 +59,7 @@ def test_an_exported_step_has_the_very_messages_that_the_live_planner_got(editor
         "type text: <image>", "click (900, 500)", "click element: the File menu", absent, "press key: esc", "finish"
     )
     assert editor.pcagent("run", "Write\non two lines", *model.flags, "--screenshot", "1000x1000").returncode == 0
-    assert pcagent("export", "--format", "trl", "--screenshot", "1000x1000", "--out", tmp_path / "set").returncode == 0
+    assert pcagent("export", "--include-marked", "--screenshot", "1000x1000", "--out", tmp_path / "set").returncode == 0
     rows = map(json.loads, (tmp_path / "set/train/metadata.jsonl").read_text().splitlines())
     row = next(row for row in rows if row["step"] == 4)
     (system, user), (live_system, live_user) = row["prompt"], model.requests[4]["messages"]

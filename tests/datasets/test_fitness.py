@@ -13,6 +13,8 @@ from pcagent.core.steps import End, Miss, Step
 from pcagent.datasets.exporting.export import Export
 from pcagent.grounding.screen_text import ScreenText
 from pcagent.prompts.planner import Style
+from pcagent.store import corrections
+from pcagent.store.library import Library
 from tests.support.samples import WINDOW, element, observation, recorded, screen
 
 READER = Style(brief=True, screen_items=40, pictures=False, recent=3)
@@ -116,3 +118,10 @@ def test_a_command_is_one_row_and_its_prompt_has_the_screen_as_the_planner_was_t
 def test_a_recording_with_no_controls_has_its_screen_read_from_the_frames(library, export):
     recorded(library, "Go on", ("press key: tab", {"frame": screen(("Total: 48213", 20, 20))}))
     assert export(READER)[0][0][0].endswith("On the screen:\nTotal: 48213")
+
+
+def test_what_a_person_showed_in_a_run_is_learnt_after_that_runs_steps_and_is_no_ending(library, export, tmp_path):
+    run = run_of(library, "Save it", ("press key: a", {}), ("wait", {}), evidence=None)
+    corrections.keep(library, recorded(Library(tmp_path / "aside"), "Save it", "hotkey (ctrl, s)"), run.id, 1)
+    [(prompt, reply)] = export()[0]
+    assert ("1. press key: a" in prompt, "wait" in prompt, reply.endswith("hotkey (ctrl, s)")) == (True, False, True)

@@ -16,7 +16,11 @@ from pcagent.app.approval import Approval
 from pcagent.app.options import RunOptions
 from pcagent.app.settings import Settings
 from pcagent.app.teaching import Teaching, TeachOptions
+from pcagent.datasets.exporting.lesson import Lesson, Needs
+from pcagent.prompts.planner import Style
+from pcagent.store.episode import Episode
 from pcagent.workflow import checks, driver
+from pcagent.workflow.library import closest
 from tests.support.bench import PCAGENT, Bench, eventually
 
 JOB = """\
@@ -139,7 +143,10 @@ def test_the_command_that_a_failed_run_names_teaches_a_renamed_button(staff, lib
         assert json.load(process.stdout)["evidence"]
     assert staff.text == JOB.replace("name: Save", "name: Store")
     assert staff.log == ["Ada"]
-    assert len(library.folders()) == 2
+    [correction] = [episode for episode in map(Episode, library.folders()) if episode.header.corrects]
+    [turn] = Lesson(correction, Style(), Needs()).turns()
+    assert (len(library.folders()), turn.entry.step.action.kind) == (3, "click")
+    assert correction.id not in [shown.id for shown in closest(library, correction.task)]
 
 
 def test_a_required_field_is_filled_before_the_commit_from_a_new_parameter(staff):

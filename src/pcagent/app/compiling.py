@@ -26,7 +26,8 @@ def demonstration(reference: str | None) -> Episode:
     if reference:
         return library().find(reference)
     episodes = (Episode(folder) for folder in reversed(library().folders()))
-    if (latest := next((episode for episode in episodes if episode.header.origin == "human"), None)) is None:
+    whole = (episode for episode in episodes if episode.header.origin == "human" and not episode.header.corrects)
+    if (latest := next(whole, None)) is None:
         raise UserError("There is no recording.", 'Make one with `pcagent record --task "…"`.')
     return latest
 

@@ -28,6 +28,7 @@ from pcagent.core.errors import UserError
 from pcagent.core.home import home
 from pcagent.desktop import open_listener
 from pcagent.desktop.session import Session
+from pcagent.store import corrections
 from pcagent.store.episode import Episode
 from pcagent.store.items import ItemJournal
 from pcagent.store.library import Library
@@ -79,6 +80,7 @@ class Teaching:
         self._mender, self._done = Mender(options.workflow, accept, approval.say), done or threading.Event()
         self._terminal: int | None = None
         self._taught: Taught | None = None
+        self._shown: Demonstration | None = None
         self._folder, self._has_handed_over = Path(), False
         self.say = approval.say
 
@@ -109,7 +111,7 @@ class Teaching:
 
         done.clear()
         arguments = recording.Brief(task), self._settings, session.environ, done, listening, self.say
-        # A piece of a job must not pass for a demonstration of it, so it stays out of the library.
+        # A piece of a job must not pass for a demonstration of it, so only a correction that is taken is kept.
         into, terminal = Library(self._folder), None if self._sandbox else self._terminal
         # On a thread of its own, where Ctrl+C cannot cut it short.
         with approval.standing_by(), ThreadPoolExecutor(1, "recorder") as pool:
@@ -124,13 +126,20 @@ class Teaching:
         if all(isinstance(step.action, Wait | Finish) for episode in recorded.episodes for step in episode.steps):
             return None
         try:
-            return Demonstration(recorded.episodes[0])
+            self._shown = Demonstration(recorded.episodes[0])
+            return self._shown
         except UserError as error:
             raise Stop(f"Nothing can be learnt from that. {error.problem}") from error
 
     def offer(self, fix: Fix) -> schema.Workflow | None:
         assert self._taught
-        return self._mender.offer(fix, self._taught.bound.workflow, "From that, the workflow would change like this:")
+        mended = self._mender.offer(fix, self._taught.bound.workflow, "From that, the workflow would change like this:")
+        if mended and self._shown:
+            run = next(running.runs())
+            kept = corrections.keep(library(), self._shown.episode, run.id, run.step_count - 1)
+            self.say(f"What you showed is kept to train on, as {kept.id}.")
+        self._shown = None
+        return mended
 
     def _planner(self, assignment: Assignment, session: Session, trial: Trial, journal: ItemJournal | None) -> Planner:
         assert assignment.workflow

@@ -51,6 +51,7 @@ class Header(Versioned):
     source: str | None = None  # Imports only: the format and the name that it had.
     parent: str | None = None  # The recording from which it was cut.
     resumes: str | None = None  # The run whose steps it begins with.
+    corrects: tuple[str, int] | None = None  # The run in which a person showed these steps, and after how many of its.
     demonstration: str | None = None  # The episode that a run followed, or had as a guide.
     secrets: tuple[str, ...] = ()  # The names of those that a run was given.
     revision: int = 0  # How many times it has been redacted.

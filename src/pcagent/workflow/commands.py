@@ -31,6 +31,7 @@ MAX_PAGE_TEXT = 8000
 _BARS = Role.TOOL_BAR, Role.MENU_BAR
 _KINDS = {"fill": ("field", "dropdown"), "choose": ("dropdown", "list", "field"), "tick": ("checkbox", "radio")}
 _KINDS["untick"] = _KINDS["tick"]
+ENTERING = frozenset(_KINDS)  # The commands that set a control.
 
 
 class Commanded:

@@ -68,8 +68,8 @@ def _likeness(task: str, other: str) -> float:
 
 
 def _teaches(episode: Episode) -> bool:
-    """An import comes from another machine, and a run that had a workflow only repeats it."""
+    """An import comes from another machine, and a run that had a workflow only repeats it. A correction is a piece."""
     header = episode.header
     repeats = header.origin == "agent" and (header.planner or "").startswith(FOLLOWING)
     succeeded = episode.end.outcome == "finished" and (header.origin == "human" or episode.end.evidence is not None)
-    return header.origin != "imported" and not repeats and succeeded and not episode.gaps
+    return header.origin != "imported" and not (repeats or header.corrects) and succeeded and not episode.gaps

@@ -15,7 +15,7 @@ from pcagent.grounding.locating import caption, content_of, find_all, is_in_a_pa
 from pcagent.grounding.results import Found
 from pcagent.grounding.screen_text import name_of
 from pcagent.workflow import schema
-from pcagent.workflow.commands import step_for
+from pcagent.workflow.commands import ENTERING, step_for
 from pcagent.workflow.controls import Entering
 from pcagent.workflow.screen import Look, Obstacle
 from pcagent.workflow.templates import is_yes
@@ -50,7 +50,7 @@ def command_in(line: str) -> Command | None:
 
 
 def control_of(command: Command, look: Look) -> Element | None:
-    if command.verb in ("scroll to", "read page") or isinstance(step := step_for(command, look), Obstacle):
+    if command.verb not in ENTERING or isinstance(step := step_for(command, look), Obstacle):
         return None
     found = find_all(step.target or Locator(), look.elements)
     return found[0] if len(found) == 1 else None

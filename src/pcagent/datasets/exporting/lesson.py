@@ -14,6 +14,7 @@ from pcagent.grounding.screen_text import ScreenText
 from pcagent.prompts.facts import Screens, missing, typed
 from pcagent.prompts.feedback import effect
 from pcagent.prompts.planner import Briefing, Style, situation
+from pcagent.store.corrections import steps_before
 from pcagent.store.episode import Episode
 from pcagent.store.layers import Annotated
 from pcagent.store.schema import Maker
@@ -60,7 +61,7 @@ class Lesson:
         return not all(map(self._objection, self.episode.annotated))
 
     def turns(self) -> Iterator[Turn]:
-        history: list[Step] = []
+        history = steps_before(self.episode)
         for entry in self.episode.annotated:
             if not (entry.step.continues and self.needs.thought):
                 turn = self._objection(entry) or self._turn(entry, list(history))
