@@ -157,6 +157,7 @@ def test_a_row_that_cannot_be_run_fails_with_its_reason_when_it_is_redone_too(re
     assert "--expect is empty" in refused["reason"]
 
 
+@pytest.mark.long
 def test_a_model_gets_past_a_pop_up_and_a_renamed_button_and_hands_back(registry, model):
     registry.nagging, registry.button = True, "Sign up"
     model.plan("click element: the OK button", "click element: the Sign up button")

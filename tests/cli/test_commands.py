@@ -13,6 +13,7 @@ from tests.support.bench import pcagent
 from tests.support.samples import element, episode_of
 
 
+@pytest.mark.long
 def test_the_demo_leaves_three_right_posters_and_a_report(tmp_path):
     result = pcagent("demo", "--out", tmp_path / "demo")
     assert result.returncode == 0, result.stderr

@@ -154,6 +154,7 @@ def test_a_tooltip_is_hidden_after_a_click_and_shown_on_hovering(bench):
 
 
 # Last, since the window manager then spends many seconds on the keymap's changes.
+@pytest.mark.long
 def test_two_thousand_characters_with_three_hundred_distinct_chinese_ones(editor):
     chance = random.Random(2)
     chinese = [chr(0x4E00 + 7 * index) for index in range(300)]

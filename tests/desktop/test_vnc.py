@@ -144,6 +144,7 @@ def test_a_menu_is_opened_by_its_text_from_the_command_line(machine, monkeypatch
     eventually(lambda: any(element.name.startswith("Find") for element in machine.desktop.elements()))
 
 
+@pytest.mark.long
 def test_a_demonstration_is_followed_for_each_row(machine, library, tmp_path):
     steps = "click element: the text area", "hotkey (ctrl, a)", "type text: Greetings to Alan Kay"
     steps += ("click element: the File menu", 'click element: the "Save" menu item')

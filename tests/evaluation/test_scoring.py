@@ -29,6 +29,7 @@ from tests.support.samples import element, episode_of
 RESULT = Result(1, "a-0", "a", "Do it", "stand-in", length=3, surprise=False, impossible=False)
 
 
+@pytest.mark.long
 def test_a_check_is_proved_both_ways_on_the_live_desktop(tmp_path, library):
     result = pcagent("eval", "tasks", "editor-rewrite", "--prove", "--no-surprise", "--out", tmp_path / "out")
     assert (result.returncode, result.stdout[:13]) == (0, "1 of 1 proved"), result.stderr

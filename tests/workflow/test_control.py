@@ -159,6 +159,7 @@ steps:
     assert queue.do(job, "number=R1").end.reason.endswith("It is open.")
 
 
+@pytest.mark.long
 def test_two_items_shown_become_a_loop_over_those_that_the_task_names(queue):
     queue.open("count=7&size=4")
     queue.compile(queue.show("Approve every open request", approve("R1", "R2")))
@@ -175,6 +176,7 @@ def test_a_condition_that_two_items_cannot_show_stops_the_loop(queue):
     assert queue.log == []
 
 
+@pytest.mark.long
 def test_a_list_ticks_several_and_a_count_repeats_after_a_sign_in_that_is_set_up(queue):
     def demonstrate(person):
         person.click("Password", "password text")

@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
 from PIL import Image
 
 from pcagent.grounding.results import NotFound
@@ -38,6 +39,7 @@ def column(database, query):
         return [value for (value,) in connection.execute(query)]
 
 
+@pytest.mark.long
 def test_a_group_is_added_to_django_in_firefox(bench, library, tmp_path, monkeypatch):
     with admin_site(tmp_path / "site") as url:
         bench.open(f"firefox-esr {url}")
@@ -93,6 +95,7 @@ def test_a_note_is_saved_in_gnome_text_editor(bench, tmp_path):
     assert (tmp_path / "friday.txt").read_text() == "Order more toner\n"
 
 
+@pytest.mark.long
 def test_a_picture_is_exported_from_gimp(bench, tmp_path):
     bench.open("gimp")
     with recording(bench, "--task", "Make a picture 640 wide and 480 high, and export it as banner.png"):

@@ -9,6 +9,7 @@ from pcagent.desktop.sandbox.applications import APPLICATIONS
 pytestmark = pytest.mark.skipif(not APPLICATIONS["chromium"].program.path(), reason="Chromium is not installed")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("name", "rows"), [("django-add-by-keyboard", (2, 3)), ("django-change-phone", (0, 3))])
 def test_each_row_is_right(tmp_path, name, rows):
     job = JOBS[name]
