@@ -12,6 +12,7 @@ from pcagent.app.settings import Settings
 from pcagent.evaluation.report import success
 from pcagent.evaluation.results import Ledger
 
+ROWS = list(design.held_out(1))
 CONTROLS = "demonstrations only", "with practice", "with corrections", "no thoughts", "no screen text"
 # Of a corrected control's updates, so many come after its corrections.
 AFTER_CORRECTIONS = 30
@@ -43,10 +44,12 @@ class Experiment:
 
         return self._trained("corrected", episodes, epochs=1, start=self.first_planner(), learning_rate=4e-4)
 
-    def score(self, rows=None):
+    def score(self, rows):
+        """The first scoring is of the first planner, before any correction."""
+        planner = self.first_planner() if self.scoring == 1 else self.planner()
         for row, draws in design.held_out(self.scoring).items():
-            if rows is None or row in rows:
-                self._score(draws, self.planner(), self._scores(row))
+            if row in rows:
+                self._score(draws, planner, self._scores(row))
 
     def control(self, name):
         def short():
@@ -97,8 +100,9 @@ STAGES = {
     "practise": lambda experiment: list(map(experiment.practised, design.PRACTICE)),
     "train": Experiment.first_planner,
     "correct": Experiment.planner,
-    "score": lambda experiment: experiment.score([row for row in design.held_out(0) if row != "MiniWoB++"]),
-    "score-miniwob": lambda experiment: experiment.score(["MiniWoB++"]),
+    "score-long": partial(Experiment.score, rows=ROWS[:1]),
+    "score-short": partial(Experiment.score, rows=ROWS[1:-1]),
+    "score-miniwob": partial(Experiment.score, rows=ROWS[-1:]),
     **{name.replace(" ", "-"): partial(Experiment.control, name=name) for name in CONTROLS},
     "report": lambda experiment: None,
 }
