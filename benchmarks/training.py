@@ -4,8 +4,8 @@
 
 The samples are one epoch of practice: a long task and two short ones, or those in DIR. Each side is a fresh process,
 timed from start to saved adapter. They share the model, LoRA layers, precision and schedule. The baseline is spared the
-export, and TRL's slow defaults are switched off for it: image splitting, padding, and activation checkpointing. It takes
-one sample at a time or, with --batched, batches of samples of like length. --pictures trains SmolVLM, for three epochs.
+export, and TRL's slow defaults are switched off for it: image splitting, padding, and activation checkpointing.
+It takes one sample at a time or, with --batched, several of like length. --pictures trains SmolVLM for three epochs.
 """
 
 import argparse
