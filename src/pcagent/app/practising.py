@@ -1,16 +1,16 @@
 """Makes verified episodes to train on: a task's workflow does it again and again, each time in other conditions."""
 
 import random
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from pcagent.agent.planner import Planner
 from pcagent.app.approval import safety_of
-from pcagent.app.attempts import Attempts, Unplanned
-from pcagent.app.desktops import SMALLEST
+from pcagent.app.attempts import Attempts
+from pcagent.app.desktops import SMALLEST, SandboxOptions, desktop_environ
 from pcagent.app.factories import grounder_for, live_style, model_planner
 from pcagent.app.options import RunOptions
 from pcagent.app.planning import Assignment, Planning
@@ -19,14 +19,16 @@ from pcagent.app.tasks import attempt_each
 from pcagent.batch.table import workflow_table
 from pcagent.cognition.completion import complete
 from pcagent.cognition.plan import Plan
-from pcagent.core.errors import UserError
+from pcagent.core.errors import DesktopError, UserError
 from pcagent.core.progress import Say, unsaid
+from pcagent.desktop import open_desktop
 from pcagent.desktop.session import Session
+from pcagent.evaluation import sources
 from pcagent.evaluation.instance import SURPRISE_SHARE
 from pcagent.evaluation.results import Ledger, Result
 from pcagent.evaluation.rows import RowDraw
 from pcagent.evaluation.scripted import ScriptedPlanner
-from pcagent.evaluation.stage import Draw
+from pcagent.evaluation.stage import Draw, Stage, staged
 from pcagent.evaluation.surprises import SURPRISES
 from pcagent.store.episode import Episode
 from pcagent.store.schema import MARKS_LAYER, WORKFLOW, Annotation
@@ -83,6 +85,21 @@ def row_draws(
     return drawn
 
 
+@contextmanager
+def shown_to_a_person(reference: str, say: Say) -> Iterator[tuple[str, Stage, Mapping[str, str]]]:
+    """One draw in a sandbox that has a window. Gives the task, its stage, and the environment of that desktop."""
+    draw, *others = sources.draws([reference], [FIRST_SEED - 1], "shown", surprise=False, shortened=True)
+    if others:
+        raise UserError(f"{reference!r} is {1 + len(others)} tasks.", f"Name one, such as {draw.name}.")
+    with (
+        staged(draw) as stage,
+        desktop_environ(SandboxOptions(open=stage.opened, files=stage.files, view=True), say) as environ,
+    ):
+        with closing(open_desktop(environ)) as desktop:
+            task = stage.begin(desktop)
+        yield task, stage, environ
+
+
 def _practise(size: str | None, draw: Draw, attempts: Attempts) -> Result:
     chance, settings, coaches = random.Random(draw.id), attempts.settings, list[Coach]()
     planner = model_planner(settings)
@@ -93,7 +110,8 @@ def _practise(size: str | None, draw: Draw, attempts: Attempts) -> Result:
             return Assignment(task, None, workflow=bound)
         if student or not draw.solution:
             problem = f"{draw.name} has no workflow, and no demonstration in the library fits it."
-            raise Unplanned(problem, "Put a workflow with the task's name beside its file, or record it once.")
+            # As a fault of the set-up, so that it is tried again once there is a teacher.
+            raise DesktopError(problem, "Show it once with `pcagent record --draw TASK`.")
         return Assignment(task, ScriptedPlanner("solution", draw.solution))
 
     def teacher(assignment: Assignment, session: Session, *_: object) -> Planner:

@@ -30,23 +30,28 @@ def record(
     task: Annotated[str | None, typer.Option(metavar="TEXT", help="What you are about to do.")] = None,
     tasks: Annotated[Path | None, typer.Option(metavar="FILE", help="Work through a list: JSON, CSV or lines.")] = None,
     free: Annotated[bool, typer.Option("--free", help="Record first, and describe the task afterwards.")] = False,
+    draw: Annotated[
+        str | None, typer.Option(metavar="TASK", help="Do one draw of a task file, in a sandbox, to teach `practise`.")
+    ] = None,
     exclude: shared.Exclude = None,
     collector: Annotated[str | None, typer.Option(metavar="NAME", help="A pseudonym to store with it.")] = None,
 ) -> None:
     """Record yourself at work.
 
-    With none of --task, --tasks and --free, it runs until stopped, and starts a new episode after a long pause.
+    With none of --task, --tasks, --free and --draw, it runs until stopped, and starts a new episode after a long pause.
     """
     from pcagent.app.recording import Brief
 
-    if (task is not None) + (tasks is not None) + free > 1:
-        raise UserError("--task, --tasks and --free are different modes.", "Give one of them.")
+    if (task is not None) + (tasks is not None) + free + (draw is not None) > 1:
+        raise UserError("--task, --tasks, --free and --draw are different modes.", "Give one of them.")
     if task is not None and not task.strip():
         raise UserError("The task is empty.", "Say what you will do, or use --free to say it afterwards.")
     settings = shared.settings(context)
     person = _Person(settings)
     if tasks:
         person.work_through(tasks)
+    elif draw is not None:
+        person.do_draw(draw)
     elif free:
         person.do_free_task()
     else:
@@ -76,7 +81,7 @@ class _Person:
         self._gone = False
         self._refused = False  # With Ctrl+C or Ctrl+D, rather than by having no input at all.
 
-    def record(self, brief: "Brief", ask_verdict: bool = False) -> "Recorded":
+    def record(self, brief: "Brief", ask_verdict: bool = False, environ: Mapping[str, str] = os.environ) -> "Recorded":
         from pcagent.app import recording
         from pcagent.tracker import hotkeys
 
@@ -98,7 +103,7 @@ class _Person:
 
         stop, hung_up = threading.Event(), threading.Event()
         with on_signals(interrupted):
-            recorded = recording.record(brief, self._settings, os.environ, stop, listening, say, verdict)
+            recorded = recording.record(brief, self._settings, environ, stop, listening, say, verdict)
         for episode in recorded.episodes:
             if brief.task and episode.end.outcome == "finished":
                 _show_workflow(episode)
@@ -106,6 +111,17 @@ class _Person:
         if recorded.ending == "discard":
             say("Discarded.")
         return recorded
+
+    def do_draw(self, reference: str) -> None:
+        from pcagent.app.practising import shown_to_a_person
+        from pcagent.app.recording import Brief
+
+        with shown_to_a_person(reference, say) as (task, stage, environ):
+            say(f"Your task: {task}")
+            for episode in self.record(Brief(task), environ=environ).episodes:
+                if objections := stage.objections(episode):
+                    remedy = f"Remove it with `pcagent rm {episode.id}`, and record it again."
+                    raise UserError(f"The task's checks do not hold. {objections[0]}", remedy)
 
     def do_free_task(self) -> None:
         from pcagent.app.curating import correct, remove
