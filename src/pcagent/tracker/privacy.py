@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass, replace
 
-from pcagent.core.events import ButtonDown, ButtonUp, Input, KeyDown, Marked, Move, Wheel, Withheld
+from pcagent.core.events import ButtonDown, ButtonUp, Input, KeyDown, KeyUp, Marked, Move, Wheel, Withheld
 from pcagent.core.geometry import Point
+from pcagent.core.roles import Role
 from pcagent.core.screen import Element, Window
 from pcagent.desktop.exclusions import Exclusions, Layout
 from pcagent.desktop.protocols import Glimpse, Notice, WindowsNotice
@@ -13,6 +14,8 @@ from pcagent.vision.bands import Bands
 
 # On a busy machine, word that a window has opened and word that it has the keyboard may come this far apart.
 _OPENING_SECONDS = 2
+# With Ctrl, Alt or Super, these go to another window or tab.
+_SWITCHING_KEYS = {"tab", "pageup", "pagedown", *"123456789"}
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Privacy:
         self._excluded = Timeline()
         self._opened: dict[int, float] | None = None
         self._pressing = False
+        self.is_away = False  # Whether a window that is off limits is in front.
 
     def hear(self, heard: Input | Notice) -> None:
         match heard:
@@ -47,6 +51,7 @@ class Privacy:
                 if private and heard.active and self._opened.get(heard.active.id, new) > heard.time - _OPENING_SECONDS:
                     self._excluded.forget_switches()  # A window that opens takes the keyboard unasked.
                 self._excluded.report(heard.time, private)
+                self.is_away = private
 
     def admit(self, input: Input, screen: Glimpse | None) -> Input | None:
         """The input, or what stands for it, or None if there is nothing to write."""
@@ -85,6 +90,20 @@ class Privacy:
         if isinstance(input, ButtonUp) and not self._may_aim_at(input.point, input.time, screen):
             return None
         return replace(element, text="") if element.holds_input else element
+
+    def may_switch(self, input: Input, screen: Glimpse | None, element: Element | None) -> bool:
+        """Whether it could be only the way to another window, as a click on a taskbar or on an excluded tab is."""
+        match input:
+            case KeyDown(key=key, modifiers=modifiers):
+                return key in _SWITCHING_KEYS and bool(set(modifiers) - {"shift"})
+            case KeyUp(key="alt" | "super"):
+                return True
+            case ButtonDown(point=point) if screen and screen.active:
+                if element and element.role == Role.PAGE_TAB and self._exclusions.mentioned_by(element):
+                    return True
+                window = screen.window_at(point)
+                return window is not None and not window.dialog and window.pid != screen.active.pid
+        return False
 
     def _may_aim_at(self, point: Point, time: float, screen: Glimpse | None) -> bool:
         """A window may be on the screen before it is in a glimpse."""

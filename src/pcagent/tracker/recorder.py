@@ -35,6 +35,8 @@ Ending = Literal["finish", "fail", "discard", "stop", "interrupt"]
 
 PAUSED_POLL_SECONDS = 0.25
 LAST_EFFECT_SECONDS = 0.3
+# About the time for which a window switcher is up.
+LEAVING_SECONDS = 0.2
 DRAINED_SECONDS, MAX_DRAIN_SECONDS = 0.05, 10
 
 
@@ -78,6 +80,8 @@ class Recorder:
         self._paused = False
         self._discard_until = 0.0
         self._ending: Ending | None = None
+        self._worked = -math.inf  # When the last input came that did more than switch windows.
+        self._before_leaving: tuple[float, Shot] | None = None  # For a window that is off limits.
         self._say = say
         self._crash_checks = deque([self._lookups.crashes()])
         self._crash: tuple[Crash, float] | None = None  # And until when the sign tells of it.
@@ -99,6 +103,10 @@ class Recorder:
                 raise
             last_screen = None if self._paused else self._screen_now()
             self._write_the_rest()
+        if self._privacy.is_away:
+            self._scribe.forget_the_way_out()
+            if self._before_leaving and self._before_leaving[0] > self._worked:
+                last_screen = self._before_leaving[1]
         return self._ending or "stop", last_screen
 
     def _drain(self) -> None:
@@ -136,8 +144,11 @@ class Recorder:
             self._show_sign()
 
     def _hear(self, heard: Input | Notice) -> None:
+        was_away = self._privacy.is_away
         self._privacy.hear(heard)
         self._masking.hear(heard)
+        if self._privacy.is_away and not was_away:
+            self._note_leaving(heard.time)
         if isinstance(heard, WindowsNotice):
             self._crash_checks.append(self._lookups.crashes())
             self._show_sign()
@@ -149,6 +160,12 @@ class Recorder:
                 self._hold(heard)
         elif not isinstance(heard, Notice) and _acts(heard):
             self._held.append(_Held(heard, self._listener.glimpse_before(heard.time), paused=True))
+
+    def _note_leaving(self, time: float) -> None:
+        """That window is black in the frames from shortly before, so the last screen of the work is an earlier one."""
+        moment = time - HOLD_SECONDS - LEAVING_SECONDS
+        shot = None if self._paused else self._privacy.shot(self._listener.glimpse_before(moment), moment)
+        self._before_leaving = (moment, shot) if shot and shot.window else None
 
     def _tell_of_crashes(self, now: float) -> None:
         before = self._crash
@@ -230,12 +247,16 @@ class Recorder:
             input = self._privacy.admit(self._conversions.checked(held.input), held.screen)
             if input is None:
                 continue
-            element = self._privacy.element(_answer(held.element) if input is held.input else None, input, held.screen)
+            found = _answer(held.element) if input is held.input else None
+            element = self._privacy.element(found, input, held.screen)
+            may_switch = self._privacy.may_switch(input, held.screen, found)
+            if _acts(input) and not may_switch:
+                self._worked = input.time
             if isinstance(input, Marked) and element:
                 input = replace(input, text=_answer(held.text))
             waited_on = self._privacy.shot(held.waited[1], held.waited[0]) if held.waited else None
             waited = (Waited(held.waited[0]), waited_on) if held.waited and waited_on else None
-            self._masking.add(Entry(input, self._privacy.shot(held.screen, input.time), element, waited))
+            self._masking.add(Entry(input, self._privacy.shot(held.screen, input.time), element, waited, may_switch))
 
     def _screen_now(self) -> Shot | None:
         now = time.monotonic()

@@ -4,7 +4,8 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from pcagent.core.events import Event, Input, Waited
+from pcagent.core.actions import Click, Wait
+from pcagent.core.events import Event, Input, Waited, Withheld
 from pcagent.core.merge import Merger
 from pcagent.core.screen import Element
 from pcagent.core.steps import End, Outcome, Step, View
@@ -36,6 +37,7 @@ class Entry:
     shot: Shot | None = None
     element: Element | None = None
     waited: tuple[Waited, Shot] | None = None
+    may_switch: bool = False
 
 
 class Scribe:
@@ -57,7 +59,17 @@ class Scribe:
             self._chapter, waited = _Chapter(self._begin(), self._on_step), None
         if begins and waited:
             self._chapter.write(*waited, None)
-        self._chapter.write(input, shot if begins else None, entry.element)
+        self._chapter.write(input, shot if begins else None, entry.element, entry.may_switch)
+        if isinstance(input, Withheld) and input.reason == "excluded" and shot:
+            if shot.window is None:
+                self.forget_the_way_out()
+            else:  # They were not there yet, so nothing so far was the way there.
+                self._chapter.release()
+
+    def forget_the_way_out(self) -> None:
+        """The person is in a window that is not recorded, such as the one with the button that ends the recording."""
+        if self._chapter:
+            self._chapter.forget_switches()
 
     def idle_too_long(self, now: float) -> bool:
         """Also raises the error of a frame that could not be written."""
@@ -71,6 +83,7 @@ class Scribe:
         chapter, self._chapter = self._chapter, None
         if chapter:
             chapter.add(chapter.merger.flush())
+            chapter.release()
             self.episodes.append(chapter.writer.close(End(outcome, chapter.view(shot, now, last=True), reason)))
 
 
@@ -83,17 +96,37 @@ class _Chapter:
         self.last_input: float | None = None
         self._events = self._steps = 0
         self._latest: tuple[Shot, int] | None = None
+        self._switch: View | None = None  # Of the step being merged, if that may only lead to another window.
+        self._switches: list[Step] = []  # The latest such steps, held back until it is known where they led.
         self._costs: deque[int] = deque(maxlen=BACKLOG_BYTES // FRAME_BYTES + 2)
 
-    def write(self, input: Input, shot: Shot | None, element: Element | None) -> None:
+    def write(self, input: Input, shot: Shot | None, element: Element | None, may_switch: bool = False) -> None:
         self._events += 1
         self.last_input = input.time
         stored = replace(input, time=self.writer.elapsed(input.time))
         event = Event(self._events, stored, self.view(shot, input.time), element)
         self.writer.add_event(event)
         self.add(self.merger.feed(event))
+        if event.view:
+            self._switch = event.view if may_switch else None
 
     def add(self, steps: list[Step]) -> None:
+        for step in steps:
+            is_a_switch = step.view is not None and step.view is self._switch
+            follows_one = bool(self._switches) and _is_a_plain_wait(step)
+            self._switches.append(step)
+            if not (is_a_switch or follows_one):
+                self.release()
+
+    def forget_switches(self) -> None:
+        """A click that another switch had to follow may have been work in a window behind, and stays."""
+        self.add(self.merger.flush())
+        clicks = [index for index, step in enumerate(self._switches[:-1], 1) if isinstance(step.action, Click)]
+        del self._switches[max(clicks, default=0) :]
+        self.release()
+
+    def release(self) -> None:
+        steps, self._switches = self._switches, []
         self.writer.add_steps(steps)
         self._steps += len(steps)
         for step in steps:
@@ -119,3 +152,7 @@ class _Chapter:
         self._costs.append(max(FRAME_BYTES, shot.pixels.bytes_unshared(before.pixels) if before else 0))
         self._latest = shot, self.writer.add_frame(lambda: paint_out(shot.pixels.image(), shot.hidden), hurry=last)
         return self._latest[1]
+
+
+def _is_a_plain_wait(step: Step) -> bool:
+    return step.action == Wait() and not step.flags

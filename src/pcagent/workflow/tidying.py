@@ -42,6 +42,8 @@ def tidied(intents: list[Intent], demonstration: Demonstration) -> list[Intent]:
 def is_outside(intent: Intent) -> bool:
     """Whether it aims at another window than the one in front, such as a dock."""
     window, root = intent.first.window, root_of(intent.element) if intent.element else ""
+    if root and window is None and (after := intent.last.window_after):  # They came from the recorder's own window.
+        return root == after.title or not after.box.contains(intent.aims[0].point)
     if not (window and root) or window.dialog or window.box.contains(intent.aims[0].point):
         return False
     return root not in {window.title, *(root_of(e) for e in intent.first.found if window.box.contains(e.box.centre))}
@@ -63,11 +65,12 @@ def _only_switches(intent: Intent, earlier: Sequence[Intent]) -> bool:
     before, after = intent.first.window, intent.last.window_after
     if intent.presses("alt+tab", "alt+shift+tab"):
         return True
-    if intent.verb != "click" or not (before and after) or before.id == after.id or before.dialog:
+    if intent.verb != "click" or after is None or (before and (before.id == after.id or before.dialog)):
         return False
     point = intent.aims[0].point
     title_bar = after.box._replace(bottom=after.box.top + _TITLE_BAR)
-    if title_bar.contains(point) and not before.box.contains(point) and intent.role in (None, Role.SEEN_TEXT):
+    is_beside = before is None or not before.box.contains(point)
+    if title_bar.contains(point) and is_beside and intent.role in (None, Role.SEEN_TEXT):
         return True
     # For a window that has not been seen, the click may be what starts its program.
     was_seen = any(each.first.window and each.first.window.id == after.id for each in earlier)
