@@ -10,6 +10,7 @@ from pcagent.core.patterns import escape
 from pcagent.workflow import schema
 from pcagent.workflow.commits import sign_in_of
 from pcagent.workflow.demonstration import Demonstration
+from pcagent.workflow.illustrations import Illustration, of_lines
 from pcagent.workflow.intents import Intent, intents_of
 from pcagent.workflow.iteration import NO_LOOP, UNLIKE, iteration_in, names_every_item
 from pcagent.workflow.outline import every_step
@@ -29,6 +30,7 @@ class Draft:
     setup: list[Step]
     lines: list[Line]
     remarks: list[str]
+    illustrations: list[Illustration]
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Compiled:
     workflow: Workflow
     lost: list[Locator]  # Those that do not find their elements again.
     remarks: list[str]
+    illustrations: list[Illustration]
 
     @classmethod
     def of(
@@ -54,7 +57,8 @@ class Compiled:
         used = {part.picture for part in parts if isinstance(part, Locator)}
         workflow = workflow.model_copy(update={"pictures": {name: pictures[name] for name in pictures if name in used}})
         lost = [locator for draft in drafts for locator in draft.writer.lost]
-        return cls(workflow, lost, list(dict.fromkeys(remark for draft in drafts for remark in draft.remarks)))
+        remarks = list(dict.fromkeys(remark for draft in drafts for remark in draft.remarks))
+        return cls(workflow, lost, remarks, [each for draft in drafts for each in draft.illustrations])
 
     @property
     def unused(self) -> list[str]:
@@ -123,8 +127,10 @@ class Compiler:
 
         def writer(more: Mapping[str, str]) -> Writer:
             with_more = replace(choices, examples={**choices.examples, **more})
-            return Writer(self.demonstration, with_more, self.proposal.uses, pictures)
+            writers.append(Writer(self.demonstration, with_more, self.proposal.uses, pictures))
+            return writers[-1]
 
+        writers: list[Writer] = []
         task, (setup, intents) = self.demonstration.task, self._set_up(plain := writer({}))
         iteration = iteration_in(intents, task, choices.examples)
         lines = iteration.lines(writer, plain.parameters) if iteration else None
@@ -133,7 +139,9 @@ class Compiler:
             refusal = [Line(schema.Fail(fail=UNLIKE), iteration.first[0])] if iteration and remarks else []
             lines = refusal + plain.write(intents)
         lines = with_lists(lines, lists_in(intents, task), choices.examples)
-        return Draft(plain, setup, with_counts(lines, choices.examples), remarks)
+        written = [line for each in writers for line in each.written]
+        shown = of_lines(self.demonstration.id, written, choices.examples, plain.lost)
+        return Draft(plain, setup, with_counts(lines, choices.examples), remarks, shown)
 
     def _set_up(self, writer: Writer) -> tuple[list[Step], list[Intent]]:
         """Signing in, unless the job says who is to; and the intents that are left."""

@@ -7,7 +7,10 @@ import os
 import re
 import stat
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +20,7 @@ from pcagent.core.errors import UserError
 from pcagent.store.files import writing_whole
 from pcagent.workflow import files
 from pcagent.workflow.documents import Where, one_line
-from pcagent.workflow.fixes import Edit, Fix, Fork, Insert, Replace, applied
+from pcagent.workflow.fixes import Edit, Fix, Fork, Insert, Move, Remove, Replace, applied
 from pcagent.workflow.outline import Outline
 from pcagent.workflow.schema import If, Step, Workflow
 
@@ -32,14 +35,17 @@ class WorkflowFile:
 
     def __init__(self, path: Path) -> None:
         self.path, self._data = path, files.bytes_of(path)
-        self._text = files.text_of(self._data, path)
-        self.workflow = files.loads(self._text, str(path))
+        self.text = files.text_of(self._data, path)
+
+    @cached_property
+    def workflow(self) -> Workflow:
+        return files.loads(self.text, str(self.path))
 
     def with_fix(self, fix: Fix) -> str:
-        return edited(self._text, fix, str(self.path))
+        return edited(self.text, fix, str(self.path))
 
     def diff(self, text: str) -> str:
-        old, new = (_LINE.findall(each.replace("\r\n", "\n")) for each in (self._text, text))
+        old, new = (_LINE.findall(each.replace("\r\n", "\n")) for each in (self.text, text))
         lines = (line.rstrip("\n") for line in difflib.unified_diff(old, new, str(self.path), str(self.path)))
         return "\n".join(line[:_LONGEST_DIFF_LINE] + "…" * (len(line) > _LONGEST_DIFF_LINE) for line in lines)
 
@@ -55,14 +61,16 @@ class WorkflowFile:
             if files.bytes_of(self.path) != self._data:
                 raise UserError(f"{self.path} has changed meanwhile, and was left as it is.", "Add the fix by hand.")
             Path(file.name).chmod(stat.S_IMODE(target.stat().st_mode))
-        self._data, self._text, self.workflow = data, text, workflow
+        self._data, self.text, self.workflow = data, text, workflow
 
 
 def edited(text: str, fix: Fix, name: str = "The workflow") -> str:
     """Refuses unless the result is a valid workflow, and is the old one with the fix and no other change."""
     workflow = files.loads(text, name)
     wanted, _ = applied(fix, workflow)
-    files.loads(files.dumps(wanted), f"With the fix, {name}")
+    files.loads(plain := files.dumps(wanted), f"With the fix, {name}")
+    if text == files.dumps(workflow):
+        return plain
     steps = {node.where: node.step for node in Outline(workflow).nodes}
     try:
         for edit in fix.backwards():
@@ -70,16 +78,36 @@ def edited(text: str, fix: Fix, name: str = "The workflow") -> str:
         params = {name: each.model_dump(exclude_defaults=True) for name, each in fix.params.items()}
         for section, entries in ("params", params), ("pictures", fix.pictures):
             text = _Text(text).with_entries(section, entries) if entries else text
-        is_as_wanted = files.dumps(files.loads(text, name)) == files.dumps(wanted)
+        is_as_wanted = files.dumps(files.loads(text, name)) == plain
     except (UserError, KeyError):  # A step that an alias stands for has no place of its own.
         is_as_wanted = False
     if not is_as_wanted:
         new = (line for edit in fix.edits for step in edit.steps for line in files.lines_of(step))
-        raise UserError(
-            f"{name} is laid out in a way that cannot be changed safely, as where an alias shares the step.",
-            "\n".join(["Put these steps in by hand:", *new]),
-        )
+        raise _cannot_change(name, list(new))
     return text
+
+
+def reworded(text: str, wanted: Workflow, name: str = "The workflow") -> str:
+    """As `edited`, for a workflow that has the same outline, and other texts, keys, parameters or pictures."""
+    workflow = files.loads(text, name)
+    files.loads(plain := files.dumps(wanted), name)
+    if text == files.dumps(workflow):
+        return plain
+    with suppress(UserError, KeyError):
+        text = _Text(text).with_steps_of(workflow, wanted)
+        for section in "params", "pictures":
+            old, new = (each.model_dump(exclude_defaults=True).get(section, {}) for each in (workflow, wanted))
+            text = text if list(old.items()) == list(new.items()) else _Text(text).with_other_entries(section, old, new)
+        if files.dumps(files.loads(text, name)) == plain:
+            return text
+    raise _cannot_change(name, [])
+
+
+def _cannot_change(name: str, lines: Sequence[str]) -> UserError:
+    return UserError(
+        f"{name} is laid out in a way that cannot be changed safely, as where an alias shares the step.",
+        "\n".join(["Put these steps in by hand:", *lines]) if lines else "Make that change in the file.",
+    )
 
 
 @dataclass
@@ -105,13 +133,43 @@ class _Text:
     def with_edit(self, edit: Edit, steps: Mapping[Where, Step]) -> str:
         match edit:
             case Replace(where, step):
-                return self._with_step(self._span(where), steps[where], step)
+                return self._spliced(self._step_changes(self._span(where), steps[where], step))
             case Insert((str(section), _), new) if section not in self._root.children:
                 return self._with_section(section, _lines(new), [files.keys_of(step) for step in new])
             case Insert(where, new):
                 return self._with_items(self._span(where[:-1]), int(where[-1]), new)
             case Fork(where):
                 return self._with_fork(self._span(where[:-1]), int(where[-1]), edit)
+            case Remove(where) if len(self._span(where[:-1]).children) == 1:
+                return self._without(self._span(where[:-2]), where[-2])
+            case Remove(where):
+                return self._without(self._span(where[:-1]), where[-1])
+            case Move(where, to):
+                return self._with_order(self._span(where[:-1]), int(where[-1]), to)
+
+    def with_steps_of(self, old: Workflow, new: Workflow) -> str:
+        """And with its task."""
+        changes = list(self._changes(self._root, {"task": old.task}, {"task": new.task}))
+        for was, now in zip(Outline(old).nodes, Outline(new).nodes, strict=True):
+            step = now.step.with_blocks(was.step.blocks)
+            if files.keys_of(step) != files.keys_of(was.step):
+                changes += self._step_changes(self._span(was.where), was.step, step)
+        return self._spliced(changes)
+
+    def with_other_entries(self, section: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> str:
+        """Some are renamed in their places, or one kind is added or taken away."""
+        if len(old) == len(new):
+            pairs = zip(self._root.children[section].children.values(), old.items(), new.items(), strict=True)
+            changed = ((span, *now) for span, was, now in pairs if was != now)
+            return self._spliced([(s.start, s.end, f"{one_line(key)}: {one_line(entry)}") for s, key, entry in changed])
+        if not new:
+            return self._without(self._root, section)
+        text = self._text
+        for name in old.keys() - new.keys():
+            current = _Text(text)
+            text = current._without(current._root.children[section], name)
+        more = {name: entry for name, entry in new.items() if name not in old}
+        return _Text(text).with_entries(section, more) if more else text
 
     def with_entries(self, section: str, entries: Mapping[str, Any]) -> str:
         lines = [f"{one_line(name)}: {one_line(entry)}" for name, entry in entries.items()]
@@ -148,7 +206,7 @@ class _Text:
             span = span.children[part]
         return span
 
-    def _with_step(self, span: _Span, old: Step, new: Step) -> str:
+    def _step_changes(self, span: _Span, old: Step, new: Step) -> list[tuple[int, int, str]]:
         was, now = files.keys_of(old), files.keys_of(new)
         if was.keys() <= now.keys():
             changes = list(self._changes(span, was, now))
@@ -161,7 +219,26 @@ class _Text:
         comments = [comment for start, end, _ in changes for comment in self._comments(start, end)]
         line = self._text.rfind("\n", 0, span.start) + 1
         indent = " " * (len(self._text[line : span.start]) - len(self._text[line : span.start].lstrip(" ")))
-        return self._spliced([(line, line, "".join(indent + each + self._newline for each in comments)), *changes])
+        return [(line, line, "".join(indent + each + self._newline for each in comments)), *changes]
+
+    def _without(self, holder: _Span, key: str | int) -> str:
+        spans, index = list(holder.children.values()), list(holder.children).index(key)
+        if holder.is_flow:
+            start, end = (spans[index - 1].end, spans[index].end) if index else (spans[0].start, spans[1].start)
+        else:  # A comment above it stays, since it may be about the steps below too.
+            start = self._text.rfind("\n", 0, spans[index].start) + 1
+            start, end = max(0, start - len(self._newline)), self._line_end(spans[index].end)
+        return self._spliced([(start, end, "")])
+
+    def _with_order(self, block: _Span, index: int, to: int) -> str:
+        """Each item takes the comments above it along."""
+        places = [(span.start, span.end) for span in block.children.values()]
+        if not block.is_flow:
+            edges = [self._line_end(self._before(block, item)) for item in range(len(places) + 1)]
+            places = list(pairwise(edges))
+        texts = [self._text[start:end] for start, end in places]
+        texts.insert(to, texts.pop(index))
+        return self._spliced([(start, end, text) for (start, end), text in zip(places, texts, strict=True)])
 
     def _changes(self, span: _Span, was: dict[str, Any], now: dict[str, Any]) -> Iterator[tuple[int, int, str]]:
         for key, inner in span.children.items():

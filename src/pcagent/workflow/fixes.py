@@ -39,7 +39,24 @@ class Fork:
     steps: Sequence[Step]
 
 
-Edit = Replace | Insert | Fork
+@dataclass(frozen=True)
+class Remove:
+    """With the steps inside it."""
+
+    where: Where
+    steps: Sequence[Step] = ()
+
+
+@dataclass(frozen=True)
+class Move:
+    """To another place in its block. It is a fix's only edit."""
+
+    where: Where
+    to: int
+    steps: Sequence[Step] = ()
+
+
+Edit = Replace | Insert | Fork | Remove | Move
 
 
 @dataclass(frozen=True)
@@ -54,7 +71,7 @@ class Fix:
 
 
 def applied(fix: Fix, workflow: Workflow) -> tuple[Workflow, dict[int, int]]:
-    """The workflow with the fix, and the new number of each old step, and of the place after the last."""
+    """The workflow with the fix, and the new number of each old step that stays, and of the place after the last."""
     tree = workflow.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     old = list(_steps_in(tree, workflow))
     for edit in fix.backwards():
@@ -69,10 +86,14 @@ def applied(fix: Fix, workflow: Workflow) -> tuple[Workflow, dict[int, int]]:
             case Fork(condition=condition, steps=steps):
                 block[at:] = [keys_of(If(condition=condition, then=tuple(steps))) | {"then": block[at:]}]
                 block[at]["else"] = list(map(keys_of, steps))
+            case Remove():
+                del block[at]
+            case Move(to=to):
+                block.insert(to, block.pop(at))
     tree |= {"params": {**workflow.params, **fix.params}, "pictures": {**workflow.pictures, **fix.pictures}}
     fixed = Workflow.model_validate(tree)
     numbers = {id(step): number for number, step in enumerate(_steps_in(tree, fixed), 1)}
-    moved = {number: numbers[id(step)] for number, step in enumerate(old, 1)}
+    moved = {number: numbers[id(step)] for number, step in enumerate(old, 1) if id(step) in numbers}
     return fixed, moved | {len(old) + 1: len(numbers) + 1}
 
 

@@ -1,6 +1,6 @@
 """What a workflow holds. The descriptions here are those that an editor shows, by way of the JSON Schema."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, PrivateAttr, Tag, model_validator
@@ -57,6 +57,10 @@ class Step(_Part):
     def blocks(self) -> dict[str, tuple["Step", ...]]:
         """The steps inside it, by their keys."""
         return {}
+
+    def with_blocks(self, blocks: Mapping[str, Sequence["Step"]]) -> Self:
+        fields = {"else": "otherwise"}
+        return self.model_copy(update={fields.get(key, key): tuple(steps) for key, steps in blocks.items()})
 
     def __str__(self) -> str:
         return f"{self.verb} {getattr(self, self.verb)}"

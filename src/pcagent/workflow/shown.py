@@ -119,6 +119,7 @@ class Shown:
         new_pictures: Mapping[str, str] | None = None,
     ) -> None:
         self.acts: list[Act] = []
+        self.whole: list[Step] = []  # As a compiler has them, for which their last step is the job's last.
         self._before = halt.look
         self.new_values, self.pictures = new_values, {**halt.bound.workflow.pictures, **(new_pictures or {})}
         intents = _meant(demonstration) if demonstration else []
@@ -135,13 +136,13 @@ class Shown:
         lines, first = writer.write(intents), intents[0].first.window
         if isinstance(lines[0].step, schema.Window) and (halt.window is None or (first and first.id == halt.window.id)):
             del lines[0]
+        self.whole = [_without_remedy(line.step) for line in lines]
         for earlier, intent in zip([None, *intents], intents, strict=False):
             *leading, step = (line.step for line in lines if line.intent is intent and not line.is_outcome)
             outcomes = [line.step for line in lines if line.intent is intent and line.is_outcome]
             says_so, may = says_it_commits(intent, earlier), may_commit(intent, earlier)
             commits = says_so or (may and step.commits and intent is not intents[-1])
-            # --bind corrects a demonstration, and there is none.
-            step = step.model_copy(update={"commits": commits, "doubt": step.doubt and step.doubt.split(" Say ")[0]})
+            step = _without_remedy(step).model_copy(update={"commits": commits})
             self.acts.append(Act(intent, step, leading, outcomes, says_so, may))
 
     def filled(self, part: schema.M) -> schema.M:
@@ -194,3 +195,8 @@ def _entered_by(halt: Halt) -> list[Use]:
     steps = halt.bound.steps(halt.variables)
     texts = (getattr(step, key, None) for step in steps for key in ("text", "option", "type"))
     return [Use(unescape(text), "entered") for text in dict.fromkeys(texts) if text]
+
+
+def _without_remedy(step: Step) -> Step:
+    """--bind corrects a demonstration, and there is none."""
+    return step.model_copy(update={"doubt": step.doubt and step.doubt.split(" Say ")[0]})

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from pcagent.agent.planner import Decision, Located
+from pcagent.agent.supervisor import Stop
 from pcagent.core import actions
 from pcagent.core.errors import UserError
 from pcagent.core.screen import Window
@@ -16,7 +17,7 @@ from pcagent.workflow.binding import Bound
 from pcagent.workflow.conditions import GRACE_SECONDS
 from pcagent.workflow.demonstration import Demonstration
 from pcagent.workflow.driver import Failure, Moves
-from pcagent.workflow.fixes import Fix, applied
+from pcagent.workflow.fixes import Fix, Insert, Remove, applied
 from pcagent.workflow.interpreter import Interpreter, Trial
 from pcagent.workflow.learning import Learnt, learn
 from pcagent.workflow.outline import Node
@@ -49,6 +50,7 @@ class Plan:
     after: int | None = None
     new_values: Mapping[str, str] = field(default_factory=dict)  # For parameters that the workflow lacks as yet.
     secrets: Sequence[str] = ()
+    to_the_end: bool = False  # What they show takes the place of `step`, and of all that follow it.
 
 
 class Observed(Interpreter):
@@ -96,6 +98,8 @@ class Taught(Observed):
             self.awaited, self._resume = None, 0
             self._begin(node, self.filled(node.number))
             self._driver.desktop.settle()
+            if self._plan.to_the_end:
+                yield from self._record_again(node)
             how = "Point at the text, and press Ctrl+Alt+R." * isinstance(node.step, schema.Expect | schema.Read)
             yield from self._hand_over(node, "step", f"Show {self._named(node)}, as it should be. {how}".strip())
             return (yield from self._take(node))
@@ -133,15 +137,30 @@ class Taught(Observed):
             return f"{sent} If it was refused, put that right and send it yourself. {request}"
         return f"Do what it takes to bring that up. {request}"
 
-    def _hand_over(self, node: Node, reason: Reason, request: str) -> Moves[None]:
-        run, failure, halt = self._driver, self.failure, self.halt()
+    def _record_again(self, node: Node) -> Moves[None]:
+        """They finish the job themselves, so the run ends there."""
+        halt = self.halt()
+        demonstration = yield from self._watch_them(node, f"Do the rest of the job, from step {node.number} on.")
+        shown = Shown(demonstration, halt, {}, self._plan.secrets)
+        new = Insert((*node.where[:-1], len(node.siblings)), shown.whole)
+        pictures = {name: each for name, each in shown.pictures.items() if name not in self.bound.workflow.pictures}
+        fix = Fix([*(Remove(old.where) for old in (node, *node.later)), new], pictures=pictures)
+        is_kept = shown.whole and self._teacher.offer(fix)
+        raise Stop(f"It was recorded again from step {node.number}." if is_kept else "The workflow stays as it was.")
+
+    def _watch_them(self, node: Node, request: str) -> Moves[Demonstration | None]:
+        run = self._driver
         # Whatever becomes of this run, a later one must know that the record may have been saved.
         self._loops.note_commit()
         count, thought = len(run.history), f"Step {node.number} of the workflow: over to you."
         while len(run.history) == count:
             yield Decision(thought, actions.Wait(), located=Located(node.number, commits=True))
         self._is_lost = True
-        demonstration = self._teacher.show(self._session, self.bound.task, request)
+        return self._teacher.show(self._session, self.bound.task, request)
+
+    def _hand_over(self, node: Node, reason: Reason, request: str) -> Moves[None]:
+        run, failure, halt = self._driver, self.failure, self.halt()
+        demonstration = yield from self._watch_them(node, request)
         windows = [snapshot.window for snapshot in demonstration.snapshots] if demonstration else []
         front = self._bring_back(windows[-1] if windows else halt.look.window)
         shown = Shown(demonstration, halt, self._plan.new_values, self._plan.secrets)

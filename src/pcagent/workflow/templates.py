@@ -1,13 +1,14 @@
 """Texts with {parameters} in them. A value is only ever put in as text, and never looked into for more."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import PurePath
 
 from pcagent.core.errors import UserError
 from pcagent.core.patterns import ANY, NUMBER, escape
+from pcagent.core.words import standing_alone
 from pcagent.workflow import dates
 
 _TOKEN = re.compile(r"\{\{|\}\}|\{[*#]\}|\{(?P<name>[^{}|]+)(?P<filters>(?:\|[^{}|]*)*)\}|(?P<lone>[{}])")
@@ -81,6 +82,17 @@ def filtered_in(template: str) -> list[str]:
 
 def wildcards_in(template: str) -> list[str]:
     return [token[0] for token in _TOKEN.finditer(template) if token[0] in (ANY, NUMBER)]
+
+
+def with_name_as(template: str, name: str, change: Callable[[str], str]) -> str:
+    """`change` is given each {name}, with its filters."""
+    return _TOKEN.sub(lambda token: change(token[0]) if (token["name"] or "").strip() == name else token[0], template)
+
+
+def with_text_as(template: str, text: str, token: str) -> str:
+    """Wherever that text stands alone in its wording."""
+    either = re.compile(rf"(?P<text>{standing_alone(escape(text))})|{_TOKEN.pattern}")
+    return either.sub(lambda found: token if found["text"] else found[0], template)
 
 
 def pieces_of(template: str) -> tuple[list[str], list[str]]:

@@ -73,6 +73,7 @@ class Writer:
         self.parameters = Parameters(choices.template, choices.examples, uses)
         self.locators = Locators(demonstration, self.parameters, choices.for_pixels, pictures)
         self.lost: list[Locator] = []  # Those that do not find their elements again.
+        self.written: list[Line] = []  # Also those that a loop or a branch has taken in since.
         self._outcomes = Outcomes(demonstration, self.parameters)
         self._intents: Sequence[Intent] = ()
         self._lines: list[Line] = []
@@ -102,6 +103,7 @@ class Writer:
                 lines += [
                     Line(each, intent, True) for each in self._outcomes.after(intent, intent is last_commit, reads)
                 ]
+        self.written += lines
         return lines
 
     def _window_for(self, intent: Intent, earlier: Intent | None) -> Iterator[Step]:
