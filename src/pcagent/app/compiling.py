@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pcagent.app.home import library
+from pcagent.app.places import Place
+from pcagent.app.workflows import SavedWorkflow
 from pcagent.core.errors import UserError
 from pcagent.core.home import home
 from pcagent.core.patterns import unescape
@@ -70,6 +72,14 @@ def save(compiled: Compiled, path: Path, overwrite: bool) -> None:
     write_whole(path, text.encode())
     home().mkdir(mode=0o700, parents=True, exist_ok=True)
     remember(home(), path)
+    SavedWorkflow(path.resolve()).illustrate(compiled.illustrations, afresh=True)
+
+
+def keep(compiled: Compiled, place: Place | None) -> SavedWorkflow:
+    """For somebody who has no file in mind."""
+    saved = SavedWorkflow.create(files.dumps(compiled.workflow), place)
+    saved.illustrate(compiled.illustrations, afresh=True)
+    return saved
 
 
 def remarks(compiled: Compiled) -> Iterator[str]:

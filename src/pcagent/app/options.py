@@ -1,8 +1,8 @@
 """What a person can say about a run, besides its task."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pcagent.core.errors import UserError
@@ -27,6 +27,8 @@ class RunOptions:
     stop_before_commit: bool = False
     redo: Sequence[str] = ()  # The keys of items that an unfinished run has committed, or "all".
     learn: bool = False  # Write a model's repair to the workflow's file without asking.
+    headings: Mapping[str, str] | None = None  # The table's column for each parameter. By default, that of its name.
+    passwords: Mapping[str, str] = field(default_factory=dict, repr=False)  # For `secrets` that no variable holds.
 
     def __post_init__(self) -> None:
         if self.fresh and (self.like or self.binds):
@@ -56,6 +58,6 @@ class RunOptions:
         for name in self.secrets:
             if not name.isidentifier():
                 raise UserError("--secret takes the name of a variable.", "Never give the secret itself as a flag.")
-            if not os.environ.get(name):
+            if not (self.passwords.get(name) or os.environ.get(name)):
                 raise UserError(f"The variable {name} is not set.", f"In a shell: read -rs {name} && export {name}")
-        return {name: os.environ[name] for name in self.secrets}
+        return {name: self.passwords.get(name) or os.environ[name] for name in self.secrets}

@@ -134,7 +134,7 @@ def _marked(task: str, source: Source, options: RunOptions) -> tuple[Table, str,
     """The table, and the task and the options with a mark wherever a cell belongs."""
     if options.workflow:
         workflow, fixed = files.read(options.workflow), options.parameters()
-        table, task = workflow_table(source, workflow, fixed, options.expects), ""
+        table, task = workflow_table(source, workflow, fixed, options.expects, options.headings), ""
         columns = (name for name in workflow.params if name in table.columns and name not in fixed)
         options = replace(options, values=[*options.values, *(f"{name}={table.mark(name)}" for name in columns)])
     else:

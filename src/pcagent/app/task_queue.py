@@ -14,15 +14,18 @@ from pcagent.store.progress import Progress, State
 from pcagent.tracker.task_list import Task, read_tasks
 
 _KEPT = "task-list"
+# The ids of tasks that are open again, whatever their last mark says.
+_REOPENED = "reopened-tasks.txt"
 
 
 class TaskQueue:
     def __init__(self, path: Path) -> None:
         self.name, self._tasks = path.name, read_tasks(path)
         library().prepare()
-        self._progress = Progress(home())
         self._states: dict[str, State] = {task.id: "finished" for task in self._tasks if task.finished}
-        self._states |= self._progress.states()
+        self._states |= Progress(home()).states()
+        for id in _reopened():
+            self._states.pop(id, None)
         self._index: int | None = -1
         self.next()
 
@@ -50,7 +53,7 @@ class TaskQueue:
 
     def settle(self, state: State) -> None:
         if task := self.current:
-            self._progress.mark(task.id, state)
+            mark(task.id, state)
             self._states[task.id] = state
             self.next()
 
@@ -64,6 +67,19 @@ class TaskQueue:
         return (
             "Tasks: " + ", ".join(f"{counts[state]} {state}" for state in ("finished", "failed", "bad", "open")) + "."
         )
+
+
+def mark(task_id: str, state: State | None) -> None:
+    """None makes it open again."""
+    if state:
+        Progress(home()).mark(task_id, state)
+    if (wanted := _reopened() - {task_id} if state else _reopened() | {task_id}) != _reopened():
+        write_whole(home() / _REOPENED, "\n".join(sorted(wanted)).encode())
+
+
+def _reopened() -> set[str]:
+    path = home() / _REOPENED
+    return set(path.read_text(encoding="utf-8").splitlines()) if path.exists() else set()
 
 
 def keep_list(name: str, data: bytes) -> None:

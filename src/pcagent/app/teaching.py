@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
@@ -47,6 +48,7 @@ class TeachOptions:
     step: int | None = None
     after: int | None = None
     again: bool = False  # Even if an unfinished run has sent a step that commits, with these values.
+    to_the_end: bool = False  # Not only `step` is shown again, but all from there on.
 
     def __post_init__(self) -> None:
         if self.step and self.after:
@@ -75,8 +77,9 @@ class Teaching:
         _check_step(workflow, wanted, options.first_step)
         new = {name: value for name, value in given.items() if name not in workflow.params and name.isidentifier()}
         self._options = replace(options, values=[f"{name}={value}" for name, value in given.items() if name not in new])
-        self._plan, self._again = Plan(wanted.step, wanted.after, new, options.secrets), wanted.again
-        self._settings, self._approval, self._sandbox = settings, approval, sandbox and replace(sandbox, view=True)
+        self._plan, self._again = Plan(wanted.step, wanted.after, new, options.secrets, wanted.to_the_end), wanted.again
+        self._settings, self._approval = settings, approval
+        self._sandbox = sandbox and replace(sandbox, view=sandbox.streams is None)
         self._mender, self._done = Mender(options.workflow, accept, approval.say), done or threading.Event()
         self._terminal: int | None = None
         self._taught: Taught | None = None
@@ -104,11 +107,7 @@ class Teaching:
 
     def show(self, session: Session, task: str, request: str) -> Demonstration | None:
         approval, done, self._has_handed_over = self._approval, self._done, True
-
-        def listening() -> None:
-            ways = "press Ctrl+Alt+F" + ", or Enter here" * approval.is_attended
-            self.say(f"Your turn. {request}\nTo hand back, {ways}. Ctrl+Alt+G gives up.")
-
+        listening = partial(self._ask_for, request)
         done.clear()
         arguments = recording.Brief(task), self._settings, session.environ, done, listening, self.say
         # A piece of a job must not pass for a demonstration of it, so only a correction that is taken is kept.
@@ -140,6 +139,10 @@ class Teaching:
             self.say(f"What you showed is kept to train on, as {kept.id}.")
         self._shown = None
         return mended
+
+    def _ask_for(self, request: str) -> None:
+        ways = "press Ctrl+Alt+F" + ", or Enter here" * self._approval.is_attended
+        self.say(f"Your turn. {request}\nTo hand back, {ways}. Ctrl+Alt+G gives up.")
 
     def _planner(self, assignment: Assignment, session: Session, trial: Trial, journal: ItemJournal | None) -> Planner:
         assert assignment.workflow
@@ -186,8 +189,12 @@ def _check_step(workflow: schema.Workflow, wanted: TeachOptions, first: int | No
     if not 1 <= number <= len(outline.nodes) or outline[number].where[0] == "lookup":
         raise UserError(f"A run has no step {number}.", "`pcagent run --dry-run` lists the steps.")
     node = outline[number]
-    if wanted.step and (
-        node.blocks or isinstance(node.step, schema.End | schema.Fail | schema.ReadTable | schema.Window)
+    if wanted.to_the_end and node.where[:-1] != ("steps",):
+        raise UserError(f"Step {number} is part of a set-up, a branch or a loop.", "Begin before that, or after it.")
+    if (
+        wanted.step
+        and not wanted.to_the_end
+        and (node.blocks or isinstance(node.step, schema.End | schema.Fail | schema.ReadTable | schema.Window))
     ):
         raise UserError(f"Step {number}, `{node.step}`, cannot be shown.", "Edit it in the file.")
     if isinstance(node.step, schema.End | schema.Fail):

@@ -17,7 +17,7 @@ from pcagent.store.journal import Entry, Outcome, digest
 from pcagent.store.library import Library
 
 MAX_TRIES = 3
-UNDONE = ("failed", "interrupted")
+DONE, UNDONE = ("finished", "unverified", "answered"), ("failed", "interrupted")
 
 # The most that a run has sent. A model's input counts as a commit, since nothing says which of it is harmless.
 Sent = Literal["nothing", "input", "commit"]

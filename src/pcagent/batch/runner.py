@@ -20,6 +20,7 @@ class Selection:
     limit: int | None = None
     retry_failed: bool = False
     redo: frozenset[int] | Literal["all"] = frozenset()
+    only: frozenset[int] | None = None  # No other row is run or looked up.
 
 
 class Batch:
@@ -54,8 +55,9 @@ class Batch:
     def select(self, check: Callable[[Row], object]) -> None:
         """A row for which `check` raises has failed."""
         self._entries, rows, limit = self.history.entries(), self._table.rows, self._selection.limit
-        due = [row for row in rows if self._is_due(row)]
-        self._done_before = len(rows) - len(due)
+        chosen = rows if (only := self._selection.only) is None else [row for row in rows if row.number in only]
+        due = [row for row in chosen if self._is_due(row)]
+        self._done_before = len(chosen) - len(due)
         for row in due:
             if len(self.due) == limit:
                 break
@@ -66,7 +68,7 @@ class Batch:
                 self.refusals[row] = str(error)
                 if len(self.refusals) == len(rows):
                     check(rows[0])  # Then the fault is hardly the rows', and is raised.
-        for row in filter(self._needs_a_lookup, rows if self._policy.has_lookup else ()):
+        for row in filter(self._needs_a_lookup, chosen if self._policy.has_lookup else ()):
             if len(self.due) + len(self.to_look_up) == limit:
                 break
             try:

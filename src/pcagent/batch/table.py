@@ -4,6 +4,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,7 +49,7 @@ class Table:
     def __init__(self, path: Path, contents: Contents, task: str, named: Sequence[str], needed: Sequence[str]) -> None:
         """A row with nothing in the `needed` columns is left out."""
         self.path, self.task, self.notes = path, task, contents.notes
-        self.sheet, self.other_sheets = contents.sheet, contents.other_sheets
+        self.sheet, self.other_sheets, self.named = contents.sheet, contents.other_sheets, tuple(named)
         self.columns = list(dict.fromkeys([*named, *contents.columns]))
         if len(self.columns) > MAX_COLUMNS:
             raise UserError(f"The task names over {MAX_COLUMNS:,} columns.", "Split it.")
@@ -118,12 +119,24 @@ def task_table(source: Source, task: str, texts: Sequence[str]) -> Table:
     return Table(source.path, read_table(source, _columns_in([task, *texts])), task, named, named)
 
 
-def workflow_table(source: Source, workflow: Workflow, fixed: Mapping[str, str], texts: Sequence[str]) -> Table:
-    """Each parameter that is not `fixed` is a column, which may be missing if it has a default."""
+def workflow_table(
+    source: Source,
+    workflow: Workflow,
+    fixed: Mapping[str, str],
+    texts: Sequence[str],
+    headings: Mapping[str, str] | None = None,
+) -> Table:
+    """Each parameter that is not `fixed` is a column, which may be missing if it has a default.
+
+    `headings` names the columns where those are not called as their parameters are.
+    """
     free = sorted(workflow.params.keys() - fixed.keys())
     required = [name for name in free if workflow.params[name].default is None]
     wanted = list(dict.fromkeys([*required, *_columns_in(texts)]))
-    contents = read_table(source, wanted, optional=[name for name in free if name not in wanted])
+    if headings is None:
+        contents = read_table(source, wanted, optional=[name for name in free if name not in wanted])
+    else:
+        contents = read_as(source, {name: name for name in wanted} | {n: headings[n] for n in free if n in headings})
     if not (columns := [name for name in contents.columns if name in free]):
         raise UserError(
             f"No parameter of the workflow would take its value from {source.path}.",
@@ -135,6 +148,17 @@ def workflow_table(source: Source, workflow: Workflow, fixed: Mapping[str, str],
     others = "".join(f", {name}={value}" for name, value in sorted(fixed.items()) if name not in in_task)
     task = unescape(Values(fixed).fill(workflow.task)) + others
     return Table(source.path, contents, task, named or required or columns, [*named, *required] or columns)
+
+
+def read_as(source: Source, headings: Mapping[str, str]) -> Contents:
+    """With each column under the name that it has in `headings`."""
+    contents = read_table(source, list(dict.fromkeys(headings.values())))
+
+    def renamed(cells: Mapping[str, str]) -> dict[str, str]:
+        return {name: cells[heading] for name, heading in headings.items()}
+
+    rows = [row._replace(cells=renamed(row.cells), stored=renamed(row.stored)) for row in contents.rows]
+    return replace(contents, columns=list(headings), rows=rows)
 
 
 def _columns_in(texts: Sequence[str]) -> list[str]:
