@@ -12,17 +12,16 @@ from pcagent.app.settings import Settings
 from pcagent.core.action_text import parse_action
 from pcagent.core.geometry import Point
 from pcagent.core.home import home
-from pcagent.core.steps import Attempt, Miss, Usage
+from pcagent.core.steps import Attempt, End, Miss, Usage
 from pcagent.datasets.exporting.export import Export
 from pcagent.evaluation.results import FORMAT, Ledger, Result
 from pcagent.prompts.planner import Style
 from pcagent.store.journal import Entry, Heading, Journal
 from pcagent.store.schema import Annotation, Maker
-from pcagent.ui import STATIC
 from pcagent.workflow.demonstration import Demonstration
-from tests.support.bench import pcagent
-from tests.support.samples import element, recorded, screen
-from tests.support.ui import pixel, tab
+from tests.support.bench import eventually, pcagent
+from tests.support.samples import element, observation, recorded, screen
+from tests.support.ui import firefox_on, pixel, press, tab, visit
 
 MARKUP = '<img src=x onerror="window.ran=1"></script><script>window.ran=1</script>'
 SAVE = "click (40, 20)", {"elements": (element("button", "Save"),)}
@@ -33,25 +32,22 @@ def annotate():
     list(annotating.annotate((), settings, annotating.plan_for(settings), 1, print))
 
 
-def visit(page, server, *route):
-    page.goto(f"{server.url}#/{'/'.join(map(str, route))}")
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).last.click()
+def run_of(library, task, outcome):
+    writer = library.create("agent", task)
+    return writer.close(End(outcome, writer.add_observation(observation())))
 
 
 def rewrite(page, what, text):
-    press(page, f"Edit: {what}")
-    page.get_by_role("textbox", name=what).fill(text)
-    page.keyboard.press("Enter")
-    expect(page.locator(".editor")).to_have_count(0)
+    (field := page.get_by_role("textbox", name=what)).fill(text)
+    with page.expect_response(lambda response: response.request.method == "PATCH"):
+        page.keyboard.press("Enter")
+    expect(field).not_to_have_attribute("aria-busy", "true")
 
 
 def test_corrections_reach_the_next_export(page, server, library, tmp_path):
     recorded(library, "Write a note", "type text: stray", "type text: hello", SAVE, "hotkey (ctrl, q)")
     annotate()
-    page.goto(server.url)
+    visit(page, server, "library")
     page.get_by_role("link", name="Write a note").click()
     rewrite(page, "Task", "Greet and save")
     page.keyboard.press("d")
@@ -118,32 +114,68 @@ def test_the_next_flagged_step_shows_each_attempt_with_its_verdict(page, server,
     expect(page.locator(".details")).to_contain_text("The text is uncertain")
 
 
-def test_redacting_text_and_a_dragged_region_and_deleting(page, server, library):
-    episode = recorded(library, "Pay with 4242", "type text: 4242")
+def test_no_correction_is_lost_and_each_can_be_taken_back(page, server, library):
+    episode = recorded(library, "Task", SAVE, "wait")
     episode.annotate("thoughts", Annotation(1, Maker("rules"), thought="Old"))
+    episode.annotate("marks", Annotation(1, Maker("rules"), mark="a repeated wait"))
     visit(page, server, "episode", episode.id)
-    rewrite(page, "Thought", "The card is 4242.")
+    thought, target = (page.get_by_role("textbox", name=name) for name in ("Thought", "Target"))
+    thought.fill("New")
+    page.get_by_role("button", name="Drop step").dblclick()  # The click that leaves the field counts, and only once.
+    expect(page.locator(".tile.dropped")).to_have_count(1)
+    press(page, "Restore step")
+    expect(page.locator(".details")).to_contain_text("Not learnt: a repeated wait")
+    assert library.find(episode.id).steps[0].thought == "New"
+    press(page, "Revert: Thought")
+    expect(thought).to_have_value("Old")
+    assert not library.find(episode.id).edits
+
+    rewrite(page, "Target", refused := "x" * 1001)
+    press(page, "Next step")
+    press(page, "Previous step")
+    expect(target).to_have_value(refused)
+    expect(page.locator(".details")).to_contain_text("over 1,000 characters")
+    target.press("Escape")
+    expect(target).to_have_value("")
+
+
+def test_a_redaction_is_previewed_takes_what_was_chosen_and_outlasts_a_reload(page, server, library):
+    frame = screen(("Card 4242 1881", 20, 30), ("Copy 4242 1881", 20, 140))
+    episode = recorded(library, "Pay with 4242 1881", ("type text: 4242 1881", {"frame": frame}))
+    visit(page, server, "episode", episode.id)
     press(page, "Redact text")
-    page.get_by_role("textbox", name="Text").fill("4242")
+    page.get_by_role("textbox", name="Text").fill("4242 1881")
+    press(page, "Find it")
+    expect(page.locator(".matches .shot")).to_have_count(2)
+    page.reload()
+    page.locator(".matches li", has=page.locator(".shot")).last.get_by_role("checkbox").uncheck()
     press(page, "Redact")
     expect(page.locator("h1")).to_have_text("Pay with ********")
-    expect(page.locator(".details")).to_contain_text("The card is ********.")
-    assert not any(b'4242"' in path.read_bytes() or b"4242." in path.read_bytes() for path in episode.folder.glob("e*"))
+    after = library.find(episode.id).frames[1]
+    assert after.getpixel((120, 42)) == (0, 0, 0)
+    assert after.crop((0, 100, 320, 200)).tobytes() == frame.crop((0, 100, 320, 200)).tobytes()
+    api = re.sub(r"\?.*", "api", server.url)
+    assert "1881" not in page.request.get(f"{api}/work").text()
+    from_another_tab = {"revision": 0, "task": "Pay with 4242 1881"}
+    assert "redacted since" in page.request.patch(f"{api}/episodes/{episode.id}", data=from_another_tab).text()
 
-    canvas = page.locator(".picture canvas").bounding_box()
+    expect(page.locator(".screen")).to_have_attribute("data-frame", "1")
     press(page, "Redact a region")
-    for share, act in ((0.5, page.mouse.down), (0.25, page.mouse.up)):
+    canvas = page.locator(".picture canvas").bounding_box()
+    for share, act in ((0.9, page.mouse.down), (0.8, page.mouse.up)):
         page.mouse.move(canvas["x"] + share * canvas["width"], canvas["y"] + share * canvas["height"])
         act()
+    press(page, "Preview")
+    expect(page.locator("dialog")).to_contain_text("Part of 2 pictures")
     press(page, "Redact")
-    expect(page.locator(".toast")).to_contain_text("Pictures blackened: 2")
-    frame = library.find(episode.id).frames[1]
-    assert frame.convert("L").point(lambda level: level == 0).getbbox() == pytest.approx((80, 50, 160, 100), abs=1)
     page.wait_for_function(
-        "() => !document.querySelector('.picture canvas').getContext('2d').getImageData(99, 70, 1, 1).data[0]"
+        "() => !document.querySelector('.picture canvas').getContext('2d').getImageData(270, 170, 1, 1).data[0]"
     )
+    black = library.find(episode.id).frames[2].convert("L").point(lambda level: level == 0)
+    assert black.getbbox() == pytest.approx((256, 160, 288, 180), abs=1)
 
     press(page, "Delete")
+    expect(page.locator("dialog")).to_be_visible()
     press(page, "Delete")
     expect(page.get_by_text("No episodes yet")).to_be_visible()
     assert not library.folders()
@@ -155,8 +187,16 @@ def test_the_library_is_searched_filtered_and_summed_up(page, server, library):
     for number in range(30):
         recorded(library, f"Note {number}", "wait", outcome="failed" if number == 7 else "finished")
     (recorded(library, "Broken", "wait").folder / "steps.jsonl").write_text("nonsense\n")
-    page.goto(server.url)
-    expect(page.locator(".totals")).to_contain_text("32episodes32steps")
+    visit(page, server, "library")
+    expect(page.locator(".totals")).to_contain_text("31episodes32steps")
+    page.locator(".card").last.scroll_into_view_if_needed()
+    (card := page.get_by_role("link", name="Note 2 finished")).click()
+    page.locator(".viewer").wait_for()
+    page.go_back()
+    expect(card).to_be_in_viewport()
+    page.get_by_role("searchbox").fill("20")  # As every id begins.
+    expect(page.locator(".card h2")).to_have_text(["Note 20"])
+    page.get_by_role("searchbox").fill("")
     page.get_by_label("Any outcome").select_option("failed")
     expect(page.locator(".card h2")).to_have_text(["Note 7"])
     page.get_by_role("searchbox").fill("ADA poster")
@@ -165,7 +205,10 @@ def test_the_library_is_searched_filtered_and_summed_up(page, server, library):
     page.get_by_label("Any annotation").select_option("rules")
     expect(page.locator(".card h2")).to_have_text(["Poster for Ada"])
     expect(page.locator(".bars li")).to_have_text(["click50%", "type50%"])
+    expect(page.locator(".totals")).to_contain_text("1episode2steps")
     page.wait_for_function("() => document.querySelector('.card img').naturalWidth")
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("[document.body, document.querySelector('main')].every((e) => e.scrollWidth <= 360)")
     visit(page, server, "library?outcome=damaged")
     page.locator(".card").click()
     expect(page.locator(".empty")).to_contain_text(re.compile("is damaged.*restore it.*Delete"))
@@ -173,9 +216,7 @@ def test_the_library_is_searched_filtered_and_summed_up(page, server, library):
 
 def test_row_runs_and_evaluations_link_to_their_episodes(page, server, library, tmp_path):
     journal, ledger = Journal.of(home(), "Greet {name}", tmp_path / "names.csv"), Ledger(tmp_path / "trial")
-    episodes = [
-        recorded(library, f"Greet {name}", "wait", outcome=end) for name, end in (("Ada", "finished"), ("Bob", "stuck"))
-    ]
+    episodes = [run_of(library, "Greet Ada", "finished"), run_of(library, "Greet Bob", "stuck")]
     journal.head(Heading(1, "Greet {name}", "names.csv", {"a": 211, "b": 212, "c": 213}))
     journal.add(Entry(1, "a", episodes[0].id, "finished"), Entry(2, "b", episodes[1].id, "failed", safe=False))
     with ledger.held():
@@ -190,11 +231,15 @@ def test_row_runs_and_evaluations_link_to_their_episodes(page, server, library, 
     visit(page, server, "results")
     page.get_by_role("link", name="Greet {name}").click()
     expect(page.locator("tbody tr")).to_contain_text(
-        ["211Greet Adafinished", "212Greet Bobfailedpossibly done", "213pending"]
+        ["211finishedGreet Ada", "212possibly doneGreet Bob", "213pending"]
     )
-    press(page, "failed 1")
-    page.locator("tbody a").click()
+    journal.add(Entry(1, "c", episodes[0].id, "finished"))
+    expect(page.get_by_role("button", name="finished 2")).to_be_visible()
+    press(page, "Row 212")
+    page.get_by_role("link", name="Every step of this row").click()
     expect(page).to_have_url(re.compile(f"{episodes[1].id}/end"))
+    expect(page.get_by_role("link", name="Row 212 of its table")).to_be_visible()
+    expect(page.get_by_role("link", name="Run again")).to_have_count(0)
     page.get_by_role("link", name="Results").click()
     page.get_by_role("link", name="trial").click()
     expect(page.locator(".rates")).to_contain_text("1/2 · 50%95% interval: 9%–91%")
@@ -212,11 +257,11 @@ def test_markup_stays_text_on_the_page_and_in_the_single_file(browser, server, l
     assert pcagent("show", "latest", "--html", file).returncode == 0
     assert str(library.folder) not in file.read_text(encoding="utf-8")
     with tab(browser, bypass_csp=True) as page:  # So that it is not the policy alone that saves us.
-        page.goto(server.url)
+        visit(page, server, "library")
         expect(page.locator(".card h2")).to_have_text(MARKUP)
-        for address in (f"{server.url}#/episode/{episode.id}", file.as_uri()):
+        for address, count in ((f"{server.url}#/episode/{episode.id}", 1), (file.as_uri(), 3)):
             page.goto(address)
-            expect(page.locator("h1, .prose")).to_have_text([MARKUP] * 3)
+            expect(page.locator("h1, .prose")).to_have_text([MARKUP] * count)
             assert page.evaluate("[window.ran, document.querySelectorAll('.viewer :is(img, script)').length]") == [
                 None,
                 0,
@@ -226,25 +271,19 @@ def test_markup_stays_text_on_the_page_and_in_the_single_file(browser, server, l
         expect(page.locator(".screen")).to_have_attribute("data-frame", "2")
         assert pixel(page, 5, 5) == (255, 0, 0)
         expect(page.get_by_role("button", name=re.compile("Edit|Drop|Redact"))).to_have_count(0)
+    with firefox_on(f"{file.as_uri()}#2", tmp_path) as evaluate:
+        eventually(lambda: evaluate("document.querySelector('.screen')?.dataset.frame") == "2")
+        corner = "document.querySelector('.picture canvas').getContext('2d').getImageData(5, 5, 1, 1).data.join()"
+        assert (evaluate(corner), evaluate("document.querySelector('h1').textContent")) == ("255,0,0,255", MARKUP)
 
 
 def test_language_and_theme_follow_the_system_until_they_are_chosen(browser, server):
     background = "getComputedStyle(document.body).backgroundColor"
     with tab(browser, locale="zh-CN", color_scheme="dark") as page:
         page.goto(server.url)
-        expect(page.get_by_text("还没有轨迹")).to_be_visible()
+        expect(page.get_by_text("演示一次，其余交给它。")).to_be_visible()
         dark = page.evaluate(background)
         press(page, "浅色或深色")
         press(page, "English")
-        expect(page.get_by_text("No episodes yet")).to_be_visible()
-        assert (dark, page.evaluate(background)) == ("rgb(20, 22, 27)", "rgb(244, 245, 247)")
-
-
-def test_every_wording_has_its_chinese_with_the_same_slots():
-    sources = {path.name: path.read_text(encoding="utf-8") for path in STATIC.glob("*.js")}
-    chinese = dict(map(json.loads, re.findall(r'^  (\[".*\]),$', sources.pop("chinese.js"), re.MULTILINE)))
-    used = {found[1] for found in re.findall(r"""\b(?:t|badge)\(\s*(["'])(.+?)\1""", "".join(sources.values()))}
-    assert len(used) > 200
-    assert used <= set(chinese)
-    for english, translated in chinese.items():
-        assert set(re.findall(r"\{\d\}", english)) == set(re.findall(r"\{\d\}", translated)), english
+        expect(page.get_by_text("Show it once. It does the rest.")).to_be_visible()
+        assert (dark, page.evaluate(background)) == ("rgb(18, 20, 25)", "rgb(246, 247, 249)")

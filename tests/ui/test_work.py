@@ -6,14 +6,23 @@ import threading
 import psutil
 from playwright.sync_api import expect
 
+from pcagent.app.places import Place
+from pcagent.app.workflows import SavedWorkflow
 from pcagent.core.action_text import format_action
 from tests.support.bench import eventually
-from tests.support.ui import serving
+from tests.support.ui import choose_file, person_at, press, serving, visit
 from tests.support.vnc import free_port
 
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).last.click()
+NOTE = """format: 1
+task: Write {text}
+params:
+  text: {example: hello}
+steps:
+  - type: "{text}"
+  - press: enter
+  - press: ctrl+s
+    commits: true
+"""
 
 
 def actions(episode):
@@ -31,19 +40,21 @@ def test_a_sandbox_run_is_watched_asked_about_and_stopped_while_the_model_thinks
     model.plan("type text: hello", "hotkey (shift, delete)")
     model.otherwise = think_for_ever
     with serving(*model.flags) as server:
-        page.goto(f"{server.url}#/run")
+        visit(page, server, "run")
         page.get_by_role("textbox", name="Task").fill("Write hello")
-        page.get_by_label("Editor").check()
-        press(page, "Run")
+        page.get_by_label("Open a program").select_option("editor")
+        page.get_by_role("button", name="Run", exact=True).dblclick()
         expect(page.locator(".banner")).to_contain_text(re.compile(r"shift, delete.*risky"))
         expect(page.locator(".feed li")).to_have_text(["1Next comes step 1.type text: hello"])
         page.wait_for_function("() => document.querySelector('.live img')?.naturalWidth")
         assert actions(library.find("latest")) == ["type text: hello"]
-        commands = re.sub(r"\?.*", "api/work/run/commands", server.url)
-        assert page.request.post(commands, data={"name": "allow", "question": 0}).status == 400
-        assert page.request.post(commands.replace("run/commands", "record"), data={}).status == 400
+        work = re.sub(r"\?.*", "api/work", server.url)
+        run = f"{work}/{page.request.get(work).json()['run']['id']}"
+        assert page.request.post(f"{run}/commands", data={"name": "allow", "question": 0}).status == 400
+        assert page.request.post(f"{work}/record", data={}).status == 400
         press(page, "Allow")
         assert thinking.wait(60)
+        expect(page.locator(".banner")).to_be_empty()
         sandbox = [child for child in psutil.Process(server.pid).children(True) if child.name() == "Xvfb"]
         press(page, "Stop")
         page.get_by_role("link", name="Open the episode").click()
@@ -52,44 +63,79 @@ def test_a_sandbox_run_is_watched_asked_about_and_stopped_while_the_model_thinks
         assert [process.is_running() for process in sandbox] == [False]
         episode = library.find("latest")
         assert (episode.end.outcome, actions(episode)) == ("stopped", ["type text: hello", "hotkey (shift, delete)"])
+        expect(page.get_by_role("link", name="Run again")).to_have_attribute("href", re.compile("open=editor"))
 
         press(page, "Delete")
+        expect(page.locator("dialog")).to_be_visible()
         press(page, "Delete")
         expect(page.locator(".empty")).to_be_visible()
-        assert "hello" not in page.request.get(commands.removesuffix("/run/commands")).text()
-        assert page.request.get(commands.replace("commands", "picture")).status == 404
+        assert "hello" not in page.request.get(work).text()
+        assert page.request.get(f"{run}/pictures/1").status == 404
 
 
-def test_with_nothing_to_plan_with_or_no_screen_the_page_says_what_to_do(page, server):
-    page.goto(f"{server.url}#/run")
+def test_with_nothing_to_plan_with_or_no_screen_the_page_says_what_to_do_and_names_no_flag(page, server):
+    visit(page, server, "run")
     page.get_by_role("textbox", name="Task").fill("Anything")
     page.keyboard.press("Enter")
-    expect(page.locator(".banner")).to_contain_text(re.compile("nothing to plan with.*Show it once"))
-    page.get_by_role("link", name="Record").click()
+    expect(page.get_by_role("alert")).to_contain_text("Choose the programs")
+    page.get_by_label("Open a program").select_option("editor")
+    press(page, "Run")
+    expect(page.locator(".banner")).to_contain_text(re.compile("nothing to plan with. Record it once[^-]*$"))
+    page.get_by_role("link", name="Record", exact=True).click()
     press(page, "No task")
     press(page, "Start recording")
     expect(page.locator(".notice.bad")).to_contain_text("display")
 
 
-def test_a_list_is_recorded_from_the_page_and_then_followed_on_that_screen(page, bench, library):
-    def choose_file(name, text):
-        page.locator("input[type=file]").set_input_files(
-            {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
-        )
+def test_a_workflow_is_tried_step_by_step_up_to_its_commit_and_recorded_again_from_a_step(page, server, library):
+    saved = SavedWorkflow.create(NOTE, Place(open=("editor",)))
+    visit(page, server, "workflow", saved.id, "try")
+    page.get_by_label("text", exact=True).fill("ada")
+    page.get_by_label("Step by step").check()
+    press(page, "Try it")
+    for step, done in ("Type ada", []), ("Press Enter", ["type text: ada"]):
+        expect(page.locator(".session:has(.badge:text-is('paused')) [aria-current=step]")).to_contain_text(step)
+        assert actions(library.find("latest")) == done
+        press(page, "Next step")
+    expect(page.get_by_text("Every step before step 3 worked")).to_be_visible()
+    assert actions(library.find("latest")) == ["type text: ada", "press key: enter"]
 
+    page.get_by_role("link", name="Check the steps").click()
+    page.locator(".step", has=page.locator(".shot"), has_text="Press Enter").click()
+    press(page, "Record again from here")
+    press(page, "Start")
+    with person_at(page, server):
+        page.keyboard.press("Control+a")
+    press(page, "I have shown it")
+    press(page, "Keep the change")
+    expect(page.locator(".step:not(.minor) .sentence")).to_have_text(["Type text", "Press Ctrl+A"])
+    press(page, "Undo")
+    eventually(lambda: saved.text() == NOTE)
+
+
+def test_a_list_is_recorded_from_the_page_and_then_followed_on_that_screen(page, bench, library):
     def start(button):
-        page.get_by_role("button", name=button, exact=True).first.click()
+        press(page, button)
         expect(page.locator(".badge").first).to_have_text("recording")
+
+    def done(count):
+        expect(page.get_by_text(f"{count} of 3 done")).to_be_visible()
 
     bench.open_editor()
     with serving(env=bench.environ | {"PCAGENT_DESKTOP": f"vnc://127.0.0.1:{free_port()}"}) as server:
-        page.goto(f"{server.url}#/record")
-        choose_file("tasks.csv", "Task;Level\nWrite ada;easy\nWrite zed;hard\nFly;hard\n")
+        visit(page, server, "record")
+        choose_file(page, "tasks.csv", b"Task;Level\nFly;hard\nWrite zed;hard\nWrite ada;easy\n")
         expect(page.locator(".tasks li")).to_have_count(3)
-        choose_file("other.json", "{")
+        choose_file(page, "other.json", b"{")
         expect(page.locator(".toast")).to_contain_text(re.compile("^other.json is not valid JSON"))
+        press(page, "Dismiss")
+        page.get_by_role("button", name="Bad task").first.dblclick(delay=100)
+        done(1)
+        press(page, "Undo")
+        done(0)
         press(page, "Bad task")
-        expect(page.get_by_text("1 of 3 done")).to_be_visible()
+        done(1)
+        press(page, "Skip")
 
         start("Start")
         bench.xdotool("type ada")
@@ -99,10 +145,14 @@ def test_a_list_is_recorded_from_the_page_and_then_followed_on_that_screen(page,
         bench.xdotool("key ctrl+alt+p")
         expect(page.locator(".badge").first).to_have_text("recording")
         press(page, "Finish")
-        expect(page.get_by_text("2 of 3 done")).to_be_visible()
+        done(2)
         shown = library.find("latest")
         assert (shown.task, shown.difficulty, actions(shown)) == ("Write ada", "easy", ["type text: ada"])
 
+        start("Start")
+        press(page, "Finish")
+        expect(page.get_by_text("Nothing was recorded.")).to_be_visible()
+        done(2)
         start("Start")
         bench.xdotool("key x")
         press(page, "Discard")
@@ -119,19 +169,40 @@ def test_a_list_is_recorded_from_the_page_and_then_followed_on_that_screen(page,
         expect(page.get_by_role("status")).to_have_text("Undo it")
         assert (library.find("latest").task, library.find("latest").end.outcome) == ("Undo it", "failed")
 
-        page.goto(f"{server.url}#/episode/{shown.id}")
+        visit(page, server, "episode", shown.id)
         page.get_by_role("link", name="Run again").click()
+        page.get_by_role("button", name="On this screen").click()
         page.get_by_role("textbox", name="Task").fill("Write grace")
-        page.get_by_label("Where").select_option("screen")
         press(page, "Run")
         expect(page.locator(".feed code")).to_have_text(["type text: grace", "finish"])
+
+        page.request.delete(re.sub(r"\?.*", f"api/episodes/{shown.id}", server.url))
+        visit(page, server, "record")
+        done(1)
     assert bench.saved_text() == "adagrace"
+
+
+def test_allow_on_the_page_reaches_an_item_of_a_menu_that_going_there_has_closed(page, bench, model, library):
+    bench.open_editor()
+    bench.do("type text: draft", "hotkey (ctrl, a)")
+    model.plan("click element: the Edit menu", 'click element: the "Delete Selection" menu item', "finish", "finish")
+    with serving(*model.flags, env=bench.environ) as server:
+        visit(page, server, "run")
+        page.get_by_role("textbox", name="Task").fill("Empty it")
+        press(page, "On this screen")
+        press(page, "Run")
+        expect(page.locator(".banner")).to_contain_text("Ctrl+Alt+Y")
+        bench.do("press key: esc")  # As a click on another window does.
+        press(page, "Allow")
+        expect(page.locator(".feed code").nth(1)).to_contain_text("Delete Selection")
+        expect(page.get_by_role("button", name="New run")).to_be_visible()
+    assert bench.saved_text() == ""
 
 
 def test_the_page_s_window_is_not_recorded_and_ending_the_server_interrupts_the_recording(page, bench, library):
     bench.open_editor()
     with serving(env=bench.environ) as server:
-        page.goto(f"{server.url}#/record?mode=endless")
+        visit(page, server, "record?mode=endless")
         press(page, "Start recording")
         expect(page.locator(".badge").first).to_have_text("recording")
         bench.xdotool("key a sleep 0.7")

@@ -4,39 +4,49 @@ import functools
 import io
 import os
 import threading
+import zlib
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PIL import Image
+from pydantic_core import from_json, to_json
 
 from pcagent.app.home import library
 from pcagent.core.errors import StoreError
+from pcagent.core.home import home
 from pcagent.store.episode import Episode
-from pcagent.store.schema import LAYERS_FOLDER, RULES
+from pcagent.store.files import write_whole
+from pcagent.store.schema import EDITS_FILE, LAYERS_FOLDER, RULES
 from pcagent.ui.lookup import Missing
 from pcagent.ui.trace import Json, heading
 
-THUMBNAIL = 320, 320
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
-_Stamp = tuple[tuple[str, int, int], ...]
-_known: dict[Path, tuple[_Stamp, Json]] = {}
-_one_reader = threading.Lock()  # The first request arrives while the server is still reading ahead.
+THUMBNAIL = 480, 480
+# To count steps is to read them all, so the counts outlast the server. No text does: it would outlive a redaction.
+_COUNTS_FILE = "counts.json"
+_COUNTED = "outcome", "seconds", "length", "actions", "annotation"
+
+_known: dict[str, tuple[int, Json]] = {}
+_one_reader = threading.RLock()  # The first request arrives while the server is still reading ahead.
 
 
 def summaries(limit: int | None = None) -> tuple[int, list[Json]]:
     """How many episodes there are, and the newest of them."""
     folders = [folder for folder in reversed(library().folders()) if not folder.is_symlink()]
-    for gone in _known.copy().keys() - folders:
-        _known.pop(gone, None)
-    return len(folders), list(map(summary, folders[:limit]))
+    found = list(map(summary, folders[:limit]))
+    if limit is None:
+        _keep_counts({folder.name for folder in folders})
+    return len(folders), found
 
 
 def summary(folder: Path) -> Json:
     with _one_reader:
-        stamp, known = _stamp(folder), _known.get(folder)
-        if known is None or known[0] != stamp or known[1].get("outcome") == "running":
-            _known[folder] = known = stamp, _summarise(folder)
+        stamp, known = _stamp(folder), _known.get(folder.name)
+        if known is None or known[0] != stamp or known[1]["outcome"] == "running":
+            _known[folder.name] = known = stamp, _summarise(folder, stamp)
     return known[1]
 
 
@@ -44,16 +54,18 @@ def thumbnail(folder: Path) -> bytes:
     return _thumbnail(folder, _stamp(folder))
 
 
-def jpeg(frame: Image.Image, largest: tuple[int, int]) -> bytes:
+def jpeg(frame: "Image", largest: tuple[int, int]) -> bytes:
     """Shrinks `frame` in place."""
-    frame.thumbnail(largest, Image.Resampling.BILINEAR, reducing_gap=2)
+    from PIL.Image import Resampling
+
+    frame.thumbnail(largest, Resampling.BILINEAR, reducing_gap=2)
     data = io.BytesIO()
     frame.save(data, "JPEG", quality=80)
     return data.getvalue()
 
 
 @functools.lru_cache(maxsize=2000)
-def _thumbnail(folder: Path, _: _Stamp) -> bytes:
+def _thumbnail(folder: Path, _stamp: int) -> bytes:
     """The last screen, since episodes of one task all begin alike."""
     frames = Episode(folder).frames
     if not frames.numbers:
@@ -61,22 +73,28 @@ def _thumbnail(folder: Path, _: _Stamp) -> bytes:
     return jpeg(frames[frames.numbers[-1]], THUMBNAIL)
 
 
-def _stamp(folder: Path) -> _Stamp:
+def _stamp(folder: Path) -> int:
     found = []
-    for parent in (folder, folder / LAYERS_FOLDER):
+    for parent in (str(folder), f"{folder}{os.sep}{LAYERS_FOLDER}"):
         with suppress(OSError), os.scandir(parent) as entries:
-            found += [(entry.name, entry.stat().st_mtime_ns, entry.stat().st_size) for entry in entries]
-    return tuple(found)
+            found += [(entry.name, (status := entry.stat()).st_mtime_ns, status.st_size) for entry in entries]
+    return zlib.crc32(repr(sorted(found)).encode())
 
 
-def _summarise(folder: Path) -> Json:
+def _summarise(folder: Path, stamp: int) -> Json:
     try:
         episode = Episode(folder)
-        steps = episode.recorded_steps
-        actions = Counter(step.action.kind for step in steps)
-        return heading(episode) | {"length": len(steps), "actions": actions, "annotation": _annotation(episode)}
-    except StoreError as error:
-        return {"id": folder.name, "outcome": "damaged", "task": str(error), "length": 0, "actions": {}}
+        counted, counts = _kept_counts().get(folder.name, (None, None))
+        if counted != stamp:
+            steps = episode.recorded_steps
+            actions = Counter(step.action.kind for step in steps)
+            counts = heading(episode) | {"length": len(steps), "actions": actions, "annotation": _annotation(episode)}
+        header = episode.header
+        task = header.task if header.task and not (folder / EDITS_FILE).exists() else episode.task
+        known = {"id": folder.name, "task": task, "origin": header.origin, "created": header.created}
+        return known | {name: counts[name] for name in _COUNTED}
+    except StoreError:
+        return {"id": folder.name, "outcome": "damaged", "task": None}
 
 
 def _annotation(episode: Episode) -> str:
@@ -84,3 +102,23 @@ def _annotation(episode: Episode) -> str:
     if not any(makers):
         return "none"
     return "partial" if None in makers else "rules" if RULES in makers else "full"
+
+
+@functools.cache
+def _kept_counts() -> Json:
+    with suppress(OSError, ValueError):
+        if isinstance(kept := from_json((home() / _COUNTS_FILE).read_bytes()), dict):
+            return kept
+    return {}
+
+
+def _keep_counts(ids: set[str]) -> None:
+    with _one_reader:
+        for gone in _known.keys() - ids:
+            del _known[gone]
+        whole = ((id, *known) for id, known in _known.items() if known[1]["outcome"] not in ("running", "damaged"))
+        counts = {id: [stamp, {name: each[name] for name in _COUNTED}] for id, stamp, each in whole}
+        if counts != _kept_counts() and home().exists():
+            with suppress(StoreError):
+                write_whole(home() / _COUNTS_FILE, to_json(counts))
+            _kept_counts.cache_clear()

@@ -3,43 +3,48 @@
 import secrets
 
 from starlette.datastructures import MutableHeaders
-from starlette.requests import Request
+from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from pcagent.store.tables.reading import MAX_BYTES
+MAX_BYTES = 50 << 20
 
 _LOOPBACK = ("127.0.0.1", "localhost")
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",  # A picture in the browser's cache would outlive its redaction.
 }
+_POLICY = "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 
 class Guard:
     """The token comes once in the address and then in a cookie, so that it need not stay on the screen."""
 
-    def __init__(self, app: ASGIApp, token: str, port: int) -> None:
-        self._app, self._token, self._cookie = app, token, f"pcagent-{port}"
+    def __init__(self, app: ASGIApp, port: int, policy: str) -> None:
+        """`policy` is added to the Content Security Policy."""
+        self._app, self._cookie, self.token = app, f"pcagent-{port}", secrets.token_urlsafe(24)
+        self._headers = _HEADERS | {"Content-Security-Policy": f"{_POLICY}; {policy}"}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope)
+        request = HTTPConnection(scope)
         refusal = self._refusal(request)
+        if refusal and scope["type"] == "websocket":
+            await send({"type": "websocket.close"})  # Before it is accepted, that is a 403.
+            return
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                headers.update(_HEADERS)
+                headers.update(self._headers)
                 if not refusal and "token" in request.query_params:
-                    headers["Set-Cookie"] = f"{self._cookie}={self._token}; Path=/; HttpOnly; SameSite=Strict"
+                    headers["Set-Cookie"] = f"{self._cookie}={self.token}; Path=/; HttpOnly; SameSite=Strict"
             await send(message)
 
         await (refusal or self._app)(scope, receive, send_with_headers)
 
-    def _refusal(self, request: Request) -> Response | None:
+    def _refusal(self, request: HTTPConnection) -> Response | None:
         headers, reopen = request.headers, "Open the address that `pcagent ui` printed when it started."
 
         def refuse(status: int, problem: str, remedy: str = reopen) -> Response:
@@ -50,10 +55,11 @@ class Guard:
         host = headers.get("host", "")
         if host.partition(":")[0] not in _LOOPBACK:  # Any port will do, for the sake of a tunnel.
             return refuse(403, "This server answers only to 127.0.0.1 and localhost.")
-        if headers.get("origin", f"http://{host}") != f"http://{host}":
+        # A browser leaves the origin out of a plain GET, and never out of a WebSocket's handshake.
+        if headers.get("origin", f"http://{host}" if request.scope["type"] == "http" else "") != f"http://{host}":
             return refuse(403, "The request comes from another site.")
         given = request.query_params.get("token", request.cookies.get(self._cookie, ""))
-        if not secrets.compare_digest(given.encode(errors="replace"), self._token.encode()):
+        if not secrets.compare_digest(given.encode(errors="replace"), self.token.encode()):
             return refuse(401, "The token is missing, or is that of an earlier start.")
         if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > MAX_BYTES:
             return refuse(413, f"A request must state its length, and be under {MAX_BYTES >> 20} MB.", "Send less.")

@@ -1,12 +1,15 @@
 """Finds what a request names. A request never carries a path."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pcagent.app.home import library
 from pcagent.core.errors import StoreError
 from pcagent.core.home import home
-from pcagent.evaluation.results import Ledger
 from pcagent.store.schema import FRAMES_FOLDER, HEADER_FILE
+
+if TYPE_CHECKING:
+    from pcagent.evaluation.results import Ledger
 
 
 class Missing(StoreError):
@@ -14,7 +17,9 @@ class Missing(StoreError):
         super().__init__(f"There is no such {what}.", "It may have been deleted or moved.")
 
 
-def ledger_of(evaluation: str) -> Ledger:
+def ledger_of(evaluation: str) -> "Ledger":
+    from pcagent.evaluation.results import Ledger  # It brings the readers of office files with it.
+
     if ledger := Ledger.bookmarked(home()).get(evaluation):
         return ledger
     raise Missing("evaluation")

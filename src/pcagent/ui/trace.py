@@ -33,6 +33,8 @@ def trace(episode: Episode) -> Json:
     """Frames go by their files' names: the browser lays the patches over each other itself."""
     end = episode.end
     return heading(episode) | {
+        "revision": episode.header.revision,
+        "isTaskCorrected": any(edit.task for edit in episode.edits),
         "difficulty": episode.difficulty,
         "planner": episode.header.planner,
         "demonstration": episode.header.demonstration,
@@ -43,6 +45,15 @@ def trace(episode: Episode) -> Json:
         | {"reason": end.reason, "evidence": end.evidence, "misses": list(map(_miss, end.misses))},
         "frames": episode.frames.names,
     }
+
+
+def picture(episode: Episode, frame: int | None) -> Json | None:
+    """One frame, by the files that it is made of."""
+    if frame is None or frame not in episode.frames:
+        return None
+    names = episode.frames.names[: episode.frames.numbers.index(frame) + 1]
+    whole = max((index for index, name in enumerate(names) if "+" not in name), default=0)
+    return {"episode": episode.folder.name, "revision": episode.header.revision, "frame": frame, "files": names[whole:]}
 
 
 def step_json(entry: Annotated) -> Json:

@@ -1,36 +1,40 @@
-"""Routes that show row runs and evaluations as tables."""
+"""Routes that show row runs and evaluations as tables, and tell how an episode can be run again."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Query, Response
 
-from pcagent.app.home import library
-from pcagent.batch.outcomes import settled
-from pcagent.batch.results import result_of
-from pcagent.core.errors import StoreError
+from pcagent.app.advice import workflow_of
+from pcagent.app.places import program_of
+from pcagent.app.workflow_tables import WorkflowTable
+from pcagent.app.workflows import SavedWorkflow
+from pcagent.batch.outcomes import episode_of, settled
+from pcagent.core.errors import StoreError, UserError
 from pcagent.core.home import home
 from pcagent.evaluation.report import groups, success
 from pcagent.evaluation.results import Ledger
 from pcagent.evaluation.scores import Rate
-from pcagent.store.custody import is_held
-from pcagent.store.journal import Entry, Journal
-from pcagent.ui import catalogue
-from pcagent.ui.lookup import Missing, ledger_of
-from pcagent.ui.routes.shared import reply
+from pcagent.store.episode import Episode
+from pcagent.store.journal import Journal
+from pcagent.ui import outline, rows
+from pcagent.ui.lookup import Missing, folder_of, ledger_of
+from pcagent.ui.routes.shared import download, reply
 from pcagent.ui.trace import Json
 
-router = APIRouter(prefix="/results")
+router = APIRouter()
 
 
-@router.get("")
+@router.get("/")
 def listing() -> Response:
-    tables, evaluations, problems = [], [], []
-    for journal in Journal.all(home()):
+    tables, evaluations, problems = {}, [], []
+    for journal in sorted(Journal.all(home()), key=lambda journal: journal.changed):
         try:
-            heading, entries = journal.heading(), journal.entries()
-            counts = Counter(_outcome(entries.get(key)) for key in heading.rows)
-            tables.append(_table(journal) | {"counts": counts})
+            table = _table(journal) | {"counts": Counter(map(rows.state_of, _lines(journal)))}
+            tables[table["workflow"] or journal.name] = table  # A workflow's newest journal knows all that others do.
         except StoreError as error:
             problems.append(str(error))
     for id, ledger in Ledger.bookmarked(home()).items():
@@ -38,25 +42,26 @@ def listing() -> Response:
             evaluations.append(_evaluation(id, ledger) | {"success": _rate(success(ledger.results().values()))})
         except StoreError as error:
             problems.append(str(error))
-    return reply({"tables": tables, "evaluations": evaluations, "problems": problems})
+    return reply({"tables": list(tables.values()), "evaluations": evaluations, "problems": problems})
 
 
 @router.get("/tables/{id}")
-def table(id: str) -> Response:
-    journal = next((journal for journal in Journal.all(home()) if journal.name == id), None)
-    if journal is None:
-        raise Missing("table")
-    entries, rows = journal.entries(), []
-    for key, number in journal.heading().rows.items():
-        result = result_of(number, {}, entries.get(key))
-        summary = catalogue.summary(library().folder / result.episode) if result.episode else {}
-        running = (
-            {"outcome": "running", "reason": None, "possibly_done": False}
-            if summary.get("outcome") == "running"
-            else {}
-        )
-        rows.append(asdict(result) | {name: summary.get(name) for name in ("task", "length", "seconds")} | running)
-    return reply(_table(journal) | {"rows": rows})
+def table(id: str, only: str | None = None, page: Annotated[int, Query(ge=0)] = 0) -> Response:
+    journal = _journal(id)
+    return reply(_table(journal) | rows.listing(_lines(journal), lambda _: {}, only, page))
+
+
+@router.get("/tables/{id}/rows/{number}")
+def row(id: str, number: int) -> Response:
+    line = _line(id, number)
+    episode = line.entry and episode_of(line.entry)
+    return reply(rows.row(line, {}) | {"verdict": episode and outline.verdict(episode, None, {})})
+
+
+@router.get("/tables/{id}/rows/{number}/files/{index}")
+def file(id: str, number: int, index: int) -> Response:
+    path = rows.file_of(_line(id, number).entry, index)
+    return download(path.name, path)
 
 
 @router.get("/evaluations/{id}")
@@ -67,17 +72,50 @@ def evaluation(id: str) -> Response:
     return reply(_evaluation(id, ledger) | {"rates": rates, "results": results})
 
 
-def _outcome(entry: Entry | None) -> str:
-    if entry is None:
-        return "pending"
-    if entry.outcome is None and is_held(library().folder / entry.episode):
-        return "running"
-    return entry.outcome or settled(entry).outcome or "interrupted"
+@router.get("/episodes/{id}")
+def how_to_run_again(id: str) -> Response:
+    """A row is run again only through its journal, which would otherwise have it done twice."""
+    episode = Episode(folder_of(id))
+    for journal in sorted(Journal.all(home()), key=lambda journal: -journal.changed):
+        with suppress(StoreError):
+            is_since = episode.header.origin == "agent" and journal.changed >= episode.header.created.timestamp()
+            for entry in (entry for entry in journal.lines() if entry.episode == id) if is_since else ():
+                return reply({"table": _table(journal), "row": journal.heading().rows.get(entry.key)})
+    views = (step.view.window for step in episode.recorded_steps if step.view and step.view.window)
+    programs = map(program_of, dict.fromkeys(window.application for window in views))
+    followed = (saved.id for saved in SavedWorkflow.all() if str(saved.path) == workflow_of(episode))
+    made = (saved.id for saved in SavedWorkflow.all() if id in {each.episode for each in saved.illustrations()[:1]})
+    return reply({"open": list(filter(None, programs)), "followed": next(followed, None), "made": next(made, None)})
+
+
+def _journal(id: str) -> Journal:
+    for journal in Journal.all(home()):
+        if journal.name == id:
+            return journal
+    raise Missing("table")
+
+
+def _lines(journal: Journal) -> list[rows.Line]:
+    entries = journal.entries()
+    found = ((number, entries.get(key)) for key, number in journal.heading().rows.items())
+    return [rows.Line(number, entry and settled(entry)) for number, entry in found]
+
+
+def _line(id: str, number: int) -> rows.Line:
+    for line in _lines(_journal(id)):
+        if line.number == number:
+            return line
+    raise Missing("row")
 
 
 def _table(journal: Journal) -> Json:
     heading = journal.heading()
-    return {"id": journal.name, "task": heading.task, "file": heading.table, "changed": journal.changed}
+    found = {"id": journal.name, "task": heading.task, "file": heading.table, "changed": journal.changed}
+    for saved in SavedWorkflow.all():
+        with suppress(UserError):
+            if Path(heading.path or "").parent == saved.folder.resolve() and (given := WorkflowTable.of(saved)):
+                return found | {"workflow": saved.id, "file": given.name}
+    return found | {"workflow": None}
 
 
 def _evaluation(id: str, ledger: Ledger) -> Json:

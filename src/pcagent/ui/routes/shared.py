@@ -1,30 +1,51 @@
 """What the routes share."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import quote
 
-from fastapi import Depends, Request, Response
-from pydantic import StringConstraints
+from fastapi import Body, Depends, Response
+from fastapi.responses import FileResponse
 from pydantic_core import to_json
+from starlette.requests import HTTPConnection
 
-from pcagent.app.settings import Settings
+from pcagent.app.places import Place
+from pcagent.app.settings import THIS_SCREEN, Settings
+from pcagent.ui.orders import Surroundings
 from pcagent.ui.workers import Workers
 
-MAX_TEXT = 20_000
+_BYTES = "application/octet-stream"
 
 
-def _workers(request: Request) -> Any:
-    return request.app.state.workers
+@dataclass(frozen=True)
+class Context:
+    settings: Settings
+    workers: Workers
+    samples: Mapping[str, str]
+
+    def around(self, place: Place) -> Surroundings:
+        place.check(self.samples)
+        return Surroundings(self.settings.model_copy(update={"desktop": THIS_SCREEN}), place, self.samples)
 
 
-def _settings(request: Request) -> Any:
-    return request.app.state.settings
+def _context(connection: HTTPConnection) -> Any:
+    return connection.app.state.context
 
 
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT)]
-TheWorkers = Annotated[Workers, Depends(_workers)]
-TheSettings = Annotated[Settings, Depends(_settings)]
+TheContext = Annotated[Context, Depends(_context)]
+Uploaded = Annotated[bytes, Body(media_type=_BYTES)]
 
 
 def reply(value: object) -> Response:
     """FastAPI's own encoder is written in Python, and takes longer over a long episode than reading it does."""
     return Response(to_json(value), media_type="application/json")
+
+
+def download(name: str, data: bytes | Path) -> Response:
+    """Always as bytes to save: a page that a run has saved must not open with this page's rights."""
+    headers = {"Content-Disposition": f"attachment; filename*=utf-8''{quote(name, safe='', errors='replace')}"}
+    if isinstance(data, Path):
+        return FileResponse(data, headers=headers, media_type=_BYTES)
+    return Response(data, headers=headers, media_type=_BYTES)

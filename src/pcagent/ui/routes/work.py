@@ -1,109 +1,128 @@
-"""Routes that record and run."""
+"""Routes that record, run a task, and follow and steer the work that is under way."""
 
-from dataclasses import asdict, dataclass, field
-from typing import Annotated, Literal
+import sys
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Literal
 
-from fastapi import APIRouter, Body, Response
-from pydantic import StringConstraints
+from fastapi import APIRouter, Response, WebSocket
 
-from pcagent.app.desktops import SandboxOptions
-from pcagent.app.options import RunOptions
-from pcagent.app.settings import THIS_SCREEN
-from pcagent.app.task_queue import TaskQueue, keep_list, kept_list
-from pcagent.tracker.task_list import Task
-from pcagent.ui import jobs
-from pcagent.ui.lookup import Missing, folder_of
-from pcagent.ui.routes.shared import Text, TheSettings, TheWorkers, reply
-from pcagent.ui.workers import Kind, Worker
+from pcagent.app import places, task_queue
+from pcagent.core.errors import UserError
+from pcagent.tracker.task_list import Task as ListedTask
+from pcagent.ui import jobs, stream
+from pcagent.ui.lookup import Missing, folder_of, within
+from pcagent.ui.orders import Brief, Task
+from pcagent.ui.routes.shared import Context, TheContext, Uploaded, download, reply
+from pcagent.ui.workers import Worker
 
 router = APIRouter()
-
-Application = Literal["impress", "calc", "writer", "editor", "chromium"]
-
-
-@dataclass
-class RunRequest:
-    task: Text
-    sandbox: bool = True
-    open: list[Application] = field(default_factory=list)
-    page: Annotated[Text, StringConstraints(pattern=r"^https?://\S+$")] | None = None
-    like: str | None = None
-    confirm: bool = False
-
-
-@dataclass
-class RecordRequest:
-    """With nothing given, the task is described afterwards."""
-
-    task: Text | None = None
-    listed: str | None = None  # A task's id in the list.
-    endless: bool = False
 
 
 @dataclass
 class Command:
-    name: Literal["stop", "allow", "refuse", "pause", "resume", "finish", "fail", "discard"]
+    name: Literal["stop", "allow", "refuse", "pause", "resume", "next", "finish", "fail", "discard", "apply"]
     question: int | None = None
+    chosen: list[int] = field(default_factory=list)  # The matches that a redaction is to take.
+
+
+@dataclass
+class Mark:
+    state: Literal["bad"] | None
+
+
+@router.get("/machine")
+def machine(context: TheContext) -> Response:
+    settings = context.settings
+    return reply(
+        {
+            "model": settings.model and f"{settings.model}, {settings.model_place}",
+            "hasSandbox": sys.platform == "linux",
+            "canStream": places.can_stream(),
+            "programs": places.programs(),
+            "samples": context.samples,
+        }
+    )
 
 
 @router.get("/work")
-def work(workers: TheWorkers, settings: TheSettings) -> Response:
-    states: dict[str, object] = {kind: worker.state() for kind, worker in workers.latest.copy().items()}
-    return reply({"model": settings.model and f"{settings.model}, {settings.model_place}", **states})
+def work(context: TheContext) -> Response:
+    return reply({kind: worker.state() for kind, worker in context.workers.latest.copy().items()})
 
 
 @router.post("/work/run")
-def run(request: RunRequest, workers: TheWorkers, settings: TheSettings) -> None:
-    options = RunOptions(like=request.like and str(folder_of(request.like)), confirm=request.confirm)
-    sandbox = SandboxOptions(open=[*request.open, *filter(None, [request.page])]) if request.sandbox else None
-    here = settings.model_copy(update={"desktop": THIS_SCREEN})
-    workers.start("run", jobs.run, request.task, options, here, sandbox, request=request)
+def run(order: Task, context: TheContext) -> str:
+    if order.like:
+        folder_of(order.like)
+    if order.place.private and not (order.place.open or context.settings.model):
+        raise UserError("A private desktop starts empty.", "Choose the programs that were open in the demonstration.")
+    return context.workers.start("run", jobs.TASK, order, context.around(order.place), job="task", request=order)
 
 
 @router.post("/work/record")
-def record(request: RecordRequest, workers: TheWorkers, settings: TheSettings) -> None:
-    text, level = None if request.endless else request.task, None
-    if request.listed:
-        _, task = _queue_at(request.listed)
-        text, level = task.text, task.level
-    brief = text, request.listed, level, request.endless and not text
-    workers.start("record", jobs.record, settings, *brief, task=text, endless=request.endless)
+def record(brief: Brief, context: TheContext) -> str:
+    if brief.task_id:
+        listed = _listed(brief.task_id)
+        brief = replace(brief, task=listed.text, level=listed.level)
+    brief = replace(brief, endless=brief.endless and not brief.task)
+    return context.workers.start("record", jobs.RECORD, brief, context.around(brief.place), request=brief)
 
 
-@router.post("/work/{kind}/commands")
-def command(kind: Kind, command: Command, workers: TheWorkers) -> None:
-    _worker(kind, workers).command(command.name, command.question)
+@router.post("/work/{id}/commands")
+def command(id: str, command: Command, context: TheContext) -> None:
+    """By the work's id, so that a button in a tab that has fallen behind cannot reach later work."""
+    arguments = [command.chosen] if command.name == "apply" else []
+    _worker(id, context).command(command.name, *arguments, question=command.question)
 
 
-@router.get("/work/run/picture")
-def picture(workers: TheWorkers) -> Response:
-    return Response(_worker("run", workers).picture, media_type="image/jpeg")
+@router.get("/work/{id}/pictures/{desktop}")
+def picture(id: str, desktop: int, context: TheContext) -> Response:
+    if (data := _worker(id, context).pictures.get(desktop)) is None:
+        raise Missing("picture")
+    return Response(data, media_type="image/jpeg")
+
+
+@router.get("/work/{id}/files/{name}")
+def file(id: str, name: str, context: TheContext) -> Response:
+    state = _worker(id, context).state()
+    if name not in state.get("files", ()):
+        raise Missing("file")
+    return download(name, within(Path(state["folder"]), name, "file"))
+
+
+@router.websocket("/work/{id}/desktop")
+async def desktop(browser: WebSocket, id: str, context: TheContext) -> None:
+    sockets = (worker.stream() for worker in context.workers.latest.copy().values() if worker.id == id)
+    if socket := next(sockets, None):
+        await stream.relay(browser, socket)
+    else:
+        await browser.close()
 
 
 @router.get("/task-list")
 def task_list() -> Response:
-    queue = kept_list()
+    queue = task_queue.kept_list()
     return reply(queue and {"name": queue.name, "tasks": [asdict(task) | {"state": s} for task, s in queue.listing()]})
 
 
 @router.put("/task-list")
-def replace_task_list(name: str, data: Annotated[bytes, Body(media_type="application/octet-stream")] = b"") -> None:
-    keep_list(name, data)
+def replace_task_list(name: str, data: Uploaded = b"") -> None:
+    task_queue.keep_list(name, data)
 
 
-@router.post("/task-list/{id}/bad")
-def reject_task(id: str) -> None:
-    queue, _ = _queue_at(id)
-    queue.settle("bad")
+@router.put("/task-list/{id}")
+def mark_task(id: str, mark: Mark) -> None:
+    task_queue.mark(_listed(id).id, mark.state)
 
 
-def _queue_at(id: str) -> tuple[TaskQueue, Task]:
-    if (queue := kept_list()) and (task := queue.go_to(id)):
-        return queue, task
+def _listed(id: str) -> ListedTask:
+    if (queue := task_queue.kept_list()) and (task := queue.go_to(id)):
+        return task
     raise Missing("task")
 
 
-def _worker(kind: Kind, workers: TheWorkers) -> Worker:
-    if worker := workers.latest.get(kind):
-        return worker
+def _worker(id: str, context: Context) -> Worker:
+    for worker in context.workers.latest.copy().values():
+        if worker.id == id:
+            return worker
     raise Missing("work")

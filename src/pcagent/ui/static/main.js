@@ -1,54 +1,73 @@
 // The frame round every view, and the choice of view by the address.
 
-import { fill, h } from "./dom.js";
-import { episodeView } from "./episode.js";
-import { libraryView } from "./library.js";
-import { recordView } from "./record.js";
-import { resultsView } from "./results.js";
-import { runView } from "./run.js";
-import { work } from "./server.js";
-import { t } from "./text.js";
-import { empty, failure, preferences } from "./widgets.js";
+import { Empty, Failure, Preferences } from "ui/lib/controls.js";
+import { useStore } from "ui/lib/hooks.js";
+import { html, render, useEffect, useErrorBoundary, useRef, useState } from "ui/lib/html.js";
+import { Overlays } from "ui/lib/overlays.js";
+import { t } from "ui/lib/text.js";
+import { link, route } from "ui/route.js";
+import { work } from "ui/server.js";
 
-const VIEWS = { library: libraryView, episode: episodeView, record: recordView, run: runView, results: resultsView };
-const TABS = { library: t("Library"), record: t("Record"), run: t("Run"), results: t("Results") };
+// Each view's module, and the tab that it is under.
+const VIEWS = {
+  workflows: ["home", "workflows"],
+  new: ["new", "workflows"],
+  workflow: ["workflow/workflow", "workflows"],
+  library: ["library", "library"],
+  episode: ["episode", "library"],
+  record: ["record", "record"],
+  run: ["run", "run"],
+  results: ["results", "results"],
+};
+const TABS = { workflows: t("Workflows"), library: t("Library"), record: t("Record"), run: t("Run"), results: t("Results") };
 
-const tabs = new Map(Object.entries(TABS).map(([name, label]) => [name, h("a", { href: `#/${name}` }, label)]));
-const outage = h(".outage", { role: "alert" });
-const main = h("main", { tabindex: -1 });
-let leaving = new AbortController();
+function App() {
+  const [{ name, parts, query, visit }, state] = [useStore(route), useStore(work)];
+  const [module, tab] = VIEWS[Object.hasOwn(VIEWS, name) ? name : "workflows"];
+  // A workflow keeps its undo and its drafts from one of its tabs to the next.
+  const key = name === "workflow" ? parts[0] : visit;
+  const main = useRef();
+  useEffect(() => main.current.focus(), [key]);
+  return html`
+    <header class="bar">
+      <a class="brand" href=${link(["workflows"])}><img src="icon.svg" alt="" /><span>pcagent</span></a>
+      <nav aria-label=${t("Views")}>
+        ${Object.entries(TABS).map(([each, label]) => html`<a href=${link([each])} aria-current=${each === tab ? "page" : null}>${label}</a>`)}
+      </nav>
+      <${Activity} ...${state} />
+      <${Preferences} />
+    </header>
+    ${state.error && html`<div class="outage" role="alert"><${Failure} error=${state.error} /></div>`}
+    <main tabindex="-1" ref=${main} key=${key}><${Lazy} key=${module} module=${module} parts=${parts} query=${query} /></main>
+    ${state.redact && html`<${Lazy} module="redacting" work=${state.redact} />`}
+    <${Overlays} />
+  `;
+}
 
-async function show() {
-  leaving.abort();
-  const { signal } = (leaving = new AbortController());
-  const url = new URL(location.hash.slice(1) || "/library", location.origin);
-  const [, name, ...parts] = url.pathname.split("/");
-  document.querySelector("dialog")?.close();
-  for (const [each, tab] of tabs) tab.setAttribute("aria-current", each === (name === "episode" ? "library" : name) ? "page" : "false");
-  const context = { query: Object.fromEntries(url.searchParams), signal, reload: show };
-  const view = Object.hasOwn(VIEWS, name) ? VIEWS[name] : libraryView;
-  const { title, node } = await view({ ...context, parts: parts.map(decodeURIComponent) }).catch((error) => {
-    if (!error.problem) throw error;
-    const back = h("a.button", { href: "#/library" }, t("Go to the library"));
-    return { title: error.problem, node: empty(error.problem, error.remedy, back) };
-  });
-  if (signal.aborted) return;
-  // The recorder knows this window by the end of its title, and systems cut a long one short.
-  document.title = `${title.slice(0, 100)} · pcagent`;
-  fill(main, node).focus();
-  main.scrollTop = 0;
+/** Leads back to the work that is under way, from any view. */
+function Activity({ run, record }) {
+  if (record?.active) {
+    return html`<a class="activity bad" href=${link([record.request.for_a_workflow ? "new" : "record"])}>${t("Recording")}</a>`;
+  }
+  if (!run?.active) return null;
+  const isWaiting = run.question || run.turn || run.pause === "paused";
+  const href = link(run.workflow ? ["workflow", run.workflow, run.job === "try" ? "try" : "table"] : ["run"]);
+  return html`<a class="activity ${isWaiting ? "warn" : "busy"}" href=${href}>${isWaiting ? t("Waiting for you") : t("Running")}</a>`;
+}
+
+function Lazy({ module, ...props }) {
+  const [loaded, setLoaded] = useState();
+  const [fault] = useErrorBoundary(reportError);
+  useEffect(() => void import(`ui/views/${module}.js`).then(setLoaded, () => setLoaded({})), []);
+  if (!fault && (!loaded || loaded.default)) return loaded && html`<${loaded.default} ...${props} />`;
+  return html`
+    <${Empty} icon="triangle-exclamation-point" heading=${t("This view could not be shown")} advice=${t("Nothing is lost, and work that is under way goes on.")}>
+      <button onClick=${() => location.reload()}>${t("Reload")}</button>
+    <//>
+  `;
 }
 
 // The token is in a cookie by now. Left in the address, it would show in recordings.
 history.replaceState(null, "", `/${location.hash}`);
-const brand = h("a.brand", { href: "#/library" }, h("img", { src: "icon.svg", alt: "" }), "pcagent");
-fill(document.body, h("header.bar", brand, h("nav", [...tabs.values()]), h(".grow"), preferences()), outage, main);
-work.watch((state) => {
-  fill(outage, state.error && failure(state.error));
-  for (const kind of ["run", "record"]) {
-    tabs.get(kind).dataset.state = !state[kind]?.active ? "" : state[kind].question ? "asking" : "busy";
-  }
-});
+render(html`<${App} />`, document.getElementById("root"));
 work.refresh();
-addEventListener("hashchange", show);
-show();

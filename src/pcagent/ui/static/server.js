@@ -1,21 +1,21 @@
 // Talks to the server, and keeps up with the work that it has under way.
 
-import { t } from "./text.js";
+import { Store } from "ui/lib/hooks.js";
+import { useEffect, useRef, useState } from "ui/lib/html.js";
+import { t } from "ui/lib/text.js";
+import { path } from "ui/route.js";
 
+export const MAX_MEGABYTES = 50;
 const BUSY_POLL = 250;
 const IDLE_POLL = 2000;
+// A slow answer is asked for less often, so that looking at a long table does not slow down its run.
+const REST_FACTOR = 5;
 
-/** Joins a route's parts, none of which can add a part of its own. Empty values of `query` are left out. */
-export function path(parts, query = {}) {
-  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
-  return `/${parts.map(encodeURIComponent).join("/")}${search && `?${search}`}`;
-}
-
-export const link = (parts, query) => `#${path(parts, query)}`;
 export const address = (parts, query) => `/api${path(parts, query)}`;
 
 /** Throws `{problem, remedy}`. */
 export async function call(method, parts, { query, json, file } = {}) {
+  if (file?.size > MAX_MEGABYTES << 20) throw { problem: t("{0} is over {1} MB.", file.name, MAX_MEGABYTES), remedy: t("Split it.") };
   const headers = { "Content-Type": file ? "application/octet-stream" : "application/json" };
   const response = await fetch(address(parts, query), { method, headers, body: file ?? JSON.stringify(json) }).catch(() => {
     throw { problem: t("The server does not answer."), remedy: t("Start `pcagent ui` again, and open the new address.") };
@@ -27,9 +27,32 @@ export async function call(method, parts, { query, json, file } = {}) {
 
 export const get = (parts, query) => call("GET", parts, { query });
 
-class Work extends EventTarget {
-  /** By kind: `run`, `record` and `redact`. Also the `model`, and an `error` while the server is away. */
-  state = {};
+/** Gives `{data, error, reload}`. It asks again when `when` changes, and `every` so many milliseconds. */
+export function useGet(parts, { query, every, when } = {}) {
+  const [state, setState] = useState({});
+  const reload = useRef();
+  useEffect(() => {
+    let [timer, latest] = [];
+    reload.current = async () => {
+      const [began, own] = [performance.now(), (latest = {})];
+      const answer = await get(parts, query).then((data) => ({ data }), (error) => ({ error }));
+      if (latest !== own) return;
+      // What was shown stays while the server is away.
+      setState((last) => (answer.error && !answer.error.status && "data" in last ? last : answer));
+      clearTimeout(timer);
+      if (every) timer = setTimeout(reload.current, Math.max(every, REST_FACTOR * (performance.now() - began)));
+    };
+    if (parts) reload.current();
+    return () => {
+      clearTimeout(timer);
+      latest = null;
+    };
+  }, [parts && address(parts, query), every, JSON.stringify(when)]);
+  return { ...state, reload: () => reload.current() };
+}
+
+/** By kind: `run`, `record` and `redact`. Also an `error` while the server is away, and whether it `isKnown` yet. */
+class Work extends Store {
   #timer;
   #polling = Promise.resolve();
 
@@ -39,29 +62,22 @@ class Work extends EventTarget {
   }
 
   async #poll() {
-    const state = await get(["work"]).catch((error) => ({ ...this.state, error }));
+    const state = { ...(await get(["work"]).catch((error) => ({ error }))), isKnown: true };
     clearTimeout(this.#timer);
-    const busy = !state.error && Object.values(state).some((each) => each?.active);
-    this.#timer = setTimeout(() => this.refresh(), busy ? BUSY_POLL : IDLE_POLL);
-    if (JSON.stringify(state) === JSON.stringify(this.state)) return;
-    this.state = state;
-    this.dispatchEvent(new Event("change"));
+    this.#timer = setTimeout(() => this.refresh(), Object.values(state).some((each) => each.active) ? BUSY_POLL : IDLE_POLL);
+    if (JSON.stringify(state) !== JSON.stringify(this.value)) this.set(state);
   }
 
-  /** Calls `show` now and after each change. */
-  watch(show, signal) {
-    this.addEventListener("change", () => show(this.state), { signal });
-    show(this.state);
-  }
-
+  /** Gives the new work's id. */
   async start(parts, json) {
-    await call("POST", parts, { json });
+    const id = await call("POST", parts, { json });
     await this.refresh();
+    return id;
   }
 
-  order(kind, name, question) {
-    return this.start(["work", kind, "commands"], { name, question });
+  order({ id, asked }, name, more) {
+    return this.start(["work", id, "commands"], { name, question: asked, ...more });
   }
 }
 
-export const work = new Work();
+export const work = new Work({});

@@ -1,0 +1,174 @@
+"""Runs a task, tries a workflow, runs its table, and has a person teach it."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from pcagent.agent.planner import Planner
+from pcagent.app import running
+from pcagent.app.desktops import SandboxOptions
+from pcagent.app.options import RunOptions
+from pcagent.app.places import can_stream
+from pcagent.app.planning import Assignment
+from pcagent.app.rows import TableRun
+from pcagent.app.teaching import Teaching, TeachOptions
+from pcagent.app.workflow_tables import WorkflowTable
+from pcagent.app.workflows import SavedWorkflow
+from pcagent.batch.runner import Batch, Selection
+from pcagent.desktop.session import Session
+from pcagent.store.episode import Episode
+from pcagent.store.items import ItemJournal
+from pcagent.ui import TITLE, outline
+from pcagent.ui.approval import PageApproval
+from pcagent.ui.lookup import Missing, folder_of
+from pcagent.ui.orders import Lesson, Rows, Surroundings, Task, Trial
+from pcagent.ui.workers import Channel
+from pcagent.workflow import interpreter
+from pcagent.workflow.demonstration import Demonstration
+from pcagent.workflow.fixes import Fix
+from pcagent.workflow.outline import every_step
+from pcagent.workflow.schema import Workflow
+
+
+def run_task(channel: Channel, order: Task, around: Surroundings) -> None:
+    options = RunOptions(like=order.like and str(folder_of(order.like)), confirm=order.confirm)
+    approval, sandbox = PageApproval(options, around.settings, channel), around.place.sandbox(around.samples)
+    channel.obey(approval.commands)
+    running.run(order.task, options, around.settings, approval, sandbox, begun=lambda id: channel.tell(episode=id))
+    _tell_of_files(approval, sandbox)
+
+
+def try_once(channel: Channel, saved: SavedWorkflow, order: Trial, around: Surroundings) -> None:
+    """With no model to fall back on, which would hide what a trial is to show."""
+    options = replace(_options(saved, order.secrets, order.values), stop_before_commit=order.stop_before_commit)
+    approval, workflow = PageApproval(options, around.settings, channel, order.stepwise), saved.workflow()
+    sandbox = around.place.sandbox(around.samples, channel.streams if can_stream() else None)
+
+    def planner(given: Assignment, session: Session, trial: interpreter.Trial, journal: ItemJournal | None) -> Planner:
+        assert given.workflow
+        trial = replace(trial, ask=approval.before_step)
+        approval.interpreter = interpreter.Interpreter(given.workflow, session, trial, journal)
+        return approval.interpreter
+
+    channel.obey(approval.commands)
+    episode = running.run("", options, around.settings, approval, sandbox, planner=planner)
+    saved.illustrate_by(episode, workflow)
+    channel.tell(verdict=outline.verdict(episode, workflow, order.values))
+    _tell_of_files(approval, sandbox)
+
+
+def run_table(channel: Channel, saved: SavedWorkflow, order: Rows, around: Surroundings) -> None:
+    """Its desktops are not streamed: pictures are slower to take from a VNC server, and nobody watches for hours."""
+    table, workflow = _table_of(saved), saved.workflow()
+    options = replace(_options(saved, order.secrets, table.reading.fixed), headings=table.headings)
+    approval = PageApproval(options, around.settings, channel)
+    channel.obey(approval.commands)
+    only = None if order.only is None else frozenset(order.only)
+    selection = Selection(order.limit, order.retry_failed, (only or "all") if order.again else frozenset(), only)
+    sandbox = around.place.sandbox(around.samples, files=table.files)
+    with table.running():
+        run = TableRun("", table.source, options, around.settings, selection)
+        batch = run.run(approval, sandbox, order.jobs if sandbox else 1)
+    _conclude(batch, saved, workflow)
+
+
+def teach(channel: Channel, saved: SavedWorkflow, order: Lesson, around: Surroundings) -> None:
+    around.settings.exclude.append(TITLE)
+    table = _table_of(saved) if order.row else None
+    options = _options(saved, order.secrets, table.reading.fixed if table else order.values)
+    # To show one step need not save anything, if the first that commits is still to come.
+    number, steps = order.step or order.after or 0, every_step(saved.workflow())
+    is_dry = 0 < number < next((n for n, step in enumerate(steps, 1) if step.commits), 0) and not order.to_the_end
+    is_dry |= order.stop_before_commit and not table
+    options = replace(options, stop_before_commit=is_dry, headings=table.headings if table else None)
+    approval, done = PageApproval(options, around.settings, channel), threading.Event()
+    channel.obey(approval.commands | {"finish": done.set})
+    sandbox = around.place.sandbox(around.samples, channel.streams, table.files if table else None)
+    wanted = TeachOptions(order.step, order.after, again=is_dry, to_the_end=order.to_the_end)
+    accept = partial(_accepts, approval)
+    if table:
+        row = next((row for row in table.table.rows if row.number == order.row), None)
+        channel.tell(values=table.reading.fixed | (table.table.cells_of(row) if row else {}))
+    teaching = _PageTeaching(approval, options, wanted, around.settings, approval, accept, sandbox, done)
+    if table and order.row:
+        with table.running():
+            batch = teaching.run_rows(table.source, Selection(only=frozenset({order.row})))
+        _conclude(batch, saved, None)
+    else:
+        channel.tell(verdict=outline.verdict(teaching.run(), saved.workflow(), order.values))
+
+
+class _PageTeaching(Teaching):
+    def __init__(self, page: PageApproval, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._page, self._tell = page, page.channel.tell
+        self._remarks: list[str] = []
+        self._is_handed_back = True
+        self.say = self._remark
+
+    def show(self, session: Session, task: str, request: str) -> Demonstration | None:
+        self._is_handed_back = False
+        try:
+            return super().show(session, task, request)
+        finally:
+            self._is_handed_back = True
+            self._tell(turn=None)
+
+    def offer(self, fix: Fix) -> Workflow | None:
+        assert self._taught
+        self._tell(fix=outline.changes(fix, self._taught.bound.workflow))
+        workflow = super().offer(fix)
+        self._tell(fix=None, **({"learnt": True} if workflow else {}))
+        return workflow
+
+    def _remark(self, text: str) -> None:
+        """What is said while they have the screen is the recorder's, and what follows says why a fix is as it is."""
+        self._page.say(text)
+        is_a_failure = self._taught and self._taught.failure and text.endswith(f": {self._taught.failure.why}.")
+        if self._is_handed_back and not is_a_failure:
+            self._remarks.append(text)
+            self._tell(remarks=self._remarks)
+
+    def _ask_for(self, request: str) -> None:
+        failure = self._taught and self._taught.failure
+        self._tell(turn={"request": request, "why": failure and failure.why}, step=self._taught and self._taught.number)
+
+    def _planner(
+        self, assignment: Assignment, session: Session, trial: interpreter.Trial, journal: ItemJournal | None
+    ) -> Planner:
+        planner = super()._planner(assignment, session, trial, journal)
+        self._page.interpreter = self._taught
+        return planner
+
+
+def _accepts(approval: PageApproval, _diff: str) -> bool:
+    return approval.agrees("Keep this change?", by_hotkey=approval.is_watched)
+
+
+def _options(saved: SavedWorkflow, secrets: Mapping[str, str], values: Mapping[str, str]) -> RunOptions:
+    given = [f"{name}={value}" for name, value in values.items()]
+    return RunOptions(workflow=saved.path, values=given, secrets=list(secrets), passwords=secrets)
+
+
+def _table_of(saved: SavedWorkflow) -> WorkflowTable:
+    if table := WorkflowTable.of(saved):
+        return table
+    raise Missing("table")
+
+
+def _conclude(batch: Batch, saved: SavedWorkflow, workflow: Workflow | None) -> None:
+    """`workflow` is the one that every row has followed, if it is still the file's."""
+    entries, due = batch.history.journal.entries(), reversed(batch.due)
+    finished = (entry for row in due if (entry := entries.get(row.key)) and entry.outcome == "finished")
+    if workflow and workflow == saved.workflow() and (last := next(finished, None)):
+        saved.illustrate_by(Episode(folder_of(last.episode)), workflow)
+    if batch.error:
+        raise batch.error
+
+
+def _tell_of_files(approval: PageApproval, sandbox: SandboxOptions | None) -> None:
+    if sandbox and approval.files and approval.files.exists():  # A sandbox's folder goes if nothing was saved in it.
+        names = sorted(path.name for path in approval.files.glob("[!.]*") if path.is_file())
+        approval.channel.tell(folder=str(approval.files), files=names)
