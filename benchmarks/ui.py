@@ -46,7 +46,7 @@ STEP = """async ([key, frame]) => {
 
 
 def draw_frames(folder):
-    writer, pictures = FrameWriter(folder), [scene.path.with_suffix(".webp") for scene in scenes("dev")]
+    writer, pictures = FrameWriter(folder), [scene.screenshot for scene in scenes("dev")]
     for number in range(WHOLE_EVERY):
         if number % 10 == 0:
             frame = Image.open(pictures[number]).convert("RGB").resize(SIZE, Image.Resampling.NEAREST)

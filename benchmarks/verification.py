@@ -43,8 +43,8 @@ class NoVerifier:
 
 
 def pointing(scene, verifier):
-    return lambda desktop: (
-        lambda case: Grounder(desktop, [StandInPointer(case, scene)], verifier).locate(case.description)
+    return lambda screen: (
+        lambda case: Grounder(screen, [StandInPointer(case, scene)], verifier).locate(case.description)
     )
 
 
@@ -52,7 +52,7 @@ if __name__ == "__main__":
     verifiers = {"no verification": NoVerifier(), "rules alone": Verifier()}
     results = [
         trial
-        for scene in scenes(sys.argv[1] if sys.argv[1:] else "test")
+        for scene in scenes(sys.argv[1] if sys.argv[1:] else "dev")
         for trial in trials([scene], {name: pointing(scene, v) for name, v in verifiers.items()}, lambda _: None)
     ]
     for name in verifiers:

@@ -16,7 +16,7 @@ from pcagent.core.action_text import format_action
 from pcagent.core.errors import StoreError, UserError
 from pcagent.core.progress import Say
 from pcagent.datasets.exporting.lesson import Lesson, Needs, Turn
-from pcagent.desktop.protocols import Desktop
+from pcagent.desktop.protocols import Scene
 from pcagent.evaluation.grounding import Locate, Trial, trials
 from pcagent.evaluation.scene import Split, scenes
 from pcagent.evaluation.steps import Guess, agrees
@@ -26,20 +26,23 @@ from pcagent.store.custody import custody
 from pcagent.store.episode import Episode
 
 
-def grounding(settings: Settings, split: Split, only: Sequence[str], say: Say) -> list[Trial]:
+def grounding(
+    settings: Settings, split: Split, only: Sequence[str], say: Say, folder: Path | None = None, live: bool = False
+) -> list[Trial]:
     """`only` picks scenes by the start of their names."""
-    chosen = [scene for scene in scenes(split) if not only or scene.path.stem.startswith(tuple(only))]
+    known = scenes(split, folder)
+    chosen = [scene for scene in known if not only or scene.path.stem.startswith(tuple(only))]
     if not chosen:
-        raise UserError("No scene has such a name.", f"There are: {', '.join(s.path.stem for s in scenes(split))}.")
+        raise UserError("No scene has such a name.", f"There are: {', '.join(s.path.stem for s in known)}.")
     unaided = grounder_factory(Settings.model_construct())
     grounders = {
         "no model": _locating(unaided),
-        "OCR alone": _locating(lambda desktop: unaided(Picture(desktop.observe().frame))),
+        "OCR alone": _locating(lambda screen: unaided(Picture(screen.observe().frame))),
     }
     if settings.grounder_url:
         grounders["with the model"] = _locating(grounder_factory(settings))
         grounders["the model alone, verified"] = _locating(grounder_factory(settings, model_alone=True))
-    return list(trials(chosen, grounders, say))
+    return list(trials(chosen, grounders, say, live))
 
 
 def steps(references: Sequence[str], settings: Settings, say: Say, blind: bool = False) -> list[Guess]:
@@ -87,9 +90,9 @@ def _with_tasks(folders: Sequence[Path], say: Say) -> Iterator[Episode]:
             say(f"Skipped: {episode.id} has no task.")
 
 
-def _locating(build: Callable[[Desktop], Grounder]) -> Callable[[Desktop], Locate]:
-    def on(desktop: Desktop) -> Locate:
-        grounder = build(desktop)
+def _locating(build: Callable[[Scene], Grounder]) -> Callable[[Scene], Locate]:
+    def on(screen: Scene) -> Locate:
+        grounder = build(screen)
         return lambda case: grounder.locate(case.description)
 
     return on

@@ -106,19 +106,23 @@ def grounding(
     context: typer.Context,
     split: Annotated[Literal["dev", "test"], typer.Option(help="Tune on dev; report test.")] = "test",
     scene: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only scenes whose names start so.")] = None,
+    scenes: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="[default: benchmarks/grounding/scenes in a checkout]")
+    ] = None,
+    live: Annotated[bool, typer.Option("--live", help="Open each scene's program in a sandbox.")] = False,
     grounder_url: shared.GrounderUrl = None,
     grounder_model: shared.GrounderModel = None,
     grounder_dialect: shared.GrounderDialect = None,
     as_json: shared.Json = False,
 ) -> None:
-    """Find labelled targets in live applications, with your pointing model if you name one."""
+    """Find labelled targets in frozen or live applications, with your pointing model if you name one."""
     from pcagent.app import evaluating
     from pcagent.evaluation.grounding import Score
 
     settings = shared.settings(context)
-    trials = evaluating.grounding(settings, split, scene or (), say)
+    trials = evaluating.grounding(settings, split, scene or (), say, scenes, live)
     if not trials:
-        raise UserError("No scene looks here as it did when it was labelled.", "Run it on Debian 12.")
+        raise UserError("No scene looks here as it did when it was labelled.", "Leave out --live, or use Debian 12.")
     names = dict.fromkeys(trial.grounder for trial in trials)
     scores = {name: Score.of([trial for trial in trials if trial.grounder == name]) for name in names}
     if as_json:

@@ -3,10 +3,13 @@
 import statistics
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 
+from pcagent.core.errors import UserError
 from pcagent.core.geometry import Point
-from pcagent.desktop.protocols import Desktop
+from pcagent.core.progress import Say
+from pcagent.desktop.protocols import Scene
 from pcagent.evaluation.scene import BenchmarkScene, Case
 from pcagent.grounding.results import Found, NotFound
 
@@ -60,20 +63,36 @@ class Score:
 
 
 def trials(
-    scenes: Sequence[BenchmarkScene], grounders: Mapping[str, Callable[[Desktop], Locate]], say: Callable[[str], None]
+    scenes: Sequence[BenchmarkScene], grounders: Mapping[str, Callable[[Scene], Locate]], say: Say, live: bool = False
 ) -> Iterator[Trial]:
     """Nothing is clicked, so every grounder meets the same screen."""
     for number, scene in enumerate(scenes, 1):
         say(f"Scene {number} of {len(scenes)}: {scene.path.stem}")
-        with scene.staged() as desktop:
-            if not scene.looks_as_labelled(desktop.observe().frame):
-                say("  Skipped: here it does not look as it did when it was labelled, on Debian 12.")
+        with _live(scene, say) if live else nullcontext(scene.frozen()) as screen:
+            if screen is None:
                 continue
             for name, build in grounders.items():
-                locate = build(desktop)
+                locate = build(screen)
                 for case in scene.cases:
                     began = time.perf_counter()
                     result = locate(case)
                     seconds, point = time.perf_counter() - began, result.point if isinstance(result, Found) else None
                     by_name = any(tried.accepted and tried.source == "accessibility" for tried in result.attempts)
                     yield Trial(name, scene, case, point, result.reason, seconds, by_name)
+
+
+@contextmanager
+def _live(scene: BenchmarkScene, say: Say) -> Iterator[Scene | None]:
+    """None if the labels do not hold here. Few machines have every scene's program."""
+    with ExitStack() as stack:
+        try:
+            desktop = stack.enter_context(scene.staged())
+        except UserError as error:
+            say(f"  Skipped: {error}")
+            yield None
+            return
+        if scene.looks_as_labelled(desktop.observe().frame):
+            yield desktop
+        else:
+            say("  Skipped: here it does not look as it did when it was labelled, on Debian 12.")
+            yield None

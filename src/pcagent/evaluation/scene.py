@@ -1,4 +1,4 @@
-"""The grounding benchmark's scenes: a live application in a set state, and labelled targets in it."""
+"""The grounding benchmark's scenes: an application in a set state, frozen or live, and labelled targets in it."""
 
 import os
 import shutil
@@ -14,12 +14,15 @@ from typing import Literal
 from PIL import Image
 
 from pcagent.core.action_text import parse_action
+from pcagent.core.errors import UserError
 from pcagent.core.geometry import Box, Size
 from pcagent.desktop import open_desktop, require_linux
 from pcagent.desktop.protocols import Desktop
+from pcagent.evaluation.frozen import FrozenScene, Report
 from pcagent.vision.likeness import changed_share
 
-FOLDER = Path(__file__).with_name("scenes")
+IN_CHECKOUT = Path(__file__).parents[3] / "benchmarks" / "grounding" / "scenes"
+_WHERE = "Get pcagent's source, and name its folder benchmarks/grounding/scenes with --scenes DIR."
 Split = Literal["dev", "test"]
 
 THUMBNAIL_REDUCTION = 8
@@ -39,27 +42,47 @@ class Case:
 
 @dataclass(frozen=True)
 class BenchmarkScene:
+    """`open`, `environ` and `actions` are its recipe."""
+
     path: Path
     application: str
     size: Size
-    open: str
+    open: str  # A file or a script in the folder `files`, or else a command.
+    environ: dict[str, str]
     actions: tuple[str, ...]  # Keys and bare points only, so that the grounder has no part in setting it up.
     cases: tuple[Case, ...]
 
     @classmethod
     def load(cls, path: Path) -> "BenchmarkScene":
-        data = tomllib.loads(path.read_text(encoding="utf-8"))
-        cases = tuple(Case(text, tuple(Box(*box) for box in boxes)) for text, *boxes in data["cases"])
-        return cls(path, data["application"], Size(*data["size"]), data["open"], tuple(data["actions"]), cases)
+        try:
+            data = tomllib.loads(path.read_text(encoding="utf-8"))
+            cases = tuple(Case(text, tuple(Box(*box) for box in boxes)) for text, *boxes in data["cases"])
+            recipe = data["open"], data.get("environ", {}), tuple(data["actions"])
+            return cls(path, data["application"], Size(*data["size"]), *recipe, cases)
+        except (KeyError, TypeError, ValueError) as error:
+            raise UserError(f"{path} is not a scene ({error!r}).", _WHERE) from error
 
     @property
-    def thumbnail(self) -> Path:
-        """How the scene looked when it was labelled."""
+    def screenshot(self) -> Path:
         return self.path.with_suffix(".webp")
 
+    @property
+    def report(self) -> Path:
+        return self.path.with_suffix(".json.gz")
+
+    def frame(self) -> Image.Image:
+        """How the scene looked when it was labelled."""
+        try:
+            with Image.open(self.screenshot) as picture:
+                return picture.convert("RGB")
+        except OSError as error:
+            raise UserError(f"Cannot read {self.screenshot}.", "Restore it from the repository.") from error
+
     def looks_as_labelled(self, frame: Image.Image) -> bool:
-        with Image.open(self.thumbnail) as labelled:
-            return changed_share(labelled, thumbnail_of(frame).convert(labelled.mode)) <= THUMBNAIL_CHANGED
+        return changed_share(_thumbnail(self.frame()), _thumbnail(frame)) <= THUMBNAIL_CHANGED
+
+    def frozen(self) -> FrozenScene:
+        return FrozenScene(self.frame(), Report.read(self.report))
 
     @contextmanager
     def staged(self) -> Iterator[Desktop]:
@@ -67,13 +90,14 @@ class BenchmarkScene:
         from pcagent.desktop.sandbox.sandbox import Sandbox
 
         with tempfile.TemporaryDirectory() as scratch:
-            files = Path(shutil.copytree(FOLDER / "files", Path(scratch, "files")))
+            files = Path(shutil.copytree(self.path.parent.with_name("files"), Path(scratch, "files")))
             settings = [name for name in os.environ if name.startswith("PCAGENT_")]  # Keys are among them.
             with (
                 closing(Sandbox(self.size, files, withheld=settings)) as sandbox,
                 closing(open_desktop(sandbox.environ)) as desktop,
             ):
-                sandbox.open(str(files / self.open) if "." in self.open else self.open)
+                sandbox.environ |= self.environ
+                sandbox.open(str(files / self.open) if (files / self.open).is_file() else self.open)
                 time.sleep(LATE_UPDATES_SECONDS)
                 for action in self.actions:
                     desktop.perform(parse_action(action))
@@ -82,9 +106,15 @@ class BenchmarkScene:
                 yield desktop
 
 
-def scenes(split: Split) -> list[BenchmarkScene]:
-    return [BenchmarkScene.load(path) for path in sorted((FOLDER / split).glob("*.toml"))]
+def scenes(split: Split, folder: Path | None = None) -> list[BenchmarkScene]:
+    paths = sorted(((folder or IN_CHECKOUT) / split).glob("*.toml"))
+    if not paths:
+        problem = (
+            f"There are no scenes in {folder / split}." if folder else "The scenes are not installed with pcagent."
+        )
+        raise UserError(problem, _WHERE)
+    return [BenchmarkScene.load(path) for path in paths]
 
 
-def thumbnail_of(frame: Image.Image) -> Image.Image:
+def _thumbnail(frame: Image.Image) -> Image.Image:
     return frame.convert("L").reduce(THUMBNAIL_REDUCTION)
