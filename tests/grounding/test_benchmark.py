@@ -1,22 +1,32 @@
 import json
+import shutil
+from dataclasses import replace
 
 import pytest
+from PIL import Image
 
 from pcagent.core.action_text import parse_action
 from pcagent.core.actions import points_of, targets_of
+from pcagent.core.errors import UserError
 from pcagent.core.geometry import Box, Point
-from pcagent.evaluation.grounding import Score, Trial
-from pcagent.evaluation.scene import Case, scenes
+from pcagent.evaluation.grounding import Score, Trial, trials
+from pcagent.evaluation.scene import IN_CHECKOUT, BenchmarkScene, Case, scenes
 from tests.support.bench import pcagent
+
+
+def dev_scene(name):
+    return BenchmarkScene.load(IN_CHECKOUT / "dev" / f"{name}.toml")
 
 
 def test_the_scenes_are_as_the_docs_describe_them():
     dev, test = scenes("dev"), scenes("test")
-    assert [sum(len(scene.cases) for scene in split) for split in (dev, test)] == [670, 300]
-    assert sum(not case.boxes for scene in test for case in scene.cases) == 76
-    assert {scene.application for scene in test} - {scene.application for scene in dev} == {"writer"}
+    assert [sum(len(scene.cases) for scene in split) for split in (dev, test)] == [1270, 404]
+    assert [sum(not case.boxes for scene in split for case in scene.cases) for split in (dev, test)] == [319, 101]
+    assert not {scene.application for scene in test} & {scene.application for scene in dev}
     for scene in dev + test:
-        assert scene.thumbnail.exists()
+        frozen = scene.frozen()
+        assert frozen.size() == scene.size
+        assert frozen.elements()
         assert all(Box(0, 0, *scene.size).encloses(box.grown(-1)) for case in scene.cases for box in case.boxes)
         assert all(targets_of(action) == points_of(action) for action in map(parse_action, scene.actions))
 
@@ -28,10 +38,41 @@ def test_a_click_beside_a_target_or_for_an_absent_one_is_wrong_and_a_refusal_is_
     assert (score.cases, score.present, score.hits, score.wrong_clicks) == (5, 3, 1, 2)
 
 
-def test_the_command_scores_a_live_scene():
-    result = pcagent("eval", "grounding", "--split", "dev", "--scene", "impress-dialog", "--json")
-    if "Skipped" in result.stderr:
-        pytest.skip("LibreOffice looks different here")
+def test_the_command_finds_every_target_of_a_frozen_dialog_by_accessibility(tmp_path):
+    scene, folder = dev_scene("impress-dialog"), tmp_path / "dev"
+    folder.mkdir()
+    shutil.copy(scene.path, folder)
+    shutil.copy(scene.report, folder)
+    # With nothing to read, OCR takes no time and cannot make up for a fault.
+    Image.new("RGB", scene.size, "white").save(folder / scene.screenshot.name, lossless=True)
+    result = pcagent("eval", "grounding", "--scenes", tmp_path, "--split", "dev", "--scene", "impress", "--json")
     scores = json.loads(result.stdout)["scores"]
-    assert scores["no model"]["cases"] == scores["OCR alone"]["cases"] == 20
-    assert min(scores["no model"]["hits"], scores["OCR alone"]["hits"]) > 0
+    counts = {name: (score["present"], score["hits"], score["wrong_clicks"]) for name, score in scores.items()}
+    assert counts == {"no model": (15, 15, 0), "OCR alone": (15, 0, 0)}
+
+
+def test_a_frozen_menu_is_in_front_of_the_cells_under_it():
+    frozen = dev_scene("calc-format-menu").frozen()
+    item = next(element for element in frozen.elements() if element.name.startswith("Page Style"))
+    cell = next(cell for cell in frozen.cells() if item.box.encloses(cell.box))
+    assert frozen.element_at(cell.box.centre) == item
+    [clear] = frozen.cells((20, 0))
+    assert frozen.element_at(clear.box.centre).name == "A21"
+
+
+def test_a_frozen_scene_finds_whole_words():
+    frozen = dev_scene("editor-find-bar-typed").frozen()
+    [(first, last)] = frozen.find_text("meeting room")
+    assert first.right <= last.left
+    assert not frozen.find_text("meet")
+
+
+def test_a_folder_without_scenes_is_answered_with_where_to_get_them(tmp_path):
+    with pytest.raises(UserError, match="benchmarks/grounding/scenes with --scenes DIR"):
+        scenes("test", tmp_path)
+
+
+def test_a_live_scene_whose_program_is_missing_is_skipped():
+    scene, said = replace(dev_scene("editor-replace"), open="no-such-program"), []
+    assert not list(trials([scene], {"unused": None}, said.append, live=True))
+    assert "Skipped: Cannot open 'no-such-program'" in said[-1]
