@@ -15,7 +15,7 @@ from pcagent.app.home import library
 from pcagent.app.places import Place, workflows_folder
 from pcagent.core.errors import StoreError, UserError
 from pcagent.core.home import home
-from pcagent.core.words import words
+from pcagent.core.words import as_name
 from pcagent.store.custody import custody
 from pcagent.store.episode import Episode
 from pcagent.store.files import decode, encode, write_whole
@@ -52,7 +52,7 @@ class SavedWorkflow:
     @classmethod
     def create(cls, text: str, place: Place | None = None) -> "SavedWorkflow":
         """In pcagent's own folder, named after its task."""
-        wording = words(" ".join(pieces_of(parsed(text).task)[0]))
+        wording = as_name(" ".join(pieces_of(parsed(text).task)[0])).split("_")
         stem = "-".join(wording[:_WORDS_IN_A_NAME])[:_LONGEST_NAME] or "workflow"
         names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
         library().prepare()

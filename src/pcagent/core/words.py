@@ -19,6 +19,11 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("’", "'")))
 
 
+def as_name(text: str) -> str:
+    """Its words with underscores between them, but for where the script has no spaces."""
+    return re.sub(rf"(?<=[{UNSPACED}])_(?=[{UNSPACED}])", "", "_".join(words(text)))
+
+
 def is_chinese(text: str) -> bool:
     """By most of its words, so that one name in another script decides nothing."""
     found = words(text)

@@ -10,7 +10,7 @@ from pcagent.core.errors import UserError
 from pcagent.core.locator import KINDS, Locator
 from pcagent.core.patterns import ANY, escape, unescape
 from pcagent.core.screen import Element
-from pcagent.core.words import words
+from pcagent.core.words import as_name, words
 from pcagent.grounding.locating import TEXTS, around, content_of, shown
 from pcagent.workflow import schema
 from pcagent.workflow.compiler import Draft
@@ -219,7 +219,7 @@ class _Aligner:
         """The same for a step however often it is joined."""
         target = line.step.target
         label = (target.label or (target.name if line.step.verb == "tick" else target.role)) if target else None
-        name = "_".join(words(label or ""))
+        name = as_name(label or "")
         name = name if name.isidentifier() else "value"
         while line.intent not in self._names and name in (*self._taken, *self._names.values()):
             name += "_"

@@ -8,7 +8,7 @@ from pcagent.core.locator import KINDS, Locator, kind_of
 from pcagent.core.patterns import escape, is_within
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element
-from pcagent.core.words import words
+from pcagent.core.words import as_name, words
 from pcagent.grounding.locating import around, column_of, contains, find_all, is_in_a_page, shown
 from pcagent.workflow import schema
 from pcagent.workflow.demonstration import Aim
@@ -90,7 +90,7 @@ class Iteration:
         return column_of(element, self._aims[item].scene)
 
     def _name(self, column: str) -> str:
-        name = "_".join(words(column))
+        name = as_name(column)
         name = name if name.isidentifier() else "item"
         return f"each_{name}" if name in self.taken else name
 

@@ -10,7 +10,7 @@ from pcagent.core.locator import Locator
 from pcagent.core.patterns import escape
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element, Window
-from pcagent.core.words import words
+from pcagent.core.words import as_name
 from pcagent.desktop.pixels_only import is_pixels_only
 from pcagent.grounding.locating import column_of, shown
 from pcagent.workflow import schema
@@ -225,7 +225,7 @@ class Writer:
         aim, action = read.aims[0], read.first.step.action
         assert isinstance(action, actions.Read)
         label = label_of(aim) or (column_of(aim.element, aim.scene) if aim.element else "") or locator.below or ""
-        name = "_".join(words(label))[:_LONGEST_NAME]
+        name = as_name(label)[:_LONGEST_NAME]
         was_chosen = self._demonstration.episode.header.origin == "agent"
         if was_chosen or not name.isidentifier() or name in self._names or names_in(locator.label or ""):
             name = action.name

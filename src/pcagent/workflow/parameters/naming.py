@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from pcagent.core.words import words
+from pcagent.core.words import as_name, words
 from pcagent.workflow import dates
 from pcagent.workflow.parameters.wording import DETERMINERS, SMALL_WORDS, Context, is_a_name
 
@@ -33,9 +33,12 @@ def name_for(value: str, labels: Sequence[str], context: Context, is_first: bool
 
 
 def _from_labels(labels: Sequence[str]) -> Iterator[str]:
-    for label in map(words, labels):
-        if 0 < len(label) <= _LONGEST_LABEL and _OF_NO_THING.isdisjoint(label) and label != ("a",):
-            yield "_".join(label)
+    for label in labels:
+        name, said = as_name(label), words(label)
+        # A Chinese word has about two characters.
+        is_short = name.count("_") < _LONGEST_LABEL and len(said) <= 2 * _LONGEST_LABEL
+        if is_short and _OF_NO_THING.isdisjoint(said) and name not in ("", "a"):
+            yield name
 
 
 def _nouns(value: str, context: Context, is_first: bool) -> Iterator[str]:

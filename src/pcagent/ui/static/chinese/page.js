@@ -645,6 +645,7 @@ export const chinese = new Map([
   ["The change is kept, and the run goes on.", "修改已保留，运行继续。"],
   ["The workflow runs until it needs you.", "工作流会一直运行到需要你的地方。"],
   ["Your turn", "轮到你了"],
+  ["Step {0} saves for real. If nothing is to be saved, press Stop.", "第 {0} 步会真正保存。如果不想保存，请按“停止”。"],
   ["I have shown it", "演示完了"],
   ["unchanged", "未改动"],
   ["From that, the workflow would change like this", "根据你的演示，工作流将这样修改"],

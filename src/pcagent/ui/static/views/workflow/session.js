@@ -31,7 +31,7 @@ export function Session({ workflow, run }) {
       <div class="banner"><${Prompt} run=${run} isOnThisScreen=${!run.private} /></div>
       <div class="live"><${LiveScreen} run=${run} /></div>
       <section class="side">
-        ${run.turn && html`<${Turn} run=${run} />`}
+        ${run.turn && html`<${Turn} run=${run} step=${workflow.steps[run.step - 1]} />`}
         ${run.job === "teach" && !run.turn && !run.fix && html`<p class="advice">${run.learnt ? t("The change is kept, and the run goes on.") : t("The workflow runs until it needs you.")}</p>`}
         ${run.fix && run.question
           ? html`<${Fix} run=${run} />`
@@ -42,13 +42,14 @@ export function Session({ workflow, run }) {
   `;
 }
 
-function Turn({ run }) {
+function Turn({ run, step }) {
   const { request, why } = run.turn;
   return html`
     <div class="turn warn" role="alert">
       <h2>${t("Your turn")}</h2>
       ${why && html`<p class="muted">${t("Step {0}", run.step)}: <${Message} text="${why}." /></p>`}
       <p><${Message} text=${request} /></p>
+      ${step?.keys.commits && html`<p><strong>${t("Step {0} saves for real. If nothing is to be saved, press Stop.", step.number)}</strong></p>`}
       <${Button} kind="primary" icon="check" hotkey="Ctrl+Alt+F" onClick=${() => work.order(run, "finish")}>${t("I have shown it")}<//>
     </div>
   `;
@@ -65,7 +66,7 @@ function Fix({ run }) {
     <div class="turn busy fills" role="alert">
       <h2>${t("From that, the workflow would change like this")}</h2>
       <ul class="changes">${run.fix.map(line)}</ul>
-      <div class="row">
+      <div class="row wrap">
         <${Button} kind="primary" icon="check" onClick=${() => work.order(run, "allow")}>${t("Keep the change")}<//>
         <${Button} onClick=${() => work.order(run, "refuse")}>${t("Only this once")}<//>
       </div>

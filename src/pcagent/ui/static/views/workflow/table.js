@@ -117,7 +117,7 @@ function NoTable({ workflow, isDragging, upload, takeSample }) {
 function Control({ base, table, run, isBusy, hasBegun, runRows }) {
   const { counts, total, secondsLeft, hasFiles } = table;
   const [done, pending, failed, doubtful] = [DONE, ["pending"], ["failed"], ["possibly done"]].map((states) => countOf(counts, ...states));
-  const left = (pending > 0 || counts.running) && duration(secondsLeft);
+  const left = (pending > 0 || counts.running) && duration(Math.ceil(secondsLeft));
   const again = () => confirm(t("Do every row again?"), t("Rows that are done are done a second time, which may enter them twice."), t("Do all again"), () => runRows({ again: true }));
   return html`
     <section class="panel control">
