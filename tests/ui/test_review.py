@@ -68,7 +68,8 @@ def test_corrections_reach_the_next_export(page, server, library, tmp_path):
     samples = [json.loads(line)["messages"] for line in (tmp_path / "set/train.jsonl").read_bytes().splitlines()]
     replies = [messages[-1]["content"] for messages in samples]
     assert [reply.split("Action: ")[1] for reply in replies] == [
-        *("type text: hello", "click element: the Save button at the top", "hotkey (ctrl, q)", "finish")
+        *("type text: hello", "click element: the Save button at the top", "hotkey (ctrl, q)"),
+        *("finish", "finish"),  # The second is its review.
     ]
     assert replies[1].startswith("Thought: The greeting is in, so I save it.")
     assert library.find("latest").difficulty == "hard"

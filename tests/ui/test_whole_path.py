@@ -33,6 +33,7 @@ def give_password(page):
     press(page, "Start")
 
 
+@pytest.mark.long
 def test_in_the_private_desktop_a_job_is_shown_run_mended_and_collected(page, server, office, home):
     url, groups = office
     before = groups()

@@ -22,6 +22,7 @@ steps:
   - press: enter
   - press: ctrl+s
     commits: true
+  - type_secret: PIN
 """
 
 
@@ -87,12 +88,14 @@ def test_with_nothing_to_plan_with_or_no_screen_the_page_says_what_to_do_and_nam
     expect(page.locator(".notice.bad")).to_contain_text("display")
 
 
-def test_a_workflow_is_tried_step_by_step_up_to_its_commit_and_recorded_again_from_a_step(page, server, library):
+def test_a_workflow_is_tried_step_by_step_and_recorded_again_and_its_secret_is_not_kept(page, server, library, home):
     saved = SavedWorkflow.create(NOTE, Place(open=("editor",)))
     visit(page, server, "workflow", saved.id, "try")
     page.get_by_label("text", exact=True).fill("ada")
     page.get_by_label("Step by step").check()
     press(page, "Try it")
+    page.get_by_label("PIN").fill(pin := "qzjxv")
+    press(page, "Start")
     for step, done in ("Type ada", []), ("Press Enter", ["type text: ada"]):
         expect(page.locator(".session:has(.badge:text-is('paused')) [aria-current=step]")).to_contain_text(step)
         assert actions(library.find("latest")) == done
@@ -104,6 +107,8 @@ def test_a_workflow_is_tried_step_by_step_up_to_its_commit_and_recorded_again_fr
     page.locator(".step", has=page.locator(".shot"), has_text="Press Enter").click()
     press(page, "Record again from here")
     press(page, "Start")
+    expect(page.get_by_label("PIN")).to_have_value(pin)
+    press(page, "Start")
     with person_at(page, server):
         page.keyboard.press("Control+a")
     press(page, "I have shown it")
@@ -111,6 +116,8 @@ def test_a_workflow_is_tried_step_by_step_up_to_its_commit_and_recorded_again_fr
     expect(page.locator(".step:not(.minor) .sentence")).to_have_text(["Type text", "Press Ctrl+A"])
     press(page, "Undo")
     eventually(lambda: saved.text() == NOTE)
+    assert not [path for path in home.rglob("*") if path.is_file() and pin.encode() in path.read_bytes()]
+    assert pin not in page.request.get(server.url.replace("?", "api/work?")).text()
 
 
 def test_a_list_is_recorded_from_the_page_and_then_followed_on_that_screen(page, bench, library):

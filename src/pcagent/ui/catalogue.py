@@ -31,6 +31,7 @@ _COUNTED = "outcome", "seconds", "length", "actions", "annotation"
 
 _known: dict[str, tuple[int, Json]] = {}
 _one_reader = threading.RLock()  # The first request arrives while the server is still reading ahead.
+_one_painter = threading.Lock()  # Thumbnails are asked for by the dozen, and must leave a core to the rest.
 
 
 def summaries(limit: int | None = None) -> tuple[int, list[Json]]:
@@ -51,7 +52,8 @@ def summary(folder: Path) -> Json:
 
 
 def thumbnail(folder: Path) -> bytes:
-    return _thumbnail(folder, _stamp(folder))
+    with _one_painter:
+        return _thumbnail(folder, _stamp(folder))
 
 
 def jpeg(frame: "Image", largest: tuple[int, int]) -> bytes:

@@ -26,7 +26,7 @@ let left = null;
 export default function Library({ query }) {
   useTitle(t("Library"));
   const newest = useGet(["episodes"], { query: { limit: BATCH } });
-  const all = useGet(newest.data?.total > BATCH ? ["episodes"] : null);
+  const all = useGet(["episodes"]);
   const [back] = useState(() => (left?.hash === location.hash ? left : null));
   const [shown, setShown] = useState(back?.shown ?? BATCH);
   const [node, search, end] = [useRef(), useRef(), useRef()];
