@@ -1,9 +1,9 @@
-"""How fast does the page open a library of 1,330 episodes and an episode of 2,000 steps, and step through it?
+"""How fast does the page open a large library, episode, workflow and table, and step through the episode?
 
     python -m benchmarks.ui
 
 The episodes are made up from the grounding benchmark's screenshots: a new screen every tenth step, and a line of text
-at the others. The baseline is the command line reading the same data.
+at the others. The baseline is the command line reading the same data. CPU is the browser's and the server's together.
 """
 
 import os
@@ -11,13 +11,18 @@ import shutil
 import statistics
 import tempfile
 import time
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+import psutil
 from PIL import Image, ImageDraw
 
 from pcagent.app.home import library
+from pcagent.app.workflow_tables import WorkflowTable
+from pcagent.app.workflows import SavedWorkflow
+from pcagent.batch.history import History
 from pcagent.core.actions import Click, Type
 from pcagent.core.geometry import Point, Size
 from pcagent.core.steps import End, Step, View
@@ -25,16 +30,19 @@ from pcagent.evaluation.scene import scenes
 from pcagent.store import schema
 from pcagent.store.frames import WHOLE_EVERY, FrameWriter
 from pcagent.store.library import new_id
+from pcagent.store.tables import write_table
 from tests.support.bench import pcagent
 from tests.support.samples import WINDOW, element
 from tests.support.ui import chromium, serving, tab
 
 EPISODES, USUAL, LONG, SIZE = 1330, 30, 2000, Size(1920, 1080)
-TRIES, STEPS, PAUSE_MS = 5, 60, 150
+WORKFLOW, ROWS = 200, 10_000
+TRIES, STEPS, PAUSE_MS, READING_MS = 5, 60, 150, 500
 THOUGHT = (
     "The dialog is open and the name is in its field, so what is left is to confirm it and look at the result. " * 2
 )
 
+THERE = "(selector) => document.querySelector(selector) && performance.now()"
 # From the key to the frame in which the browser draws the step's picture.
 STEP = """async ([key, frame]) => {
   const began = performance.now();
@@ -79,6 +87,32 @@ def add_episode(name, length, files):
     return episode
 
 
+def add_workflow(length):
+    fields = "".join(f'  - fill: {{label: Field {n}}}\n    text: "{{name}} of {{city}}"\n' for n in range(1, length))
+    params = "params:\n  name: {example: Nora}\n  city: {example: Oslo}\n"
+    save = "  - click: {role: button, name: Save}\n    commits: true\n"
+    return SavedWorkflow.create(
+        f"format: 1\ntask: Add {{name}} of {{city}} in {length}\n{params}steps:\n{fields}{save}"
+    )
+
+
+def add_table(saved, path):
+    """Half of it is done."""
+    write_table(path, ["Name", "City", "Note"], [[f"Customer {n}", f"City {n % 97}", "None"] for n in range(ROWS)])
+    WorkflowTable.upload(saved, path.name, path.read_bytes())
+    table = WorkflowTable.of(saved).table
+    with (history := History(table)).held():
+        history.journal.add(*(replace(table.entry(row), outcome="finished") for row in table.rows[: ROWS // 2]))
+
+
+def cpu_ms():
+    seconds = 0
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            seconds += sum(child.cpu_times()[:2]) if child.name() != "node" else 0  # That is Playwright's driver.
+    return 1000 * seconds
+
+
 def timed(work, *arguments):
     began = time.perf_counter()
     work(*arguments)
@@ -86,11 +120,18 @@ def timed(work, *arguments):
 
 
 def opening(page, url, *selectors):
-    """From the start of navigation until each is there."""
+    """Wall and CPU time from the start of navigation until each is there."""
     page.goto("about:blank")
+    before = cpu_ms()
     page.goto(url, wait_until="commit")
-    script = "(selector) => document.querySelector(selector) && performance.now()"
-    return [page.wait_for_function(script, arg=selector).json_value() for selector in selectors]
+    return [(page.wait_for_function(THERE, arg=selector).json_value(), cpu_ms() - before) for selector in selectors]
+
+
+def following(page, route, selector):
+    """The same for a link in the page."""
+    before = cpu_ms()
+    began = page.evaluate("(route) => (location.hash = route, performance.now())", route)
+    return page.wait_for_function(THERE, arg=selector).json_value() - began, cpu_ms() - before
 
 
 def stepping(page, key, frames):
@@ -105,6 +146,33 @@ def report(what, times):
     print(f"{what}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms, of {len(times)}", flush=True)
 
 
+def report_medians(what, timings):
+    wall, cpu = map(statistics.median, zip(*timings, strict=True))
+    print(f"{what}: median {wall:.0f} ms, CPU {cpu:.0f} ms, of {len(timings)}", flush=True)
+
+
+def report_library():
+    starts = []
+    for _ in range(1 + TRIES):
+        with serving() as server:
+            starts.append(opening(page, f"{server.url}#/library", ".card", ".totals"))
+    for when, some in ("first", starts[:1]), ("later", starts[1:]):
+        for what, timings in zip(("cards", "totals"), zip(*some, strict=True), strict=True):
+            report_medians(f"The library's {what}, at the server's {when} start", timings)
+
+
+def report_view(what, route, selector):
+    first, again = [], []
+    for _ in range(TRIES):
+        with serving() as server:
+            opening(page, server.url, ".card")
+            page.wait_for_timeout(READING_MS)
+            first.append(following(page, route, selector))
+            again += opening(page, f"{server.url}#{route}", selector)
+    report_medians(f"{what}, first opened from the front page", first)
+    report_medians(f"{what}, reloaded", again)
+
+
 with tempfile.TemporaryDirectory() as scratch, chromium() as browser, tab(browser) as page:
     os.environ["PCAGENT_HOME"] = scratch
     files = draw_frames(Path(scratch) / "frames")
@@ -113,12 +181,14 @@ with tempfile.TemporaryDirectory() as scratch, chromium() as browser, tab(browse
         shutil.copytree(first.folder, f"{first.folder}{number}", copy_function=os.link)
     report("Baseline, pcagent ls", [timed(pcagent, "ls")])
     report("Baseline, pcagent show --json", [timed(pcagent, "show", long.id, "--json")])
+    workflow, short = add_workflow(WORKFLOW), add_workflow(5)
+    add_table(short, Path(scratch, "customers.xlsx"))
+    report_library()
+    report_view("The workflow", f"/workflow/{workflow.id}", ".step")
+    report_view("The table", f"/workflow/{short.id}/table", ".rows tbody tr")
+    report_view("The long episode", f"/episode/{long.id}/1000", "[data-frame]")
     with serving() as server:
-        cards, totals = opening(page, server.url, ".card", ".totals")
-        print(f"The library as the server starts: cards after {cards:.0f} ms, totals and search after {totals:.0f} ms")
-        report("The library, all of it", [opening(page, server.url, ".totals")[0] for _ in range(TRIES)])
-        url = f"{server.url}#/episode/{long.id}/1000"
-        report("The long episode, with its picture", [opening(page, url, "[data-frame]")[0] for _ in range(TRIES)])
+        opening(page, url := f"{server.url}#/episode/{long.id}/1000", "[data-frame]")
         report("A step forward", stepping(page, "ArrowRight", range(1001, 1001 + STEPS)))
         opening(page, url, "[data-frame]")
         report("A step back", stepping(page, "ArrowLeft", range(999, 999 - STEPS, -1)))
