@@ -61,7 +61,8 @@ function Lazy({ module, ...props }) {
   useEffect(() => void import(`ui/views/${module}.js`).then(setLoaded, () => setLoaded({})), []);
   if (!fault && (!loaded || loaded.default)) return loaded && html`<${loaded.default} ...${props} />`;
   return html`
-    <${Empty} icon="triangle-exclamation-point" heading=${t("This view could not be shown")} advice=${t("Nothing is lost, and work that is under way goes on.")}>
+    <${Empty} icon="triangle-exclamation-point" heading=${t("This view could not be shown")}
+      advice=${t("Nothing is lost, and work that is under way goes on.")}>
       <button onClick=${() => location.reload()}>${t("Reload")}</button>
     <//>
   `;

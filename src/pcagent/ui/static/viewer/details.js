@@ -35,12 +35,17 @@ export function Details({ step, after, corrections }) {
       <code class=${classes("action", { dropped: step.dropped })}>${step.action}</code>
       ${warnings(step).map((text) => html`<${Notice} tone="warn">${text}<//>`)}
       ${step.dropped && html`<${Notice}>${t("Dropped: it is not exported, learnt or followed. Its picture is still there.")}<//>`}
-      ${targets.length > 0 && html`<${Authored} heading=${t("Target")} field="targets" text=${targets.join("\n")} maker=${step.targetsBy} ...${authored} />`}
-      ${step.kind !== "end" && html`<${Authored} heading=${t("Thought")} field="thought" text=${step.thought ?? ""} maker=${step.thoughtBy} ...${authored} />`}
+      ${targets.length > 0 && html`
+        <${Authored} heading=${t("Target")} field="targets" text=${targets.join("\n")} maker=${step.targetsBy} ...${authored} />
+      `}
+      ${step.kind !== "end" && html`
+        <${Authored} heading=${t("Thought")} field="thought" text=${step.thought ?? ""} maker=${step.thoughtBy} ...${authored} />
+      `}
       <${Section} heading=${t("Not carried out")} parts=${step.misses.map(miss)} />
       <${Section} heading=${t("Grounding")} parts=${step.attempts.map(attempt)} />
       <${Section} heading=${t("The planner was told")} parts=${step.feedback.map((text) => html`<p>${text}</p>`)} />
-      <${Section} heading=${t("Other ways")} parts=${step.branches.map(({ action, thought }) => html`<div class="box"><code>${action}</code><p>${thought}</p></div>`)} />
+      <${Section} heading=${t("Other ways")}
+        parts=${step.branches.map(({ action, thought }) => html`<div class="box"><code>${action}</code><p>${thought}</p></div>`)} />
       <${Facts} step=${step} after=${after} />
     </div>
     ${correct && html`
@@ -77,7 +82,11 @@ function Authored({ heading, field, text, maker, prefix, correct }) {
     <section>
       <div class="row">
         <h3>${heading}</h3>
-        ${maker && html`<span class="maker" title=${maker.prompt_hash && t("Prompt {0}", maker.prompt_hash)}>${MAKERS[maker.by] ?? t("by {0}", maker.model)}</span>`}
+        ${maker && html`
+          <span class="maker" title=${maker.prompt_hash && t("Prompt {0}", maker.prompt_hash)}>
+            ${MAKERS[maker.by] ?? t("by {0}", maker.model)}
+          </span>
+        `}
         ${correct && maker?.by === "person" && revert}
       </div>
       ${correct

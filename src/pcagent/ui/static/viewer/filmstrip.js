@@ -31,7 +31,8 @@ export function Filmstrip({ steps, frames, index, isFlagged, go }) {
   }, [steps]);
   const first = Math.max(0, Math.floor(left / PITCH) - SPARE);
   const tile = (step, offset) => html`
-    <${Tile} key=${step.id} step=${step} frames=${frames} at=${first + offset} isCurrent=${first + offset === index} isFlagged=${isFlagged(step)} go=${go} />
+    <${Tile} key=${step.id} step=${step} frames=${frames} at=${first + offset} isCurrent=${first + offset === index}
+      isFlagged=${isFlagged(step)} go=${go} />
   `;
   return html`
     <div class="filmstrip">
@@ -39,7 +40,8 @@ export function Filmstrip({ steps, frames, index, isFlagged, go }) {
         <div class="ticks">${ticks}</div>
         <input type="range" aria-label=${t("Step")} max=${steps.length - 1} value=${index} onInput=${(event) => go(event.target.valueAsNumber)} />
       </div>
-      <div class="strip" tabindex="-1" ref=${strip} onScroll=${measure} onWheel=${(event) => event.deltaX || (strip.current.scrollLeft += event.deltaY)}>
+      <div class="strip" tabindex="-1" ref=${strip} onScroll=${measure}
+        onWheel=${(event) => event.deltaX || (strip.current.scrollLeft += event.deltaY)}>
         <div class="track" style=${{ width: `${steps.length * PITCH}px` }}>
           ${width > 0 && steps.slice(first, first + Math.ceil(width / PITCH) + 2 * SPARE).map(tile)}
         </div>

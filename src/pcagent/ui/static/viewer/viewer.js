@@ -73,7 +73,9 @@ export function Viewer({ episode, first, frameAddress, stepAddress, corrections,
           ${tools?.(step)}
         </div>
         <div class="screens">
-          ${mode !== "after" && html`<${Screen} frames=${frames} view=${step} label=${t("The screen before this step")} isMarked onRegion=${onRegion} />`}
+          ${mode !== "after" && html`
+            <${Screen} frames=${frames} view=${step} label=${t("The screen before this step")} isMarked onRegion=${onRegion} />
+          `}
           ${mode !== "before" && html`<${Screen} frames=${frames} view=${following} label=${t("The screen after this step")} />`}
         </div>
       </div>
@@ -102,13 +104,20 @@ function Heading({ episode, corrections }) {
       <h1 class=${corrections ? "unseen" : ""}>${task ?? t("No task")}</h1>
       ${corrections && html`
         <div class="title">
-          <${Editable} key=${id} id=${id} kind="heading" label=${t("Task")} placeholder=${t("No task")} value=${task ?? ""} save=${(text) => corrections.episode({ task: text })} />
-          ${episode.isTaskCorrected && html`<${Button} kind="link" label=${t("Revert: {0}", t("Task"))} onClick=${() => corrections.episode({ revert: "task" })}>${t("Revert")}<//>`}
+          <${Editable} key=${id} id=${id} kind="heading" label=${t("Task")} placeholder=${t("No task")} value=${task ?? ""}
+            save=${(text) => corrections.episode({ task: text })} />
+          ${episode.isTaskCorrected && html`
+            <${Button} kind="link" label=${t("Revert: {0}", t("Task"))} onClick=${() => corrections.episode({ revert: "task" })}>
+              ${t("Revert")}
+            <//>
+          `}
         </div>
       `}
       <div class="row facts">
         <${Badge} word=${outcome} />
-        <span title=${planner}>${dotted(t(origin), t("{0} step|{0} steps", length), duration(seconds), date(created), planner, tokens && t("Tokens: {0}", tokens))}</span>
+        <span title=${planner}>
+          ${dotted(t(origin), t("{0} step|{0} steps", length), duration(seconds), date(created), planner, tokens && t("Tokens: {0}", tokens))}
+        </span>
       </div>
       ${verdict.length > 0 && html`<p class="verdict ${toneOf(outcome)}">${worded(verdict.join(" "))}</p>`}
     </div>

@@ -45,6 +45,8 @@ function actions(episodes) {
 
 function Chart({ kind, heading, rows, write }) {
   const most = Math.max(1, ...rows.map(([, count]) => count));
-  const bar = ([label, count]) => html`<li title=${number(count)} style=${{ "--share": count / most }}><span>${label}</span><i /><b>${write(count)}</b></li>`;
+  const bar = ([label, count]) => html`
+    <li title=${number(count)} style=${{ "--share": count / most }}><span>${label}</span><i /><b>${write(count)}</b></li>
+  `;
   return html`<figure class="panel"><h2 class="label">${heading}</h2><ul class=${kind}>${rows.map(bar)}</ul></figure>`;
 }

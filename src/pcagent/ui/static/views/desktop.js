@@ -88,7 +88,9 @@ export function Desktop({ work, isYours }) {
       <textarea class="keys" ref=${field} disabled=${!hasHands} aria-label=${t("The private desktop. F6 leaves it.")} autocomplete="off" spellcheck=${false}
         onKeyDown=${forward} onKeyUp=${forward} onInput=${flush} oncompositionend=${flush} />
       <div class="row desktop-tools">
-        <span class="grow muted clipped">${hasHands ? t("Your mouse and keys go to this desktop. F6 leaves it.") : isConnected && t("You are watching.")}</span>
+        <span class="grow muted clipped">
+          ${hasHands ? t("Your mouse and keys go to this desktop. F6 leaves it.") : isConnected && t("You are watching.")}
+        </span>
         ${hasHands && html`
           <${Button} kind="quiet" icon="clipboard" onClick=${paste}>${t("Type my clipboard")}<//>
           <${Button} kind="quiet" icon="maximize" onClick=${enlarge}>${t("Full screen")}<//>

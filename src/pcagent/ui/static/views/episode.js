@@ -59,7 +59,8 @@ function Opened({ loaded, first, evaluation }) {
     ${demonstration && html`<a href=${link(["episode", demonstration])}>${t("Its demonstration")}</a>`}
     ${parent && html`<a href=${link(["episode", parent])}>${t("The recording it was cut from")}</a>`}
     ${isCorrectable && origin === "human" && html`
-      <${Segments} label=${t("Difficulty")} options=${LEVELS} value=${episode.difficulty} onChange=${(difficulty) => corrections.episode({ difficulty })} />
+      <${Segments} label=${t("Difficulty")} options=${LEVELS} value=${episode.difficulty}
+        onChange=${(difficulty) => corrections.episode({ difficulty })} />
     `}
     ${isCorrectable && episode.task && html`<${Again} episode=${episode} />`}
     <${Button} icon="download" label=${t("Save as one page")} onClick=${() => save(id, evaluation)} />

@@ -76,7 +76,9 @@ function matcher(query) {
 }
 
 export function Thumbnail({ episode }) {
-  const image = html`<img loading="lazy" alt="" src=${address(["episodes", episode, "thumbnail"])} onError=${(event) => (event.target.hidden = true)} />`;
+  const image = html`
+    <img loading="lazy" alt="" src=${address(["episodes", episode, "thumbnail"])} onError=${(event) => (event.target.hidden = true)} />
+  `;
   return html`<div class="thumbnail">${episode && image}</div>`;
 }
 
@@ -85,7 +87,9 @@ function Card({ id, task, origin, outcome, length, seconds, created, annotation 
     <a class="card" href=${link(["episode", id])}>
       <${Thumbnail} episode=${id} />
       <h2 class=${task ? "" : "muted"} title=${task}>${task ?? (created ? t("No task") : t("It cannot be opened"))}</h2>
-      <div class="row"><${Badge} word=${outcome} />${origin && html`<${Badge} word=${origin} />`}<span class="muted">${ANNOTATION[annotation]}</span></div>
+      <div class="row">
+        <${Badge} word=${outcome} />${origin && html`<${Badge} word=${origin} />`}<span class="muted">${ANNOTATION[annotation]}</span>
+      </div>
       <p class="muted">${created ? dotted(t("{0} step|{0} steps", length), duration(seconds), date(created)) : id}</p>
     </a>
   `;

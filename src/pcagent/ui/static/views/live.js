@@ -28,9 +28,14 @@ export function RunButtons({ run, canStep }) {
   return html`
     <fieldset class="row" disabled=${run.stopping}>
       ${canStep && (isHeld || run.stepwise) && html`
-        <${Button} kind="primary" icon="step-forward" aria-disabled=${run.pause !== "paused"} onClick=${() => run.pause === "paused" && order("next")()}>${t("Next step")}<//>
+        <${Button} kind="primary" icon="step-forward" aria-disabled=${run.pause !== "paused"}
+          onClick=${() => run.pause === "paused" && order("next")()}>
+          ${t("Next step")}
+        <//>
       `}
-      ${!run.turn && html`<${Button} icon=${isHeld ? "play" : "pause"} onClick=${order(isHeld ? "resume" : "pause")}>${isHeld ? t("Resume") : t("Pause")}<//>`}
+      ${!run.turn && html`
+        <${Button} icon=${isHeld ? "play" : "pause"} onClick=${order(isHeld ? "resume" : "pause")}>${isHeld ? t("Resume") : t("Pause")}<//>
+      `}
       <${Button} kind="risky" icon="square" onClick=${order("stop")}>${t("Stop")}<//>
     </fieldset>
   `;
@@ -38,7 +43,9 @@ export function RunButtons({ run, canStep }) {
 
 /** What the run needs of the reader now, if anything. */
 export function Prompt({ run, isOnThisScreen }) {
-  if (run.countdown) return html`<${Notice} tone="busy" role="alert">${t("Bring up the window to work in. The agent begins in {0} s.", run.countdown)}<//>`;
+  if (run.countdown) return html`
+    <${Notice} tone="busy" role="alert">${t("Bring up the window to work in. The agent begins in {0} s.", run.countdown)}<//>
+  `;
   if (!run.question || run.fix) return null;
   const actions = html`
     <${Button} kind="primary" onClick=${() => work.order(run, "allow")}>${t("Allow")}<//>

@@ -40,13 +40,16 @@ function Brief({ machine, isGuided, last }) {
     return work.start(["work", "record"], { task, place, for_a_workflow: true });
   };
   const episode = last?.saved?.length > 0 && html`<${LinkButton} href=${link(["episode", last.saved[0]])}>${t("Open the recording")}<//>`;
+  const unfinished = episode ? t("The recording was not finished, so no workflow was made.") : t("Nothing was recorded.");
   return html`
     <div class="page narrow">
       <h1>${isGuided ? t("Your first workflow") : t("New workflow")}</h1>
-      ${isGuided && html`<p class="muted">${t("You will add one customer to a sample site on this computer. Then pcagent adds six more from a table.")}</p>`}
+      ${isGuided && html`
+        <p class="muted">${t("You will add one customer to a sample site on this computer. Then pcagent adds six more from a table.")}</p>
+      `}
       ${last && (last.error
         ? html`<${Failure} error=${last.error} actions=${episode} />`
-        : html`<${Notice} actions=${episode}>${last.ending === "discard" ? t("Discarded.") : episode ? t("The recording was not finished, so no workflow was made.") : t("Nothing was recorded.")}<//>`)}
+        : html`<${Notice} actions=${episode}>${last.ending === "discard" ? t("Discarded.") : unfinished}<//>`)}
       <${Form} class="column" onSubmit=${start}>
         <section class="panel">
           <h2><span class="ordinal">1</span>${t("What will you do?")}</h2>

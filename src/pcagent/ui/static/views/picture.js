@@ -39,7 +39,11 @@ export function Picture({ picture, close, widest = 2560, label, children }) {
 export function Enlargeable({ picture, close, widest, label }) {
   if (!picture) return html`<div class="shot none"><${Icon} name="image-off" />${t("No picture")}</div>`;
   const Whole = ({ done }) => html`<${Dialog} heading=${label} size="huge" onClose=${done}><${Picture} picture=${picture} label=${label} /><//>`;
-  return html`<button type="button" class="enlargeable" aria-label=${t("Enlarge: {0}", label)} onClick=${() => ask(Whole)}><${Picture} picture=${picture} close=${close} widest=${widest} /></button>`;
+  return html`
+    <button type="button" class="enlargeable" aria-label=${t("Enlarge: {0}", label)} onClick=${() => ask(Whole)}>
+      <${Picture} picture=${picture} close=${close} widest=${widest} />
+    </button>
+  `;
 }
 
 function around([left, top, right, bottom], close, size) {

@@ -24,25 +24,30 @@ export function PlaceFields({ machine, place, onChange, byHand }) {
   const chip = (what) => html`
     <span class="chip">
       ${nameOf(what, machine)}
-      <${Button} kind="quiet" icon="x" label=${t("Do not open {0}", nameOf(what, machine))} onClick=${() => open(programs.filter((other) => other !== what))} />
+      <${Button} kind="quiet" icon="x" label=${t("Do not open {0}", nameOf(what, machine))}
+        onClick=${() => open(programs.filter((other) => other !== what))} />
     </span>
   `;
   return html`
     <div class="column place">
       ${machine.hasSandbox && html`
-        <${Segments} label=${t("Where")} options=${WHERE} value=${place.private ? "private" : "own"} onChange=${(where) => change({ private: where === "private" })} />
+        <${Segments} label=${t("Where")} options=${WHERE} value=${place.private ? "private" : "own"}
+          onChange=${(where) => change({ private: where === "private" })} />
       `}
       <p class="muted">${place.private
         ? t("A separate screen inside this page. You can go on with other work while it runs.")
         : t("Your own windows, as they are. While it runs, it has your mouse and keyboard.")}</p>
       ${place.private && html`
         ${byHand && !machine.canStream && html`
-          <${Notice} tone="warn">${worded(t("To work in a private desktop here, install TigerVNC: `sudo apt-get install tigervnc-standalone-server`"))}<//>
+          <${Notice} tone="warn">
+            ${worded(t("To work in a private desktop here, install TigerVNC: `sudo apt-get install tigervnc-standalone-server`"))}
+          <//>
         `}
         <${Field} label=${t("A web address to open")} placeholder="https://crm.example.com" inputmode="url" spellcheck=${false} value=${typed}
           onInput=${(text) => (setTyped(text), open(programs, text))} />
         <div class="row wrap">
-          <${Select} label=${t("Open a program")} options=${[["", t("Open a program…")], ...others]} value="" onChange=${(id) => id && open([...programs, id])} />
+          <${Select} label=${t("Open a program")} options=${[["", t("Open a program…")], ...others]} value=""
+            onChange=${(id) => id && open([...programs, id])} />
           ${programs.map(chip)}
         </div>
         <details>
@@ -60,7 +65,11 @@ export function PlaceFields({ machine, place, onChange, byHand }) {
 
 export function PlaceSummary({ machine, place }) {
   const text = place.private ? dotted(t("Private desktop"), ...place.open.map((what) => nameOf(what, machine))) : t("On this screen");
-  return html`<span class="row grow"><${Icon} name=${place.private ? "app-window" : "monitor"} /><span class="clipped" title=${text}>${text}</span></span>`;
+  return html`
+    <span class="row grow">
+      <${Icon} name=${place.private ? "app-window" : "monitor"} /><span class="clipped" title=${text}>${text}</span>
+    </span>
+  `;
 }
 
 /** As a browser's address bar would. */

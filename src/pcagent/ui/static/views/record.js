@@ -30,12 +30,16 @@ export default function Record({ query }) {
   return isKnown && machine && html`
     <div class="page narrow">
       <h1>${t("Record")}</h1>
-      <p class="muted">${t("A recording goes into the library, to train a model or to be followed. For a job that you repeat, start a {0}.", html`<a href=${link(["new"])}>${t("new workflow")}</a>`)}</p>
+      <p class="muted">
+        ${t("A recording goes into the library, to train a model or to be followed. For a job that you repeat, start a {0}.", html`<a href=${link(["new"])}>${t("new workflow")}</a>`)}
+      </p>
       ${record && !record.request.for_a_workflow && html`<${Outcome} key=${record.id} record=${record} />`}
       <${Form} class="panel" onSubmit=${() => start({ task: mode === "given" ? task : null, endless: mode === "endless" })}>
         <${Segments} label=${t("Mode")} options=${MODES} value=${mode} onChange=${(chosen) => narrow({ mode: chosen })} />
         <p>${worded(ADVICE[mode])}</p>
-        ${mode === "given" && html`<${Field} label=${t("Task")} required placeholder=${t("Make a poster for Alan Kay")} value=${task} onInput=${setTask} />`}
+        ${mode === "given" && html`
+          <${Field} label=${t("Task")} required placeholder=${t("Make a poster for Alan Kay")} value=${task} onInput=${setTask} />
+        `}
         <${PlaceFields} machine=${machine} place=${place} onChange=${setPlace} byHand />
         <div class="row"><${Button} kind="primary" icon="circle-dot">${t("Start recording")}<//></div>
       <//>
@@ -73,8 +77,10 @@ function Description({ id }) {
   };
   return html`
     <${Form} class="row wrap bottom" onSubmit=${save}>
-      <${Field} label=${t("What was the task?")} required value=${changes.task ?? episode.task ?? ""} onInput=${(task) => setChanges({ ...changes, task })} />
-      <${Select} label=${t("Difficulty")} options=${LEVELS} value=${changes.difficulty ?? episode.difficulty} onChange=${(level) => setChanges({ ...changes, difficulty: level || null })} />
+      <${Field} label=${t("What was the task?")} required value=${changes.task ?? episode.task ?? ""}
+        onInput=${(task) => setChanges({ ...changes, task })} />
+      <${Select} label=${t("Difficulty")} options=${LEVELS} value=${changes.difficulty ?? episode.difficulty}
+        onChange=${(level) => setChanges({ ...changes, difficulty: level || null })} />
       <${Button} kind="primary">${t("Save")}<//>
     <//>
   `;

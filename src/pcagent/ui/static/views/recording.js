@@ -52,7 +52,9 @@ export function Recording({ record, guide }) {
         <ol class="feed" ref=${feed} tabindex="0" aria-label=${t("What pcagent has heard")}>
           ${steps.map(([, number, text]) => html`<li key=${number}><span>${number}</span><p>${heard(text)}</p></li>`)}
         </ol>
-        ${place.private && html`<p class="advice muted">${t("To take a text from the screen into the results, point at it and press Ctrl+Alt+R.")}</p>`}
+        ${place.private && html`
+          <p class="advice muted">${t("To take a text from the screen into the results, point at it and press Ctrl+Alt+R.")}</p>
+        `}
       </section>
     </div>
   `;

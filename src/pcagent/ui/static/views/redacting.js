@@ -52,14 +52,22 @@ function Preview({ work, stop }) {
     <${FormDialog} heading=${t("This will be removed for good")} size=${matches.length ? "wide" : ""} verb=${t("Redact")} kind="danger"
       done=${(isApplied) => isApplied || stop()} onSubmit=${apply}>
       ${matches.length > 0 && html`
-        <ul class="matches">${matches.map((match) => html`<${Match} ...${match} isChosen=${chosen.includes(match.number)} choose=${choose} />`)}</ul>
+        <ul class="matches">
+          ${matches.map((match) => html`<${Match} ...${match} isChosen=${chosen.includes(match.number)} choose=${choose} />`)}
+        </ul>
         <p class="muted">${t("OCR can miss a text, so look through the pictures afterwards.")}</p>
       `}
       ${own && html`<ul class="bullets">${losses(own, request).map((loss) => html`<li>${loss}</li>`)}</ul>`}
       ${changes.length > Boolean(own) && html`
-        <p>${t("The same goes from {0} episode that shares its steps.|The same goes from {0} episodes that share its steps.", changes.length - Boolean(own))}</p>
+        <p>
+          ${t("The same goes from {0} episode that shares its steps.|The same goes from {0} episodes that share its steps.", changes.length - Boolean(own))}
+        </p>
       `}
-      ${own?.authored.length > 0 && html`<${Notice} tone="warn">${t("{0} will stay in the task, in typing or in corrections. Redact it as a text too.", quoted(own.authored))}<//>`}
+      ${own?.authored.length > 0 && html`
+        <${Notice} tone="warn">
+          ${t("{0} will stay in the task, in typing or in corrections. Redact it as a text too.", quoted(own.authored))}
+        <//>
+      `}
       ${originals.length > 0 && html`<${Notice} tone="warn">${t("The episode that this was made from keeps it: {0}", originals.join(", "))}<//>`}
       ${elsewhere.length > 0 && html`
         <${Notice} tone="warn">${t("These have it too, and are not changed:")}${elsewhere.map((path) => html`<p><code>${path}</code></p>`)}<//>

@@ -47,7 +47,9 @@ function Text({ preview, done }) {
 
 function Region({ region, preview, done }) {
   const [edges, setEdges] = useState(region);
-  const edge = (label, index) => html`<${Field} label=${label} type="number" required value=${edges[index]} onInput=${(value) => setEdges(edges.with(index, value))} />`;
+  const edge = (label, index) => html`
+    <${Field} label=${label} type="number" required value=${edges[index]} onInput=${(value) => setEdges(edges.with(index, value))} />
+  `;
   return html`
     <${FormDialog} heading=${t("Redact a region")} verb=${t("Preview")} done=${done} onSubmit=${() => preview({ regions: [edges.map(Number)] })}>
       <p>${t("These pixels are blackened in every picture of the episode.")}</p>

@@ -38,7 +38,8 @@ function Listing({ data: { tables, evaluations, problems } }) {
     ${tables.length > 0 && html`<h1>${t("Row runs")}</h1><${Table} rows=${newest(tables)} columns=${runs} />`}
     ${evaluations.length > 0 && html`<h1>${t("Evaluations")}</h1><${Table} rows=${newest(evaluations)} columns=${scores} />`}
     ${!tables.length && !evaluations.length && html`
-      <${Empty} icon="table" heading=${t("No results yet")} advice=${t("Tables that were run, here or in a terminal, and evaluations appear here.")}>
+      <${Empty} icon="table" heading=${t("No results yet")}
+        advice=${t("Tables that were run, here or in a terminal, and evaluations appear here.")}>
         <${LinkButton} href=${link(["workflows"])}>${t("Go to your workflows")}<//>
       <//>
     `}

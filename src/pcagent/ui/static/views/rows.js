@@ -17,7 +17,9 @@ export const countOf = (counts, ...states) => states.reduce((sum, state) => sum 
 export function Progress({ counts, total }) {
   const part = (state) => counts[state] > 0 && html`<i class=${toneOf(state)} style=${{ flexGrow: counts[state] }} />`;
   return html`
-    <div class="progress" role="progressbar" aria-label=${t("Rows done")} aria-valuemax=${total} aria-valuenow=${countOf(counts, ...DONE)}>${STATES.map(part)}</div>
+    <div class="progress" role="progressbar" aria-label=${t("Rows done")} aria-valuemax=${total} aria-valuenow=${countOf(counts, ...DONE)}>
+      ${STATES.map(part)}
+    </div>
   `;
 }
 
@@ -31,7 +33,9 @@ export function Rows({ base, table: { counts, total, rows, page, pageSize, match
       <td class="number"><${Button} kind="link" label=${t("Row {0}", row.row)} onClick=${() => narrow({ row: row.row })}>${number(row.row)}<//></td>
       <td class="fit"><${Badge} word=${row.state} /></td>
       ${columns.length ? columns.map((name) => html`<td class="cell" title=${row.cells[name]}>${row.cells[name]}</td>`) : html`<td>${row.task}</td>`}
-      <td class="result"><${Result} base=${base} row=${row} />${!["finished", "answered"].includes(row.state) && row.reason && html`<p class="muted clamped">${brief(row.reason)}</p>`}</td>
+      <td class="result">
+        <${Result} base=${base} row=${row} />${!["finished", "answered"].includes(row.state) && row.reason && html`<p class="muted clamped">${brief(row.reason)}</p>`}
+      </td>
       <td class="number muted">${row.state !== "pending" && duration(row.seconds)}</td>
     </tr>
   `;
@@ -87,7 +91,11 @@ export function RowDialog({ base, number, workflow, actions, when }) {
         : verdict && state !== "running" && html`<${Verdict} verdict=${verdict} workflow=${workflow} values=${row.given} />`}
       <${Result} base=${base} row=${row} />
       ${actions?.(row)}
-      ${episode && html`<div class="row"><${LinkButton} kind="quiet" icon="film" href=${link(["episode", episode, "end"])}>${t("Every step of this row")}<//></div>`}
+      ${episode && html`
+        <div class="row">
+          <${LinkButton} kind="quiet" icon="film" href=${link(["episode", episode, "end"])}>${t("Every step of this row")}<//>
+        </div>
+      `}
     <//>
   `;
 }

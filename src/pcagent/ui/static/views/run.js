@@ -37,9 +37,14 @@ function Request({ machine, first }) {
       <h1>${t("Type a task, and watch it being done")}</h1>
       <p class="muted">${worded(advice)}</p>
       <${Form} class="panel" onSubmit=${submit}>
-        <${Field} label=${t("Task")} required placeholder=${t("What should the agent do?")} value=${request.task} onInput=${(task) => change({ task })} />
+        <${Field} label=${t("Task")} required placeholder=${t("What should the agent do?")} value=${request.task}
+          onInput=${(task) => change({ task })} />
         <${PlaceFields} machine=${machine} place=${request.place} onChange=${(place) => change({ place })} />
-        ${first.like && html`<${Check} checked=${request.like} onChange=${(checked) => change({ like: checked ? first.like : null })}>${t("Follow the chosen demonstration")}<//>`}
+        ${first.like && html`
+          <${Check} checked=${request.like} onChange=${(checked) => change({ like: checked ? first.like : null })}>
+            ${t("Follow the chosen demonstration")}
+          <//>
+        `}
         <${Check} checked=${request.confirm} onChange=${(confirm) => change({ confirm })}>${t("Ask before each action")}<//>
         <div class="row"><${Button} kind="primary" icon="play">${t("Run")}<//></div>
       <//>
@@ -51,7 +56,9 @@ function Watched({ run, leave }) {
   const { data: episode } = useGet(run.episode && ["episodes", run.episode], { when: [run.lines.length, run.lines.at(-1), run.active] });
   const feed = useRef();
   useEffect(() => feed.current.lastChild?.scrollIntoView({ block: "nearest" }), [episode?.steps.length]);
-  const missed = ({ action, reason }) => html`<li class="missed"><span>×</span><div><code>${action}</code><p><${Message} text=${reason} /></p></div></li>`;
+  const missed = ({ action, reason }) => html`
+    <li class="missed"><span>×</span><div><code>${action}</code><p><${Message} text=${reason} /></p></div></li>
+  `;
   const entry = ({ id, misses, thought, action }) => html`
     ${misses.map(missed)}
     <li><a href=${link(["episode", episode.id, id])}>${id}</a><div><p>${thought}</p><code>${action}</code></div></li>

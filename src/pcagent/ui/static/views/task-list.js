@@ -22,7 +22,9 @@ export function TaskList({ start }) {
 
   const row = ({ id, text, level, files, state }) => html`
     <li class="row wrap" key=${id}>
-      <div class="grow"><p class=${state === "bad" ? "prose muted" : "prose"}>${text}</p>${files && html`<p class="muted">${t("Files: {0}", files)}</p>`}</div>
+      <div class="grow">
+        <p class=${state === "bad" ? "prose muted" : "prose"}>${text}</p>${files && html`<p class="muted">${t("Files: {0}", files)}</p>`}
+      </div>
       ${level && html`<span class="muted">${t(level)}</span>`}
       ${state ? html`<${Badge} word=${state} />` : html`
         <${Button} kind="quiet" onClick=${() => mark(id, "bad")}>${t("Bad task")}<//>

@@ -26,13 +26,23 @@ export function TableFile({ table, upload, choose }) {
         <div class="grow"><h2 class="clipped" title=${name}>${name}</h2>${total && html`<p class="muted">${t("{0} row|{0} rows", total)}</p>`}</div>
         <${FileButton} accept=${TABLE_TYPES} onFile=${upload}>${t("Replace")}<//>
       </div>
-      ${sheets?.length > 1 && html`<${Select} label=${t("Sheet")} options=${sheets.map((sheet) => [sheet, t("Sheet: {0}", sheet)])} value=${reading.sheet} onChange=${(sheet) => choose(() => ({ sheet }))} />`}
-      ${isText && isGuessed && html`<${Select} label=${t("Encoding")} options=${ENCODINGS} value=${reading?.encoding} onChange=${(encoding) => choose(() => ({ encoding: encoding || null }))} />`}
+      ${sheets?.length > 1 && html`
+        <${Select} label=${t("Sheet")} options=${sheets.map((sheet) => [sheet, t("Sheet: {0}", sheet)])} value=${reading.sheet}
+          onChange=${(sheet) => choose(() => ({ sheet }))} />
+      `}
+      ${isText && isGuessed && html`
+        <${Select} label=${t("Encoding")} options=${ENCODINGS} value=${reading?.encoding}
+          onChange=${(encoding) => choose(() => ({ encoding: encoding || null }))} />
+      `}
       ${notes.filter((note) => !note.startsWith("Reading the sheet")).map((note) => html`<p class="muted"><${Message} text=${note} /></p>`)}
       ${hidden > 0 && html`<p class="muted">${t("{0} hidden or filtered row is left out.|{0} hidden or filtered rows are left out.", hidden)}</p>`}
       ${blank && html`<p class="muted">${t("Left out, with nothing in these columns: row {0}", blank)}</p>`}
       ${error && html`<${Failure} error=${error} />`}
-      ${lostTrack && html`<${Notice} tone="warn">${t("Rows that were run before cannot be recognised, since a column that they were known by has gone. Make sure that none is in this table.")}<//>`}
+      ${lostTrack && html`
+        <${Notice} tone="warn">
+          ${t("Rows that were run before cannot be recognised, since a column that they were known by has gone. Make sure that none is in this table.")}
+        <//>
+      `}
     </section>
   `;
 }

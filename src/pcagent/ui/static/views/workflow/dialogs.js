@@ -40,11 +40,13 @@ export function NewParameterDialog({ file, step, text: first, suggestion, done }
   const [[text, setText], [name, setName]] = [useState(first), useState(suggestion.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim())];
   const known = file.value.workflow.params.map((each) => each.name);
   return html`
-    <${FormDialog} heading=${t("Make a parameter")} verb=${t("Save")} done=${done} onSubmit=${() => file.revise({ kind: "parameter", step, text, name })}>
+    <${FormDialog} heading=${t("Make a parameter")} verb=${t("Save")} done=${done}
+      onSubmit=${() => file.revise({ kind: "parameter", step, text, name })}>
       <${Field} label=${t("Name")} required list="known-parameters" value=${name} onInput=${setName}
         hint=${known.includes(name) ? t("There is such a parameter. The step will use it.") : t("A table's column of this name is found by itself.")} />
       <datalist id="known-parameters">${known.map((each) => html`<option value=${each} />`)}</datalist>
-      <${Field} label=${t("The part that changes")} required value=${text} onInput=${setText} hint=${t("Checks and targets that have this text change with it.")} />
+      <${Field} label=${t("The part that changes")} required value=${text} onInput=${setText}
+        hint=${t("Checks and targets that have this text change with it.")} />
     <//>
   `;
 }
@@ -59,7 +61,8 @@ export function CheckDialog({ file, after, done }) {
   return html`
     <${FormDialog} heading=${t("Add a check after step {0}", after.number)} verb=${t("Add")} done=${done} onSubmit=${save}>
       <${Segments} label=${t("Kind of check")} options=${CHECKS} value=${kind} onChange=${setKind} />
-      <${Field} label=${kind === "file" ? t("File") : t("Text")} required value=${text} onInput=${setText} hint=${names && t("It may hold {0}", names)} />
+      <${Field} label=${kind === "file" ? t("File") : t("Text")} required value=${text} onInput=${setText}
+        hint=${names && t("It may hold {0}", names)} />
       ${kind === "contains" && seen.length > 0 && html`
         <h3>${t("On the screen after that step")}</h3>
         <div class="suggestions">
@@ -82,7 +85,8 @@ export function TargetDialog({ file, step: { number, picture }, done }) {
     <${FormDialog} heading=${t("Point at the target of step {0}", number)} size="huge" verb=${t("Use this target")} done=${done} onSubmit=${save}>
       <${Picture} picture=${chosen === "" ? picture : { ...picture, box: null, point: null }} label=${t("The screen at step {0}", number)}>
         ${shapes?.map(({ box, index, name }) => html`
-          <${Box} box=${box} class=${String(index) === chosen ? "candidate chosen" : "candidate"} data-name=${name} onClick=${() => choose(String(index))} />
+          <${Box} box=${box} class=${String(index) === chosen ? "candidate chosen" : "candidate"} data-name=${name}
+            onClick=${() => choose(String(index))} />
         `)}
       <//>
       ${error && html`<${Failure} error=${error} />`}

@@ -32,7 +32,8 @@ export function Inspector({ file, workflow, step, moves, remove, addCheck }) {
       <div class="row">
         <h2 class="grow">${t("Step {0}", number)}</h2>
         <${Button} kind="quiet" icon="arrow-up" label=${t("Move up")} hotkey="Alt+↑" repeats disabled=${!moves[0]} onClick=${() => moves[0]()} />
-        <${Button} kind="quiet" icon="arrow-down" label=${t("Move down")} hotkey="Alt+↓" repeats disabled=${!moves[1]} onClick=${() => moves[1]()} />
+        <${Button} kind="quiet" icon="arrow-down" label=${t("Move down")} hotkey="Alt+↓" repeats disabled=${!moves[1]}
+          onClick=${() => moves[1]()} />
         <${Button} kind="quiet" icon="trash" label=${t("Delete the step")} hotkey="Del" onClick=${remove} />
       </div>
       ${picture
@@ -40,15 +41,30 @@ export function Inspector({ file, workflow, step, moves, remove, addCheck }) {
         : WITH_INPUT.includes(verb) && html`<div class="shot none"><${Icon} name="image-off" />${t("It gets its picture when it is next run.")}</div>`}
       ${texts.map((text) => html`<${Text} key=${`${number} ${text.path}`} file=${file} workflow=${workflow} step=${step} ...${text} />`)}
       ${(WITH_INPUT.includes(verb) || verb === "expect") && html`
-        <${Check} ...${flag("optional")} hint=${verb === "expect" ? t("If it is not met, the row is unverified.") : t("Go on without it if its target is not there.")}>${t("Optional")}<//>
+        <${Check} ...${flag("optional")}
+          hint=${verb === "expect" ? t("If it is not met, the row is unverified.") : t("Go on without it if its target is not there.")}>
+          ${t("Optional")}
+        <//>
       `}
-      ${WITH_INPUT.includes(verb) && html`<${Check} ...${flag("commits")} hint=${t("A trial stops before it, and it is never repeated on a guess.")}>${t("It saves or sends")}<//>`}
+      ${WITH_INPUT.includes(verb) && html`
+        <${Check} ...${flag("commits")} hint=${t("A trial stops before it, and it is never repeated on a guess.")}>
+          ${t("It saves or sends")}
+        <//>
+      `}
       <div class="actions">
-        ${AIMED.includes(verb) && picture?.isRecorded && html`<${Button} icon="crosshair" onClick=${() => ask(TargetDialog, { file, step })}>${t("Pick another target")}<//>`}
+        ${AIMED.includes(verb) && picture?.isRecorded && html`
+          <${Button} icon="crosshair" onClick=${() => ask(TargetDialog, { file, step })}>${t("Pick another target")}<//>
+        `}
         ${!["end", "fail"].includes(verb) && html`<${Button} icon="shield-check" onClick=${addCheck}>${t("Add a check after it")}<//>`}
-        ${isRun && (WITH_INPUT.includes(verb) || verb === "expect") && html`<${Button} icon="mouse-pointer-click" onClick=${teach({ step: number })}>${t("Show this step again")}<//>`}
-        ${isRun && !["end", "fail"].includes(verb) && html`<${Button} icon="plus" onClick=${teach({ after: number })}>${t("Show steps to follow it")}<//>`}
-        ${isMain && verb !== "window" && html`<${Button} icon="circle-dot" onClick=${teach({ step: number, to_the_end: true })}>${t("Record again from here")}<//>`}
+        ${isRun && (WITH_INPUT.includes(verb) || verb === "expect") && html`
+          <${Button} icon="mouse-pointer-click" onClick=${teach({ step: number })}>${t("Show this step again")}<//>
+        `}
+        ${isRun && !["end", "fail"].includes(verb) && html`
+          <${Button} icon="plus" onClick=${teach({ after: number })}>${t("Show steps to follow it")}<//>
+        `}
+        ${isMain && verb !== "window" && html`
+          <${Button} icon="circle-dot" onClick=${teach({ step: number, to_the_end: true })}>${t("Record again from here")}<//>
+        `}
       </div>
     </section>
   `;
@@ -72,7 +88,9 @@ function Text({ file, workflow, step: { number, verb, keys }, path, label, text 
     <div class="field">
       <div class="row">
         <span class="grow">${label}</span>
-        ${hasWording && html`<${Button} kind="link" label=${t("Make a parameter: {0}", label)} onClick=${parameterize}>${t("Make a parameter")}<//>`}
+        ${hasWording && html`
+          <${Button} kind="link" label=${t("Make a parameter: {0}", label)} onClick=${parameterize}>${t("Make a parameter")}<//>
+        `}
       </div>
       <${Editable} key=${id} id=${id} kind="boxed" label=${label} value=${text} save=${save} />
     </div>

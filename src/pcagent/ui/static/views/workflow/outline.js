@@ -26,7 +26,11 @@ export function Outline({ steps, item }) {
       ${key === "else" && html`<p class="otherwise">${t("Otherwise")}</p>`}
       <div class="block">${list(`${step.where.join("/")}/${key}`)}</div>
     `;
-    return html`<li key=${step.number} class=${step.last > step.number ? `holder ${step.verb}` : null}>${item(step)}${["then", "do", "else"].map(inner)}</li>`;
+    return html`
+      <li key=${step.number} class=${step.last > step.number ? `holder ${step.verb}` : null}>
+        ${item(step)}${["then", "do", "else"].map(inner)}
+      </li>
+    `;
   }
 
   const present = Object.keys(SECTIONS).filter((section) => blocks.has(section));

@@ -63,11 +63,17 @@ export function Sentence({ step: { verb, keys }, values }) {
   const held = (sentence) => (keys.holding ? t("{0}, holding {1}", sentence, html`<kbd>${keys.holding.join("+")}</kbd>`) : sentence);
   const chord = () => html`<kbd>${own.replace(/\b\w/g, (letter) => letter.toUpperCase())}</kbd>`;
   const sentences = {
-    click: () => held(keys.button === "right" ? t("Right-click {0}", target(own)) : keys.count > 1 ? t("Click {0} {1} times", target(own), keys.count) : t("Click {0}", target(own))),
+    click() {
+      if (keys.button === "right") return held(t("Right-click {0}", target(own)));
+      return held(keys.count > 1 ? t("Click {0} {1} times", target(own), keys.count) : t("Click {0}", target(own)));
+    },
     hover: () => t("Point at {0}", target(own)),
     drag: () => held(t("Drag {0} to {1}", target(own), target(keys.to))),
     scroll: () => held(t("Turn the wheel over {0}", target(own))),
-    fill: () => (keys.secret ? t("Fill {0} with the password {1}", target(own), secret(keys.secret)) : keys.append ? t("Add {1} to {0}", target(own), text(keys.text)) : t("Fill {0} with {1}", target(own), text(keys.text))),
+    fill() {
+      if (keys.secret) return t("Fill {0} with the password {1}", target(own), secret(keys.secret));
+      return keys.append ? t("Add {1} to {0}", target(own), text(keys.text)) : t("Fill {0} with {1}", target(own), text(keys.text));
+    },
     type: () => t("Type {0}", text(own)),
     type_secret: () => t("Type the password {0}", secret(own)),
     choose: () => t("Choose {0} in {1}", text(keys.option), target(own)),
@@ -77,7 +83,11 @@ export function Sentence({ step: { verb, keys }, values }) {
     upload: () => t("Upload {0} with {1}", text(keys.file), target(own)),
     launch: () => t("Start {0}", text(own)),
     window: () => t("Go to {0}", windowOf(own)),
-    expect: () => (own.file ? t("Check that the file {0} was written", text(own.file)) : own.title ? t("Check that the title is {0}", text(own.title)) : t("Check that the screen shows {0}", text(own.text ?? own.contains))),
+    expect() {
+      if (own.file) return t("Check that the file {0} was written", text(own.file));
+      if (own.title) return t("Check that the title is {0}", text(own.title));
+      return t("Check that the screen shows {0}", text(own.text ?? own.contains));
+    },
     if: () => t("If {0}", condition(own)),
     for_each: () => t("For each {0} of {1}", html`<mark>${own}</mark>`, keys.shown ? target(keys.shown) : text(keys.files ?? keys.list)),
     repeat: () => t("Repeat {0} times", text(own)),

@@ -32,7 +32,9 @@ export function Session({ workflow, run }) {
       <div class="live"><${LiveScreen} run=${run} /></div>
       <section class="side">
         ${run.turn && html`<${Turn} run=${run} step=${workflow.steps[run.step - 1]} />`}
-        ${run.job === "teach" && !run.turn && !run.fix && html`<p class="advice">${run.learnt ? t("The change is kept, and the run goes on.") : t("The workflow runs until it needs you.")}</p>`}
+        ${run.job === "teach" && !run.turn && !run.fix && html`
+          <p class="advice">${run.learnt ? t("The change is kept, and the run goes on.") : t("The workflow runs until it needs you.")}</p>
+        `}
         ${run.fix && run.question
           ? html`<${Fix} run=${run} />`
           : html`<div class="feed" ref=${list} tabindex="0" role="group" aria-label=${t("Steps")}><${Outline} steps=${workflow.steps} item=${item} /></div>`}
@@ -58,7 +60,9 @@ function Turn({ run, step }) {
 function Fix({ run }) {
   const line = (step) => html`
     <li class=${classes("line", { [step.change]: true })}>
-      <span class="sign" role="img" aria-label=${CHANGES[step.change]?.[1] ?? t("unchanged")}>${CHANGES[step.change] && html`<${Icon} name=${CHANGES[step.change][0]} />`}</span>
+      <span class="sign" role="img" aria-label=${CHANGES[step.change]?.[1] ?? t("unchanged")}>
+        ${CHANGES[step.change] && html`<${Icon} name=${CHANGES[step.change][0]} />`}
+      </span>
       <span class="grow"><${Sentence} step=${step} /> <${Badges} step=${step} /></span>
     </li>
   `;

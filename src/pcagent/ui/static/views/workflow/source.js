@@ -30,7 +30,9 @@ export function Source({ file, workflow, step }) {
     <${Form} class="source" onSubmit=${save}>
       <div class="row">
         <span class="grow muted clipped" title=${workflow.path}>${workflow.path.split(/[\\/]/).at(-1)}</span>
-        ${draft && html`<${Button} onClick=${() => setDraft(id, null)}>${t("Discard")}<//><${Button} kind="primary" hotkey="Ctrl+S">${t("Save")}<//>`}
+        ${draft && html`
+          <${Button} onClick=${() => setDraft(id, null)}>${t("Discard")}<//><${Button} kind="primary" hotkey="Ctrl+S">${t("Save")}<//>
+        `}
       </div>
       <div class="code">
         <div class="sheet">

@@ -80,9 +80,13 @@ function PlaceDialog({ file, done }) {
 
 function SecretsDialog({ id, names, begin, done }) {
   const [secrets, setSecrets] = useState(() => Object.fromEntries(names.map((name) => [name, passwords.get(id)?.[name] ?? ""])));
-  const field = (name) => html`<${Field} label=${name} type="password" required value=${secrets[name]} onInput=${(value) => setSecrets({ ...secrets, [name]: value })} />`;
+  const field = (name) => html`
+    <${Field} label=${name} type="password" required value=${secrets[name]}
+      onInput=${(value) => setSecrets({ ...secrets, [name]: value })} />
+  `;
   return html`
-    <${FormDialog} heading=${t("This workflow types a password")} verb=${t("Start")} done=${done} onSubmit=${() => begin(passwords.set(id, secrets).get(id))}>
+    <${FormDialog} heading=${t("This workflow types a password")} verb=${t("Start")} done=${done}
+      onSubmit=${() => begin(passwords.set(id, secrets).get(id))}>
       ${names.map(field)}
       <p class="muted">${t("It is typed only into a password field, and is never saved or logged. This tab forgets it when you close it.")}</p>
     <//>

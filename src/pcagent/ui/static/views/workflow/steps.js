@@ -55,7 +55,8 @@ export function Editor({ file, workflow, query, sample }) {
   const item = (each) => html`
     <div class="step-holder" draggable onDragStart=${() => (dragged.current = each)} onDragEnd=${() => (dragged.current = null)}
       onDragOver=${(event) => takes(each) && event.preventDefault()} onDrop=${() => move(dragged.current, each)}>
-      <button class=${classes("step", { minor: each.verb === "window" })} aria-current=${each === step} tabindex=${each === step ? 0 : -1} onClick=${() => select(each.number)}>
+      <button class=${classes("step", { minor: each.verb === "window" })} aria-current=${each === step} tabindex=${each === step ? 0 : -1}
+        onClick=${() => select(each.number)}>
         <span class="number">${each.number}</span>
         <span class="verb ${each.verb}"><${Icon} name=${ICONS[each.verb]} /></span>
         <span class="grow"><${Sentence} step=${each} /> <${Badges} step=${each} /></span>
@@ -63,14 +64,20 @@ export function Editor({ file, workflow, query, sample }) {
       </button>
     </div>
     ${each.keys.doubt && html`<${Question} file=${file} step=${each} />`}
-    ${each.picture?.isLost && html`<${Notice} tone="warn">${t("Nothing on the screen told this target from others. Point at it again, or show the step again.")}<//>`}
+    ${each.picture?.isLost && html`
+      <${Notice} tone="warn">${t("Nothing on the screen told this target from others. Point at it again, or show the step again.")}<//>
+    `}
   `;
   const [doubts, main] = [steps.filter(({ keys }) => keys.doubt), steps.filter(({ where }) => where[0] === "steps" && where.length === 2)];
   const commit = steps[workflow.lastCommit - 1] ?? main.at(-1);
   return html`
     <div class="editor" data-pane=${pane}>
       <div class="outline" ref=${list}>
-        ${sample && html`<${Notice} tone="busy" icon="lightbulb">${t("This is what pcagent understood. The marked words are parameters: they change from row to row. If it reads right, try it.")}<//>`}
+        ${sample && html`
+          <${Notice} tone="busy" icon="lightbulb">
+            ${t("This is what pcagent understood. The marked words are parameters: they change from row to row. If it reads right, try it.")}
+          <//>
+        `}
         ${doubts.length > 0 && html`
           <${Notice} tone="warn" actions=${html`<${Button} onClick=${() => select(doubts[0].number)}>${t("Go to it")}<//>`}>
             ${t("There is {0} question for you before this can run with other values.|There are {0} questions for you before this can run with other values.", doubts.length)}
@@ -79,7 +86,8 @@ export function Editor({ file, workflow, query, sample }) {
         <div class="row wrap parameters">
           <h2 class="label">${t("Parameters")}</h2>
           ${params.map((each) => html`
-            <${Button} kind="parameter" title=${t("Rename it, or make it a fixed text")} onClick=${() => ask(ParameterDialog, { file, parameter: each })}>
+            <${Button} kind="parameter" title=${t("Rename it, or make it a fixed text")}
+              onClick=${() => ask(ParameterDialog, { file, parameter: each })}>
               <mark>${each.name}</mark> <span class="muted clipped">${each.steps.length ? each.example : t("not used")}</span>
             <//>
           `)}
@@ -91,7 +99,11 @@ export function Editor({ file, workflow, query, sample }) {
             ${t("How would you know that it worked? Without a check, rows end as unverified.")}
           <//>
         `}
-        <div class="row end"><${LinkButton} kind="primary" href=${link(["workflow", workflow.id, "try"])}>${t("Next: try it")}<${Icon} name="arrow-right" /><//></div>
+        <div class="row end">
+          <${LinkButton} kind="primary" href=${link(["workflow", workflow.id, "try"])}>
+            ${t("Next: try it")}<${Icon} name="arrow-right" />
+          <//>
+        </div>
       </div>
       <div class="panes"><${Segments} label=${t("Beside the steps")} options=${PANES} value=${pane} onChange=${setPane} /></div>
       <${Inspector} file=${file} workflow=${workflow} step=${step} remove=${remove} addCheck=${() => addCheck(step)}

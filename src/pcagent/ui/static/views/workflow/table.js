@@ -16,6 +16,7 @@ import { start, Where } from "ui/views/workflow/starting.js";
 const [BUSY_POLL, IDLE_POLL] = [1000, 4000];
 const JOBS = [1, 2, 3, 4, 6, 8].map((count) => [String(count), t("{0} row at a time|{0} rows at a time", count)]);
 const FIRST_FEW = 3;
+const TWICE = t("Rows that are done are done a second time, which may enter them twice.");
 const inTurn = queue();
 
 export function TableStage({ file, workflow, run, query, sample }) {
@@ -23,7 +24,8 @@ export function TableStage({ file, workflow, run, query, sample }) {
   const asked = { query: { only: query.only, page: query.page }, every: isBusy ? BUSY_POLL : IDLE_POLL, when: workflow.version };
   const { data: table, error, reload } = useGet(base, asked);
   const [jobs, setJobs] = useState(run?.jobs ?? 1);
-  const [isSideBySide, hasBegun] = [workflow.place.private && !workflow.place.keeps_sign_ins, table?.total > countOf(table?.counts ?? {}, "pending", "cannot be run")];
+  const isSideBySide = workflow.place.private && !workflow.place.keeps_sign_ins;
+  const hasBegun = table?.total > countOf(table?.counts ?? {}, "pending", "cannot be run");
 
   const upload = async (chosen) => {
     const send = () => call("PUT", base, { query: { name: chosen.name }, file: chosen }).then(reload);
@@ -44,7 +46,10 @@ export function TableStage({ file, workflow, run, query, sample }) {
 
   if (error) return html`<div class="page"><${Failure} error=${error} /></div>`;
   if (table === undefined) return null;
-  if (!table) return html`<${NoTable} workflow=${workflow} isDragging=${isDragging} upload=${upload} takeSample=${sample && (() => call("PUT", [...base, "sample", sample]).then(reload))} />`;
+  if (!table) return html`
+    <${NoTable} workflow=${workflow} isDragging=${isDragging} upload=${upload}
+      takeSample=${sample && (() => call("PUT", [...base, "sample", sample]).then(reload))} />
+  `;
   const settle = (row, done) => () => call("POST", [...base, "findings"], { json: { rows: [row], done } }).then(reload);
   const actions = (row) => html`<${Mending} row=${row} file=${file} isBusy=${isBusy} runRows=${runRows} settle=${settle} />`;
   return html`
@@ -54,20 +59,24 @@ export function TableStage({ file, workflow, run, query, sample }) {
         ${table.columns && html`<${Columns} workflow=${workflow} table=${table} choose=${choose} />`}
         <section class="panel">
           <${Where} file=${file} workflow=${workflow} />
-          ${isSideBySide && html`<${Select} label=${t("Rows at a time")} options=${JOBS} value=${String(jobs)} onChange=${(count) => setJobs(Number(count))} />`}
+          ${isSideBySide && html`
+            <${Select} label=${t("Rows at a time")} options=${JOBS} value=${String(jobs)} onChange=${(count) => setJobs(Number(count))} />
+          `}
         </section>
       </fieldset>
       <div class="column">
         ${table.rows
           ? html`
-            <${Control} base=${base} table=${table} run=${run?.job === "table" ? run : null} isBusy=${isBusy} hasBegun=${hasBegun} runRows=${runRows} />
+            <${Control} base=${base} table=${table} run=${run?.job === "table" ? run : null} isBusy=${isBusy} hasBegun=${hasBegun}
+              runRows=${runRows} />
             ${!isBusy && table.demonstrated && html`
               <${Notice} tone="warn" actions=${html`<${Button} onClick=${settle(table.demonstrated, true)}>${t("Mark it as done")}<//>`}>
                 ${t("Row {0} has the values of your demonstration, so it may be in the application already.", table.demonstrated)}
               <//>
             `}
             ${sample && !isBusy && countOf(table.counts, ...DONE) === table.total && html`<${SampleDone} sample=${sample} />`}
-            <${Rows} base=${base} table=${table} columns=${workflow.params.map(({ name }) => name).filter((name) => table.used.includes(name))} only=${query.only} />
+            <${Rows} base=${base} table=${table}
+              columns=${workflow.params.map(({ name }) => name).filter((name) => table.used.includes(name))} only=${query.only} />
             ${query.row && html`<${RowDialog} base=${base} number=${query.row} workflow=${workflow} actions=${actions} when=${table.counts} />`}
           `
           : table.columns && html`
@@ -95,7 +104,8 @@ function useDrop(onFile) {
 function NoTable({ workflow, isDragging, upload, takeSample }) {
   if (!workflow.params.length) {
     return html`
-      <${Empty} icon="table" heading=${t("Nothing changes from row to row yet")} advice=${t("None yet. Choose a step that enters a text, and make that a parameter.")}>
+      <${Empty} icon="table" heading=${t("Nothing changes from row to row yet")}
+        advice=${t("None yet. Choose a step that enters a text, and make that a parameter.")}>
         <${LinkButton} href=${link(["workflow", workflow.id])}>${t("Check the steps")}<//>
       <//>
     `;
@@ -118,7 +128,7 @@ function Control({ base, table, run, isBusy, hasBegun, runRows }) {
   const { counts, total, secondsLeft, hasFiles } = table;
   const [done, pending, failed, doubtful] = [DONE, ["pending"], ["failed"], ["possibly done"]].map((states) => countOf(counts, ...states));
   const left = (pending > 0 || counts.running) && duration(Math.ceil(secondsLeft));
-  const again = () => confirm(t("Do every row again?"), t("Rows that are done are done a second time, which may enter them twice."), t("Do all again"), () => runRows({ again: true }));
+  const again = () => confirm(t("Do every row again?"), TWICE, t("Do all again"), () => runRows({ again: true }));
   return html`
     <section class="panel control">
       <div class="row wrap">
@@ -127,9 +137,19 @@ function Control({ base, table, run, isBusy, hasBegun, runRows }) {
         <span class="grow muted">${dotted(left && t("about {0} left", left))}</span>
         ${run?.active ? html`<${RunButtons} run=${run} />` : html`
           <fieldset class="row wrap" disabled=${isBusy}>
-            ${!hasBegun && pending > FIRST_FEW && html`<${Button} onClick=${() => runRows({ limit: FIRST_FEW })}>${t("Run the first {0}", FIRST_FEW)}<//>`}
-            ${failed > 0 && html`<${Button} icon="rotate-ccw" onClick=${() => runRows({ retry_failed: true })}>${pending ? t("Retry {0} failed, and go on", failed) : t("Retry {0} failed", failed)}<//>`}
-            ${pending > 0 && html`<${Button} kind="primary" icon="play" onClick=${() => runRows({})}>${hasBegun ? t("Go on with {0} row|Go on with {0} rows", pending) : t("Run {0} row|Run {0} rows", pending)}<//>`}
+            ${!hasBegun && pending > FIRST_FEW && html`
+              <${Button} onClick=${() => runRows({ limit: FIRST_FEW })}>${t("Run the first {0}", FIRST_FEW)}<//>
+            `}
+            ${failed > 0 && html`
+              <${Button} icon="rotate-ccw" onClick=${() => runRows({ retry_failed: true })}>
+                ${pending ? t("Retry {0} failed, and go on", failed) : t("Retry {0} failed", failed)}
+              <//>
+            `}
+            ${pending > 0 && html`
+              <${Button} kind="primary" icon="play" onClick=${() => runRows({})}>
+                ${hasBegun ? t("Go on with {0} row|Go on with {0} rows", pending) : t("Run {0} row|Run {0} rows", pending)}
+              <//>
+            `}
           </fieldset>
         `}
       </div>
@@ -143,7 +163,9 @@ function Control({ base, table, run, isBusy, hasBegun, runRows }) {
       `}
       ${hasBegun && !run?.active && html`
         <div class="row wrap">
-          <${LinkButton} kind=${pending || failed ? "" : "primary"} icon="download" href=${address([...base, "results"])} download>${t("Results as .xlsx")}<//>
+          <${LinkButton} kind=${pending || failed ? "" : "primary"} icon="download" href=${address([...base, "results"])} download>
+            ${t("Results as .xlsx")}
+          <//>
           ${hasFiles && html`<${LinkButton} icon="download" href=${address([...base, "files"])} download>${t("All files as .zip")}<//>`}
           <span class="grow" />
           <${Button} kind="quiet" disabled=${isBusy} onClick=${again}>${t("Do all again")}<//>
@@ -159,7 +181,7 @@ function Mending({ row: { row, state, verdict }, file, isBusy, runRows, settle }
   const leaving = (act) => async () => (await act()) && narrow({ row: null });
   const byHand = html`<${Button} kind="quiet" onClick=${settle(row, true)}>${t("Mark it as done")}<//>`;
   const edit = verdict?.failure?.step && html`<${LinkButton} href=${link(["workflow", id, "steps"], { step: verdict.failure.step })}>${t("Edit the step")}<//>`;
-  const again = () => confirm(t("Do row {0} again?", row), t("Rows that are done are done a second time, which may enter them twice."), t("Do it again"), () => runRows({ only: [row], again: true }));
+  const again = () => confirm(t("Do row {0} again?", row), TWICE, t("Do it again"), () => runRows({ only: [row], again: true }));
   const choices = {
     "possibly done": [t("It stopped after a step that saves. Look in the application: is this row there?"), html`
       ${edit}
@@ -169,12 +191,18 @@ function Mending({ row: { row, state, verdict }, file, isBusy, runRows, settle }
     failed: [t("Nothing was saved. If the application has changed, show what to do. If a cell is wrong, correct it and replace the table."), html`
       ${byHand}${edit}
       <${Button} icon="rotate-ccw" onClick=${leaving(() => runRows({ only: [row], retry_failed: true }))}>${t("Retry")}<//>
-      <${Button} kind="primary" icon="mouse-pointer-click" onClick=${leaving(() => start(file, [...file.route, "teach"], { row }))}>${t("Show me")}<//>
+      <${Button} kind="primary" icon="mouse-pointer-click" onClick=${leaving(() => start(file, [...file.route, "teach"], { row }))}>
+        ${t("Show me")}
+      <//>
     `],
     pending: ["", html`${byHand}<${Button} kind="primary" icon="play" onClick=${leaving(() => runRows({ only: [row] }))}>${t("Run this row")}<//>`],
   };
   const [advice, buttons] = choices[state] ?? (DONE.includes(state) ? ["", html`<${Button} onClick=${leaving(again)}>${t("Do it again")}<//>`] : []);
-  return buttons && html`<fieldset class="row wrap mending" disabled=${isBusy}><p class="grow">${isBusy ? t("Stop the run, or let it finish, to deal with this row.") : advice}</p>${buttons}</fieldset>`;
+  return buttons && html`
+    <fieldset class="row wrap mending" disabled=${isBusy}>
+      <p class="grow">${isBusy ? t("Stop the run, or let it finish, to deal with this row.") : advice}</p>${buttons}
+    </fieldset>
+  `;
 }
 
 function SampleDone({ sample }) {
@@ -182,5 +210,9 @@ function SampleDone({ sample }) {
     <${LinkButton} href=${useMachine()?.samples[sample]} target="_blank" rel="noreferrer">${t("Open the sample site")}<//>
     <${LinkButton} kind="primary" href=${link(["new"])}>${t("Start with my own job")}<//>
   `;
-  return html`<${Notice} tone="busy" icon="lightbulb" actions=${actions}>${t("That is all there is to it. A table of 300 rows goes the same way.")}<//>`;
+  return html`
+    <${Notice} tone="busy" icon="lightbulb" actions=${actions}>
+      ${t("That is all there is to it. A table of 300 rows goes the same way.")}
+    <//>
+  `;
 }

@@ -17,11 +17,17 @@ export function TryStage({ file, workflow, run, sample }) {
   const [[reach, setReach], [stepwise, setStepwise]] = [useState("commit"), useState(last?.stepwise ?? false)];
   const isDryRun = Boolean(commit) && reach === "commit";
   const submit = () => reporting(() => start(file, [...file.route, "try"], { values, stepwise, stop_before_commit: isDryRun }));
-  const warning = commit ? t("This saves for real. A table does not know of it, so use values that are not in yours.") : t("No step is marked as saving, so every step is done for real.");
+  const warning = commit
+    ? t("This saves for real. A table does not know of it, so use values that are not in yours.")
+    : t("No step is marked as saving, so every step is done for real.");
   return html`
     <${Form} class="stage-columns" onSubmit=${submit}>
       <div class="column">
-        ${sample && html`<${Notice} tone="busy" icon="lightbulb">${t("Change the name, and press Try it. You watch the form being filled in, and nothing is saved.")}<//>`}
+        ${sample && html`
+          <${Notice} tone="busy" icon="lightbulb">
+            ${t("Change the name, and press Try it. You watch the form being filled in, and nothing is saved.")}
+          <//>
+        `}
         ${fields.length > 0 && html`<section class="panel"><h2>${t("Values")}</h2>${fields}</section>`}
         <section class="panel"><${Where} file=${file} workflow=${workflow} /></section>
       </div>
@@ -51,7 +57,11 @@ function Outcome({ file, workflow, run }) {
   const teach = () => start(file, [...file.route, "teach"], { values, stop_before_commit: run.stopsBeforeCommit });
   const hasWorked = isDry(verdict, workflow) || ["finished", "unverified"].includes(outcome);
   return html`
-    ${failure && html`<${Notice} tone="bad" role="alert"><strong>${t("It stopped.")}</strong> ${sent === "commit" ? t("It may have saved these values.") : workflow.lastCommit && t("Nothing was saved.")}<//>`}
+    ${failure && html`
+      <${Notice} tone="bad" role="alert">
+        <strong>${t("It stopped.")}</strong> ${sent === "commit" ? t("It may have saved these values.") : workflow.lastCommit && t("Nothing was saved.")}
+      <//>
+    `}
     <${Verdict} verdict=${verdict} workflow=${workflow} values=${values} />
     <${RunFiles} run=${run} />
     <div class="row wrap">
@@ -59,7 +69,11 @@ function Outcome({ file, workflow, run }) {
       <span class="grow" />
       ${failure?.step && html`<${LinkButton} href=${link(["workflow", workflow.id, "steps"], { step: failure.step })}>${t("Edit the step")}<//>`}
       ${failure && html`<${Button} kind="primary" icon="mouse-pointer-click" onClick=${teach}>${t("Show me")}<//>`}
-      ${hasWorked && html`<${LinkButton} kind="primary" href=${link(["workflow", workflow.id, "table"])}>${t("Next: run a table")}<${Icon} name="arrow-right" /><//>`}
+      ${hasWorked && html`
+        <${LinkButton} kind="primary" href=${link(["workflow", workflow.id, "table"])}>
+          ${t("Next: run a table")}<${Icon} name="arrow-right" />
+        <//>
+      `}
     </div>
   `;
 }

@@ -14,7 +14,9 @@ export function Verdict({ verdict, workflow, values }) {
   const { failure, picture } = verdict;
   if (!failure) {
     return html`
-      <${Notice} tone=${isDry(verdict, workflow) ? "good" : toneOf(verdict.outcome)} role="status"><${Summary} verdict=${verdict} workflow=${workflow} /><//>
+      <${Notice} tone=${isDry(verdict, workflow) ? "good" : toneOf(verdict.outcome)} role="status">
+        <${Summary} verdict=${verdict} workflow=${workflow} />
+      <//>
       <div class="last-screen"><${Enlargeable} picture=${picture} label=${t("The last screen")} /></div>
     `;
   }
@@ -40,7 +42,9 @@ export const isDry = ({ outcome, sent, nextStep }, workflow) => outcome === "sto
 
 function Summary({ verdict, workflow }) {
   const { outcome, evidence, reason, answer, values, nextStep } = verdict;
-  if (isDry(verdict, workflow)) return html`<strong>${t("Every step before step {0} worked.", nextStep)}</strong> ${t("That one saves, so it was left out.")}`;
+  if (isDry(verdict, workflow)) return html`
+    <strong>${t("Every step before step {0} worked.", nextStep)}</strong> ${t("That one saves, so it was left out.")}
+  `;
   const headline = { finished: t("It worked."), unverified: t("Every step was done, but nothing shows that it worked.") }[outcome];
   return html`
     <strong>${headline}</strong> ${evidence && t("Verified: {0}.", said(evidence))} ${answer && t("Answer: {0}", answer)} <${Message} text=${reason} />

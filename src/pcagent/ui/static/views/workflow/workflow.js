@@ -61,16 +61,23 @@ export default function Workflow({ parts: [id, asked], query }) {
       <header>
         <div class="row">
           <h1 class="clipped">${workflow.task ? html`<${Template} text=${workflow.task} />` : workflow.path}</h1>
-          ${workflow.task && html`<${Button} kind="quiet" icon="pencil" label=${t("Reword the task")} onClick=${() => ask(TaskDialog, { file })} />`}
+          ${workflow.task && html`
+            <${Button} kind="quiet" icon="pencil" label=${t("Reword the task")} onClick=${() => ask(TaskDialog, { file })} />
+          `}
           <span class="grow" />
           <${Button} kind="quiet" icon="undo-2" label=${t("Undo")} hotkey="Ctrl+Z" repeats disabled=${!file.canUndo} onClick=${undo} />
           <${Button} kind="quiet" icon="redo-2" label=${t("Redo")} hotkey="Ctrl+Y" repeats disabled=${!file.canRedo} onClick=${redo} />
-          <a class="button quiet bare" href=${address([...file.route, "file"])} download aria-label=${t("Download the workflow")} title=${t("Download the workflow")}><${Icon} name="download" /></a>
+          <a class="button quiet bare" href=${address([...file.route, "file"])} download aria-label=${t("Download the workflow")}
+            title=${t("Download the workflow")}>
+            <${Icon} name="download" />
+          </a>
           ${workflow.isOurs && html`<${Button} kind="quiet" icon="trash" label=${t("Delete the workflow")} onClick=${remove} />`}
         </div>
         <nav class="stages" aria-label=${t("Stages")}>${Object.entries(STAGES).map(tab)}</nav>
       </header>
-      ${run?.job === "teach" && run.id !== dismissed && html`<div class="banner"><${Taught} run=${run} dismiss=${() => setDismissed(run.id)} /></div>`}
+      ${run?.job === "teach" && run.id !== dismissed && html`
+        <div class="banner"><${Taught} run=${run} dismiss=${() => setDismissed(run.id)} /></div>
+      `}
       ${workflow.error
         ? html`<div class="page fills"><${Failure} error=${workflow.error} /><${Source} file=${file} workflow=${workflow} /></div>`
         : html`<${Stage} key=${stage} file=${file} workflow=${workflow} run=${run} query=${query} sample=${workflow.place.open.find(isSample)} />`}
