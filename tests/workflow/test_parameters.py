@@ -52,6 +52,7 @@ def entries(task, *uses):
         ("Mail a.pdf to bo@x.org", [typed("a.pdf"), typed("bo@x.org")], "Mail {file} to {email}"),
         ("Book 2024-03-25", [typed("Due 25/03/2024")], "Book {date}"),
         ("Add Li Na", [typed("Na", "Last name"), typed("Li", "First name:")], "Add {first_name} {last_name}"),
+        ("添加 王芳", [typed("王芳", "客户名称：")], "添加 {客户名称}"),
         ("Save the file", [Use("Save", "named", is_data=False)], "Save the file"),
         ("Tick Terms on the form", [Use("", "ticked", "Terms")], "Tick Terms on the form"),
     ],
