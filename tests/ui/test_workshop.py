@@ -77,6 +77,12 @@ def test_each_revision_reaches_the_file_keeps_its_comments_and_can_be_undone(pag
     assert re.search(r'steps:\n  # The branch office.\n  - fill: {label: City}\n    text: "{city}"', saved.text())
     assert len(saved.workflow().steps) == 6
 
+    page.keyboard.press("Control+z")
+    expect(page.locator(".otherwise")).to_have_count(1)
+    assert not page.locator(".toast").count()  # Its Undo would now take back something else.
+    page.reload()
+    press(page, "Redo")
+    expect(page.locator(".otherwise")).to_have_count(0)
     for _ in range(7):
         page.keyboard.press("Control+z")
     expect(page.get_by_role("button", name="Undo").first).to_be_disabled()

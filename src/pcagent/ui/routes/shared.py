@@ -1,7 +1,8 @@
 """What the routes share."""
 
+from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote
@@ -14,6 +15,7 @@ from starlette.requests import HTTPConnection
 from pcagent.app.places import Place
 from pcagent.app.settings import THIS_SCREEN, Settings
 from pcagent.ui.orders import Surroundings
+from pcagent.ui.versions import Versions
 from pcagent.ui.workers import Workers
 
 _BYTES = "application/octet-stream"
@@ -24,6 +26,7 @@ class Context:
     settings: Settings
     workers: Workers
     samples: Mapping[str, str]
+    versions: defaultdict[str, Versions] = field(default_factory=lambda: defaultdict(Versions))  # By workflow.
 
     def around(self, place: Place) -> Surroundings:
         place.check(self.samples)

@@ -22,6 +22,7 @@ from pcagent.ui.orders import Lesson, Trial
 from pcagent.ui.outline import outline
 from pcagent.ui.routes.shared import Context, TheContext, Uploaded, download, reply
 from pcagent.ui.trace import Json
+from pcagent.ui.versions import Direction, Versions
 from pcagent.workflow import files, illustrations, revising, schema
 from pcagent.workflow.demonstration import Demonstration
 from pcagent.workflow.outline import every_step
@@ -43,12 +44,13 @@ Saved = Annotated[SavedWorkflow, Depends(saved_as)]
 
 @dataclass
 class Edit:
-    """One of: the whole text, a revision, or a step and the index of its new target."""
+    """One of: the whole text, a revision, a step and the index of its new target, or an undo or redo."""
 
     version: str
     text: str | None = None
     revision: Annotated[revising.Revision, Discriminator("kind")] | None = None
     target: tuple[int, int] | None = None
+    travel: Direction | None = None
 
 
 @router.get("/")
@@ -69,9 +71,12 @@ def compile_episode(episode: str) -> Json:
 
 
 @router.get("/{id}")
-def show(saved: Saved, unless: str | None = None) -> Response:
+def show(saved: Saved, context: TheContext, unless: str | None = None) -> Response:
     """Nothing, if the file is still of that version."""
-    return reply(None if version_of(saved.text()) == unless else _whole(saved))
+    if version_of(saved.text()) == unless:
+        return reply(None)
+    with _one_edit:
+        return reply(_whole(saved, context.versions[saved.id]))
 
 
 @router.get("/{id}/file")
@@ -83,6 +88,7 @@ def file(saved: Saved) -> Response:
 def delete(saved: Saved, context: TheContext) -> None:
     _check_idle(saved, context)
     saved.delete()
+    context.versions.pop(saved.id, None)
     context.workers.forget()
 
 
@@ -90,17 +96,14 @@ def delete(saved: Saved, context: TheContext) -> None:
 def edit(saved: Saved, change: Edit, context: TheContext) -> Response:
     _check_idle(saved, context)
     with _one_edit:
+        versions = context.versions[saved.id]
         if version_of(text := saved.text()) != change.version:
             raise Outdated("The file has been changed elsewhere.", "Look at it as it is now, and repeat your change.")
-        if change.revision:
-            new = change.revision.apply(text, parsed(text))
-            if isinstance(change.revision, revising.Rename) and (table := WorkflowTable.of(saved)):
-                with suppress(UserError):  # A table that cannot be read has no columns to keep.
-                    table.follow_renaming(change.revision.name, "_".join(change.revision.to.split()))
+        if change.travel:
+            versions.travel(change.travel, lambda earlier: saved.write(earlier, change.version))
         else:
-            new = _aimed(saved, text, *change.target) if change.target else change.text or ""
-        saved.write(new, change.version)
-    return reply(_whole(saved))
+            saved.write(_edited(saved, text, change), change.version)
+        return reply(_whole(saved, versions))
 
 
 @router.get("/{id}/steps/{number}/targets")
@@ -162,13 +165,25 @@ def _card(saved: SavedWorkflow) -> Json:
     return card | {"task": workflow.task, "length": len(every_step(workflow)), "episode": shown}
 
 
-def _whole(saved: SavedWorkflow) -> Json:
+def _edited(saved: SavedWorkflow, text: str, change: Edit) -> str:
+    if not change.revision:
+        return _aimed(saved, text, *change.target) if change.target else change.text or ""
+    new = change.revision.apply(text, parsed(text))
+    if isinstance(change.revision, revising.Rename) and (table := WorkflowTable.of(saved)):
+        with suppress(UserError):  # A table that cannot be read has no columns to keep.
+            table.follow_renaming(change.revision.name, "_".join(change.revision.to.split()))
+    return new
+
+
+def _whole(saved: SavedWorkflow, versions: Versions) -> Json:
     text = saved.text()
     found = {"id": saved.id, "path": saved.path, "isOurs": saved.is_ours, "text": text, "version": version_of(text)}
     try:
-        return found | outline(saved, parsed(text)) | {"place": _place(saved)}
+        found |= outline(saved, parsed(text)) | {"place": _place(saved)}
     except UserError as error:
-        return found | {"error": {"problem": error.problem, "remedy": error.remedy}}
+        found["error"] = {"problem": error.problem, "remedy": error.remedy}
+    versions.see(text, is_valid="error" not in found)
+    return found | {"canUndo": versions.can_undo, "canRedo": versions.can_redo}
 
 
 def _place(saved: SavedWorkflow) -> Place:

@@ -1,6 +1,6 @@
 // What was understood: the parameters, each step with its picture, and the questions that are left.
 
-import { Button, Icon, LinkButton, Notice, reporting, Segments, toast, useOneAtATime } from "ui/lib/controls.js";
+import { Button, Icon, LinkButton, Notice, reporting, Segments, toast, toasts, useOneAtATime } from "ui/lib/controls.js";
 import { forgetDrafts } from "ui/lib/editable.js";
 import { useShortcuts } from "ui/lib/hooks.js";
 import { classes, html, useEffect, useRef, useState } from "ui/lib/html.js";
@@ -17,6 +17,17 @@ import { Source } from "ui/views/workflow/source.js";
 
 const CLOSE_UP = [480, 168];
 const PANES = { step: t("This step"), file: "YAML" };
+
+/** The message's Undo takes back the last edit, which soon is another. */
+function withdrawOnChange(file) {
+  const [message, { version }] = [toasts.value, file.value.workflow];
+  const withdraw = () => {
+    if (file.value.workflow?.version === version) return;
+    file.removeEventListener("change", withdraw);
+    if (toasts.value === message) toasts.set(null);
+  };
+  file.addEventListener("change", withdraw);
+}
 
 export function Editor({ file, workflow, query, sample }) {
   const { steps, params } = workflow;
@@ -36,6 +47,7 @@ export function Editor({ file, workflow, query, sample }) {
   const remove = () => rearrange(async () => {
     await file.revise({ kind: "remove", step: step.number });
     toast("", html`${t("Step {0} is deleted.", step.number)} <${Button} kind="link" onClick=${() => file.undo()}>${t("Undo")}<//>`);
+    withdrawOnChange(file);
   });
   const addCheck = async (after) => (await ask(CheckDialog, { file, after })) && select(after.last + 1);
   useShortcuts({

@@ -65,8 +65,8 @@ export default function Workflow({ parts: [id, asked], query }) {
             <${Button} kind="quiet" icon="pencil" label=${t("Reword the task")} onClick=${() => ask(TaskDialog, { file })} />
           `}
           <span class="grow" />
-          <${Button} kind="quiet" icon="undo-2" label=${t("Undo")} hotkey="Ctrl+Z" repeats disabled=${!file.canUndo} onClick=${undo} />
-          <${Button} kind="quiet" icon="redo-2" label=${t("Redo")} hotkey="Ctrl+Y" repeats disabled=${!file.canRedo} onClick=${redo} />
+          <${Button} kind="quiet" icon="undo-2" label=${t("Undo")} hotkey="Ctrl+Z" repeats disabled=${!workflow.canUndo} onClick=${undo} />
+          <${Button} kind="quiet" icon="redo-2" label=${t("Redo")} hotkey="Ctrl+Y" repeats disabled=${!workflow.canRedo} onClick=${redo} />
           <a class="button quiet bare" href=${address([...file.route, "file"])} download aria-label=${t("Download the workflow")}
             title=${t("Download the workflow")}>
             <${Icon} name="download" />
