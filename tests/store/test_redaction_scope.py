@@ -198,6 +198,12 @@ def test_workflows_and_journals_that_have_it_are_named_and_not_changed(library, 
     assert [path.name for path in shown.elsewhere] == ["b.yaml", "a.yaml", *os.listdir(home() / "loops")]  # noqa: PTH208
 
 
+def test_a_run_that_was_given_it_is_named(library, no_ocr):
+    episode = recorded(library, f"Pay {SECRET}", "type text: a")
+    runs = [library.create("agent", task).close(End("stopped", None)) for task in (f"Pay {SECRET}", "Pay nobody")]
+    assert preview(episode.id, texts=[SECRET]).elsewhere == (runs[0].folder,)
+
+
 def test_edits_and_previews_from_before_or_during_a_redaction_are_refused(library, no_ocr):
     episode = recorded(library, f"Pay {SECRET}", "type text: a")
     first, second = (preview(episode.id, texts=[SECRET]) for _ in range(2))

@@ -239,5 +239,9 @@ def _elsewhere(rewritings: Sequence[Rewriting]) -> Iterator[Path]:
                 yield path
     yield from filter(has_it, sorted([*home().glob("loops/*.jsonl"), *home().glob("rows/[!.]*")]))
     for folder, header in library().headers().items():
-        if header.demonstration in ids and header.id not in ids and has_it(folder / schema.STEPS_FILE):
+        if header.id in ids:
+            continue
+        # A run of a saved workflow does not name the recording, but its task has the values that it was given.
+        was_given_it = header.origin == "agent" and scrubber.finds(header.task or "")
+        if was_given_it or (header.demonstration in ids and has_it(folder / schema.STEPS_FILE)):
             yield folder

@@ -3,10 +3,13 @@
 import queue
 import signal
 from functools import partial
+from pathlib import Path
 
 from pydantic_core import to_jsonable_python
 
 from pcagent.app import redacting
+from pcagent.app.home import library
+from pcagent.app.workflows import SavedWorkflow
 from pcagent.store.episode import Episode
 from pcagent.ui.orders import Redaction
 from pcagent.ui.trace import Json, picture
@@ -47,6 +50,14 @@ def _as_json(shown: redacting.Preview, what: Redaction) -> Json:
         own: Json = {name: getattr(found, name) for name in ("number", "text", "line", "sure", "boxes", "mentions")}
         return own | {"picture": next(iter(seen), None), "frames": len(found.sightings)}
 
-    parts = {name: getattr(shown, name) for name in ("changes", "originals", "elsewhere", "foreign")}
+    parts = {name: getattr(shown, name) for name in ("changes", "originals", "foreign")}
+    workflows = {saved.path: saved.id for saved in SavedWorkflow.all()}
+    parts["elsewhere"] = [{"path": path, "view": _view_of(path, workflows)} for path in shown.elsewhere]
     whole: Json = to_jsonable_python(parts | {"request": what, "matches": list(map(match, shown.matches))})
     return whole
+
+
+def _view_of(path: Path, workflows: dict[Path, str]) -> tuple[str, str] | None:
+    if path in workflows:
+        return "workflow", workflows[path]
+    return ("episode", path.name) if path.parent == library().folder else None

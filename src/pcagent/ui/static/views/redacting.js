@@ -4,6 +4,7 @@ import { Button, Check, Notice, reporting, toast } from "ui/lib/controls.js";
 import { html, useEffect, useRef, useState } from "ui/lib/html.js";
 import { Dialog, FormDialog } from "ui/lib/overlays.js";
 import { dotted, t } from "ui/lib/text.js";
+import { link } from "ui/route.js";
 import { work as all } from "ui/server.js";
 import { Box } from "ui/viewer/marks.js";
 import { Picture } from "ui/views/picture.js";
@@ -70,10 +71,19 @@ function Preview({ work, stop }) {
       `}
       ${originals.length > 0 && html`<${Notice} tone="warn">${t("The episode that this was made from keeps it: {0}", originals.join(", "))}<//>`}
       ${elsewhere.length > 0 && html`
-        <${Notice} tone="warn">${t("These have it too, and are not changed:")}${elsewhere.map((path) => html`<p><code>${path}</code></p>`)}<//>
+        <${Notice} tone="warn">
+          ${t("These have it too, and are not changed:")}
+          ${elsewhere.slice(0, QUOTED).map((each) => html`<${Elsewhere} ...${each} />`)}
+          ${elsewhere.length > QUOTED && html`<p>${t("and {0} more", elsewhere.length - QUOTED)}</p>`}
+        <//>
       `}
     <//>
   `;
+}
+
+/** It opens in another tab, and is there once this dialog is closed. */
+function Elsewhere({ path, view }) {
+  return html`<p>${view ? html`<a href=${link(view)} target="_blank">${path.split(/[\\/]/).at(-1)}</a>` : html`<code>${path}</code>`}</p>`;
 }
 
 function Match({ number, text, sure, boxes, picture, frames, mentions, isChosen, choose }) {
