@@ -127,6 +127,7 @@ def test_rows_that_are_done_stay_done_whatever_is_changed_and_only_their_own_fil
     choose_file(page, "people.csv", "Staff list\nWho;Town\nAda;Malmö\nBob;Oslo\nCy;Oslo\nDi;Oslo\n".encode())
     page.get_by_label("Column for name").select_option("Who")
     states(*["pending"] * 4)
+    assert not page.locator(".toast").count()
 
     (letter := tmp_path / "Ada.html").write_text("<script>1</script>")
     (link := tmp_path / "link").symlink_to(letter)
@@ -175,3 +176,26 @@ def test_rows_that_are_done_stay_done_whatever_is_changed_and_only_their_own_fil
         "failed",
         "finished",
     ]
+
+
+def test_a_done_row_that_is_changed_in_the_file_is_not_run_unasked(page, server):
+    def changed_by(*rows):
+        WorkflowTable.upload(saved, "people.csv", "\n".join(["name,city", *rows]).encode())
+        return WorkflowTable.of(saved).changed
+
+    job = JOB.replace("Oslo", '"{city}"').replace("params:", "params:\n  city:")
+    saved = SavedWorkflow.create(re.sub(r"    doubt.*\n", "", job))
+    assert changed_by("Ada,Oslo", "Bob,Rome", "Cy,Bern") == []
+    WorkflowTable.of(saved).settle({1, 2}, done=True)
+    assert changed_by("Ada,Oslo", "Bob,Rome", "Cyd,Bern", "Di,Rome") == []
+    assert changed_by("Ada,Oslo", "Rob,Roma", "Cyd,Bern") == [2]
+    assert changed_by("Eve,Graz", "Ada,Oslo", "Cyd,Bern", "Rob,Roma") == [4]
+    assert changed_by("Ada,Oslo", "Rob,Rom", "Cyd,Bern") == [2]
+
+    visit(page, server, "workflow", saved.id, "table")
+    press(page, "Go on with 2 rows")
+    expect(page.locator("dialog")).to_contain_text("Row 2 seems to have been done")
+    press(page, "Cancel")
+    press(page, "Mark it as done")
+    expect(page.locator(".rows .badge")).to_have_text(["finished", "finished", "pending"])
+    assert changed_by("Fay,Oslo", "Gus,Rome") == []

@@ -8,7 +8,7 @@ import re
 import tempfile
 import time
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -20,7 +20,7 @@ from pcagent.batch import headings
 from pcagent.batch.history import History
 from pcagent.batch.outcomes import DONE, is_possibly_done
 from pcagent.batch.results import Result, result_of
-from pcagent.batch.table import Table, read_as, workflow_table
+from pcagent.batch.table import Row, Table, read_as, workflow_table
 from pcagent.core.errors import UserError
 from pcagent.store.custody import journal_custody
 from pcagent.store.files import write_whole
@@ -49,6 +49,7 @@ class Reading:
 class Upload:
     name: str
     reading: Reading
+    changed: tuple[int, ...] = ()  # The rows that look like corrections of rows that an earlier upload had saved.
 
 
 @dataclass(frozen=True)
@@ -93,8 +94,11 @@ class WorkflowTable:
                 raise UserError(error.problem.replace(str(trial), name), error.remedy) from error
         new = cls(saved, Upload(name, replace(last._upload.reading, sheet=None, encoding=None) if last else Reading()))
         with new.held():
+            before = last._rows_and_the_saved() if last else None
             write_whole(new.path, data)
-            saved.keep("table.json", _UPLOAD, new._upload)
+            saved.keep(
+                "table.json", _UPLOAD, replace(new._upload, changed=new._changed_from(*before) if before else ())
+            )
             if last and last.path != new.path:
                 last.path.unlink()
 
@@ -105,7 +109,7 @@ class WorkflowTable:
 
     def read_as(self, reading: Reading) -> None:
         with self.held():
-            self._saved.keep("table.json", _UPLOAD, Upload(self.name, reading))
+            self._saved.keep("table.json", _UPLOAD, replace(self._upload, reading=reading))
 
     def follow_renaming(self, old: str, new: str) -> None:
         """The old name keeps its column too, for an undo."""
@@ -171,6 +175,12 @@ class WorkflowTable:
         shown = tuple(examples[column] for column in table.columns)
         return next((row.number for row in table.rows if row.cells == shown and row.key not in self.entries), None)
 
+    @property
+    def changed(self) -> list[int]:
+        """The rows, still to do, that were saved under other values before the file was replaced."""
+        numbers = set(self._upload.changed)
+        return [row.number for row in self.table.rows if row.number in numbers and not self._may_be_saved(row)]
+
     def results(self) -> list[Result]:
         table = self.table
         return [result_of(row.number, table.cells_of(row), self.entries.get(row.key)) for row in table.rows]
@@ -197,6 +207,35 @@ class WorkflowTable:
                 elif not done and is_possibly_done(entry):
                     found.append(replace(entry, outcome="failed", safe=True, reason="A person found it not done."))
             history.journal.add(*found)
+
+    def _may_be_saved(self, row: Row) -> bool:
+        entry = self.entries.get(row.key)
+        return entry is not None and (entry.outcome in DONE or is_possibly_done(entry))
+
+    def _rows_and_the_saved(self) -> tuple[list[Row], list[Row]] | None:
+        with suppress(UserError):
+            rows, changed = self.table.rows, set(self.changed)
+            return rows, [row for row in rows if row.number in changed or self._may_be_saved(row)]
+        return None
+
+    def _changed_from(self, earlier: list[Row], saved: list[Row]) -> tuple[int, ...]:
+        """A new row counts if a saved one has gone from its place, or differs from it in one cell only."""
+        try:
+            rows = self.table.rows
+        except UserError:
+            return ()
+        old_keys, new_keys = {row.key for row in earlier}, {row.key for row in (*rows, *self.table.hidden)}
+        if old_keys.isdisjoint(new_keys):  # Another list, not a corrected copy.
+            return ()
+        gone, kept = [row for row in saved if row.key not in new_keys], {row.key for row in saved}
+        places, likenesses = {row.number for row in gone}, {each for row in gone for each in _all_but_one(row.cells)}
+
+        def is_changed(row: Row) -> bool:
+            if row.key in old_keys:
+                return row.key in kept and not self._may_be_saved(row)
+            return row.number in places or not likenesses.isdisjoint(_all_but_one(row.cells))
+
+        return tuple(row.number for row in rows if is_changed(row))
 
     @property
     def _stamp(self) -> tuple[int, int]:
@@ -243,6 +282,10 @@ class WorkflowTable:
             for row, entry in found
             if row.key not in own or own[row.key].time < entry.time
         ]
+
+
+def _all_but_one(cells: tuple[str, ...]) -> list[tuple[str | None, ...]]:
+    return [(*cells[:n], None, *cells[n + 1 :]) for n in range(len(cells))] if len(cells) > 1 else []
 
 
 def _any_encoding(data: bytes) -> str | None:

@@ -53,7 +53,7 @@ def show(saved: Saved, only: str | None = None, page: Annotated[int, Query(ge=0)
             found |= rows.listing(_lines(table), lambda number: read.cells_of(cells[number]), only, page)
             found |= {"used": read.columns, "notes": [_named(note, table) for note in read.notes]}
             found |= {"hidden": len(read.hidden), "blank": as_ranges(read.blank), "lostTrack": table.has_lost_track}
-            found["demonstrated"] = table.demonstrated
+            found |= {"demonstrated": table.demonstrated, "changed": table.changed}
     except UserError as error:
         found["error"] = {"problem": _named(error.problem, table), "remedy": error.remedy}
     return reply(found)

@@ -20,8 +20,9 @@ export const toneOf = (word) => Object.keys(TONES).find((tone) => TONES[tone].in
 export const toasts = new Store(null);
 export const toast = (tone, content) => toasts.set({ tone, content });
 
-/** Does `act`, and shows the reader whatever the server refuses. */
+/** Does `act`, and shows the reader whatever the server refuses. An earlier refusal would seem to be about this one. */
 export async function reporting(act) {
+  if (toasts.value?.tone === "bad") toasts.set(null);
   try {
     return await act();
   } catch (error) {

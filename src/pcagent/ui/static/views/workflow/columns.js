@@ -47,7 +47,7 @@ export function TableFile({ table, upload, choose }) {
   `;
 }
 
-export function Columns({ workflow, table: { columns, reading: { headings, fixed } }, choose }) {
+export function Columns({ workflow, table: { columns, reading: { headings, fixed } }, choose, hasBegun }) {
   const without = (entries, name) => Object.fromEntries(Object.entries(entries).filter(([other]) => other !== name));
   const match = ({ name, default: usual, example }) => {
     const fix = (value) => choose((last) => ({ fixed: { ...last.fixed, [name]: value } }));
@@ -67,7 +67,13 @@ export function Columns({ workflow, table: { columns, reading: { headings, fixed
       </div>
     `;
   };
-  return html`<section class="panel"><h2>${t("Columns")}</h2>${workflow.params.map(match)}</section>`;
+  return html`
+    <section class="panel">
+      <h2>${t("Columns")}</h2>
+      ${workflow.params.map(match)}
+      ${hasBegun && html`<small class="muted">${t("If you change these, rows that are done show the new values, but are not entered again.")}</small>`}
+    </section>
+  `;
 }
 
 /** The first rows as they were read, while the columns are not matched yet. */
@@ -80,5 +86,6 @@ export function FirstRows({ columns }) {
         <tbody>${cells[0]?.map((_, row) => html`<tr>${cells.map((column) => html`<td class="cell">${column[row]}</td>`)}</tr>`)}</tbody>
       </table>
     </div>
+    <small class="muted">${t("These are the first rows. All are listed once the columns are chosen.")}</small>
   `;
 }

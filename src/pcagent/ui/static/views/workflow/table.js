@@ -17,7 +17,13 @@ const [BUSY_POLL, IDLE_POLL] = [1000, 4000];
 const JOBS = [1, 2, 3, 4, 6, 8].map((count) => [String(count), t("{0} row at a time|{0} rows at a time", count)]);
 const FIRST_FEW = 3;
 const TWICE = t("Rows that are done are done a second time, which may enter them twice.");
+const LISTED_ROWS = 12;
 const inTurn = queue();
+
+function changedAfterSaving(rows) {
+  const listed = rows.slice(0, LISTED_ROWS).join(", ") + (rows.length > LISTED_ROWS ? ", …" : "");
+  return t("Row {0} seems to have been done before it was changed in the file. Running it may enter it twice. If so, correct it in the application, and mark it as done.", listed);
+}
 
 export function TableStage({ file, workflow, run, query, sample }) {
   const [base, isBusy] = [["tables", workflow.id], Boolean(run?.active)];
@@ -41,7 +47,9 @@ export function TableStage({ file, workflow, run, query, sample }) {
     });
   const runRows = async (order) => {
     await inTurn(reload); // A value that was typed just now counts.
-    return start(file, [...base, "run"], { jobs: isSideBySide ? jobs : 1, ...order });
+    const begin = () => start(file, [...base, "run"], { jobs: isSideBySide ? jobs : 1, ...order });
+    const changed = order.again ? [] : table.changed.filter((row) => order.only?.includes(row) ?? true);
+    return changed.length ? confirm(t("Run changed rows too?"), changedAfterSaving(changed), t("Run them too"), begin) : begin();
   };
 
   if (error) return html`<div class="page"><${Failure} error=${error} /></div>`;
@@ -56,7 +64,7 @@ export function TableStage({ file, workflow, run, query, sample }) {
     <div class=${classes("stage-columns", { dragging: isDragging })}>
       <fieldset class="column" disabled=${isBusy}>
         <${TableFile} table=${table} upload=${upload} choose=${choose} />
-        ${table.columns && html`<${Columns} workflow=${workflow} table=${table} choose=${choose} />`}
+        ${table.columns && html`<${Columns} workflow=${workflow} table=${table} choose=${choose} hasBegun=${hasBegun} />`}
         <section class="panel">
           <${Where} file=${file} workflow=${workflow} />
           ${isSideBySide && html`
@@ -72,6 +80,12 @@ export function TableStage({ file, workflow, run, query, sample }) {
             ${!isBusy && table.demonstrated && html`
               <${Notice} tone="warn" actions=${html`<${Button} onClick=${settle(table.demonstrated, true)}>${t("Mark it as done")}<//>`}>
                 ${t("Row {0} has the values of your demonstration, so it may be in the application already.", table.demonstrated)}
+              <//>
+            `}
+            ${!isBusy && table.changed.length > 0 && html`
+              <${Notice} tone="warn"
+                actions=${table.changed.length === 1 && html`<${Button} onClick=${settle(table.changed[0], true)}>${t("Mark it as done")}<//>`}>
+                ${changedAfterSaving(table.changed)}
               <//>
             `}
             ${sample && !isBusy && countOf(table.counts, ...DONE) === table.total && html`<${SampleDone} sample=${sample} />`}
