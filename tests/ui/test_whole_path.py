@@ -79,6 +79,7 @@ def test_in_the_private_desktop_a_job_is_shown_run_mended_and_collected(page, se
     press(page, "I have shown it")
     expect(page.locator(".changes .added")).to_contain_text("Click the Save button")
     press(page, "Keep the change")
+    expect(page.locator(".banner")).to_contain_text("Row 1 is done.")
     press(page, "Go on with 1 row")
     press(page, "Start")
     expect(page.get_by_role("heading", name="3 of 3 done")).to_be_visible(timeout=180_000)

@@ -16,6 +16,7 @@ from pcagent.app.rows import TableRun
 from pcagent.app.teaching import Teaching, TeachOptions
 from pcagent.app.workflow_tables import WorkflowTable
 from pcagent.app.workflows import SavedWorkflow
+from pcagent.batch.outcomes import DONE
 from pcagent.batch.runner import Batch, Selection
 from pcagent.desktop.session import Session
 from pcagent.store.episode import Episode
@@ -95,6 +96,7 @@ def teach(channel: Channel, saved: SavedWorkflow, order: Lesson, around: Surroun
     if table and order.row:
         with table.running():
             batch = teaching.run_rows(table.source, Selection(only=frozenset({order.row})))
+        channel.tell(isRowDone=any(each.row == order.row and each.outcome in DONE for each in batch.results))
         _conclude(batch, saved, None)
     else:
         channel.tell(verdict=outline.verdict(teaching.run(), saved.workflow(), order.values))

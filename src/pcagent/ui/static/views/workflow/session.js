@@ -13,7 +13,7 @@ const CHANGES = { added: ["plus", t("added")], removed: ["minus", t("removed")] 
 
 export function Session({ workflow, run }) {
   const list = useRef();
-  useEffect(() => list.current?.querySelector("[aria-current=step]")?.scrollIntoView({ block: "center" }), [run.step, run.fix]);
+  useEffect(() => list.current?.querySelector("[aria-current=step]")?.scrollIntoView({ block: "center" }), [run.step, run.fix, !run.turn]);
   const item = (step) => html`
     <div class="line" aria-current=${step.number === run.step ? "step" : null}>
       <span class="number">${step.number}</span>
@@ -52,6 +52,7 @@ function Turn({ run, step }) {
       ${why && html`<p class="muted">${t("Step {0}", run.step)}: <${Message} text="${why}." /></p>`}
       <p><${Message} text=${request} /></p>
       ${step?.keys.commits && html`<p><strong>${t("Step {0} saves for real. If nothing is to be saved, press Stop.", step.number)}</strong></p>`}
+      ${run.row && html`<p>${t("Afterwards the workflow finishes this row for real.")}</p>`}
       <${Button} kind="primary" icon="check" hotkey="Ctrl+Alt+F" onClick=${() => work.order(run, "finish")}>${t("I have shown it")}<//>
     </div>
   `;
@@ -84,7 +85,8 @@ export function Taught({ run, dismiss }) {
   if (run.error) return html`<${Failure} error=${run.error} actions=${actions} />`;
   const trouble = run.verdict?.outcome === "failed" && run.verdict.reason;
   return html`
-    <${Notice} tone=${run.learnt && !trouble ? "good" : "warn"} role="status" actions=${actions}>
+    <${Notice} tone=${(run.learnt || run.isRowDone) && !trouble ? "good" : "warn"} role="status" actions=${actions}>
+      ${run.isRowDone && html`<strong>${t("Row {0} is done.", run.row)}</strong>${" "}`}
       <strong>${run.learnt ? t("The workflow has learnt that.") : t("The workflow is as it was.")}</strong>${" "}
       <${Message} text=${[...(run.remarks ?? []), trouble || ""].join(" ")} />
     <//>

@@ -30,7 +30,7 @@ export function Verdict({ verdict, workflow, values }) {
       </section>
       <section class="bad">
         <h2 class="label">${t("Found")}</h2>
-        <p class="found"><${Message} text=${failure.found} /></p>
+        <p class="found ${/^\p{L}/u.test(failure.found) ? "" : "quotes"}"><${Message} text=${failure.found} /></p>
         <${Enlargeable} picture=${picture} widest=${HALF} label=${t("The screen when it stopped")} />
       </section>
     </div>
