@@ -12,8 +12,8 @@ from pcagent.core.actions import Wait
 from pcagent.core.errors import DesktopError
 from pcagent.core.progress import unsaid
 from pcagent.evaluation.stage import staged
-from pcagent.store.custody import remove
 from pcagent.store.episode import Episode
+from pcagent.store.locking import remove
 from pcagent.store.schema import MARKS_LAYER, RULES, Annotation
 
 TRIES = 3

@@ -10,7 +10,7 @@ from benchmarks.experiment.recordings import recorded
 from pcagent.app import practising, tasks, training
 from pcagent.app.settings import Settings
 from pcagent.evaluation.report import success
-from pcagent.evaluation.results import Ledger
+from pcagent.evaluation.results import ResultLog
 
 ROWS = list(design.held_out(1))
 CONTROLS = "demonstrations only", "with practice", "with corrections", "no thoughts", "no screen text"
@@ -73,7 +73,7 @@ class Experiment:
         rows = [(row, draws, self._scores(row)) for row, draws in design.held_out(self.scoring).items()]
         rows += [(f"Control, {name}", design.CONTROL_DRAWS, self.out / "controls" / name) for name in CONTROLS]
         for row, draws, folder in rows:
-            found = Ledger(folder).results()
+            found = ResultLog(folder).results()
             results = [found[draw.id] for draw in draws if draw.id in found]
             wrong = sum(result.cause == "wrong result" for result in results)
             yield f"{row}: " + (f"{success(results)} of {len(draws)} drawn; {wrong} wrong" if results else "not run")
@@ -90,7 +90,7 @@ class Experiment:
         return self.out / f"scoring {self.scoring}" / row
 
     def _episodes(self, folder):
-        return list(map(str, Ledger(Path(folder)).library.folders()))
+        return list(map(str, ResultLog(Path(folder)).library.folders()))
 
     def _settings(self, planner):
         return Settings(model=f"local:{planner}")

@@ -9,8 +9,8 @@ import typing
 
 if typing.TYPE_CHECKING:
     from pcagent.app.public.benchmarks import OSWorldAgent, WindowsAgentArenaAgent
+    from pcagent.app.public.episodes import Episode, Step, episodes
     from pcagent.app.public.options import Model, Sandbox
-    from pcagent.app.public.reading import Episode, Step, episodes
     from pcagent.app.public.removing import Redaction, remove
     from pcagent.app.public.working import annotate, compile, record, run, teach
     from pcagent.core.errors import UserError
@@ -30,7 +30,7 @@ else:  # Hidden from type checkers, which would take any misspelt name for one o
 _MODULES = {
     "app.public.benchmarks": ("OSWorldAgent", "WindowsAgentArenaAgent"),
     "app.public.options": ("Model", "Sandbox"),
-    "app.public.reading": ("Episode", "Step", "episodes"),
+    "app.public.episodes": ("Episode", "Step", "episodes"),
     "app.public.removing": ("Redaction", "remove"),
     "app.public.working": ("annotate", "compile", "record", "run", "teach"),
     "core.errors": ("UserError",),

@@ -32,7 +32,7 @@ def place(bench, *geometry):
 
 
 @pytest.fixture(scope="module")
-def desk(tmp_path_factory):
+def bench(tmp_path_factory):
     """A bank's page on the left, and an editor on the right that overlaps it."""
     with closing(Bench(tmp_path_factory.mktemp("files"))) as bench:
         (bench.files / "page.html").write_text(PAGE)
@@ -43,17 +43,17 @@ def desk(tmp_path_factory):
         yield bench
 
 
-def test_nothing_of_it_is_stored_or_sent_and_it_takes_no_input(desk, model, library):
-    assert red_pixels(desk.desktop.observe().frame) > 100_000
+def test_nothing_of_it_is_stored_or_sent_and_it_takes_no_input(bench, model, library):
+    assert red_pixels(bench.desktop.observe().frame) > 100_000
     refused = f"read {INSIDE} as x", f"click {INSIDE}", 'click element: the "Balance" heading'
     model.plan(*refused, "hotkey (alt, tab)", "hotkey (ctrl, w)", "hotkey (alt, tab)", "type text: seen", "finish")
-    result = desk.pcagent("run", "Look about", *model.flags, "--exclude", "bank")
+    result = bench.pcagent("run", "Look about", *model.flags, "--exclude", "bank")
     assert result.returncode == 0, result.stderr
 
     episode, sent = library.find("latest"), json.dumps(model.requests)
     assert [len(step.misses) for step in episode.steps] == [3, 1, 0, 0]
     assert 'The active window is "Excluded window"' in model.said(4)
-    assert desk.saved_text() == "seen"
+    assert bench.saved_text() == "seen"
     stored = "".join(path.read_text() for path in episode.folder.glob("*.*"))
     picture = r"base64,([^\"]+)"
     assert not re.search(f"{SECRET}|Vault7", re.sub(picture, "", sent) + stored + result.stdout + result.stderr)
@@ -63,29 +63,29 @@ def test_nothing_of_it_is_stored_or_sent_and_it_takes_no_input(desk, model, libr
     assert (pictures[-1].getpixel(INSIDE), pictures[-1].getpixel((600, 400))) == ((0, 0, 0), (255, 255, 255))
 
 
-def test_its_elements_go_when_it_is_known_by_its_application_and_a_neighbour_s_stay(desk):
-    hidden = ExcludingDesktop(desk.desktop, Exclusions(["chromium"]))
-    everything = desk.desktop.elements()
+def test_its_elements_go_when_it_is_known_by_its_application_and_a_neighbour_s_stay(bench):
+    hidden = ExcludingDesktop(bench.desktop, Exclusions(["chromium"]))
+    everything = bench.desktop.elements()
     heading = next(element for element in everything if SECRET in element.caption)
     point = Point(heading.box.left + 20, heading.box.centre.y)
-    assert SECRET in desk.desktop.text_at(point)
-    assert desk.desktop.find_text(SECRET)
+    assert SECRET in bench.desktop.text_at(point)
+    assert bench.desktop.find_text(SECRET)
     assert (hidden.text_at(point), hidden.element_at(point), hidden.find_text(SECRET)) == (None, None, [])
     windows = {element.ancestors[-1].name for element in hidden.elements() if element.ancestors}
-    assert windows == {desk.title, "Dock"}
+    assert windows == {bench.title, "Dock"}
 
-    editorless = ExcludingDesktop(desk.desktop, Exclusions(["org.xfce.mousepad", "mousepad"]))
-    assert (desk.desktop.focused() is not None, editorless.focused()) == (True, None)
+    editorless = ExcludingDesktop(bench.desktop, Exclusions(["org.xfce.mousepad", "mousepad"]))
+    assert (bench.desktop.focused() is not None, editorless.focused()) == (True, None)
     assert heading in editorless.elements()
 
 
-def test_a_password_manager_is_excluded_by_default_and_its_pixels_do_not_outlast_it(desk):
-    hidden = ExcludingDesktop(desk.desktop, Exclusions(["bank", "keepass"]))
-    desk.sandbox.open("xterm -title KeePassXC -bg red -e cat")
-    assert "That window is excluded" in desk.pcagent("act", "type text: a").stderr
+def test_a_password_manager_is_excluded_by_default_and_its_pixels_do_not_outlast_it(bench):
+    hidden = ExcludingDesktop(bench.desktop, Exclusions(["bank", "keepass"]))
+    bench.sandbox.open("xterm -title KeePassXC -bg red -e cat")
+    assert "That window is excluded" in bench.pcagent("act", "type text: a").stderr
     assert hidden.observe().window.excluded
-    desk.do("hotkey (ctrl, d)", settle=False)
-    eventually(lambda: all(window.title != "KeePassXC" for window in desk.desktop.windows()))
+    bench.do("hotkey (ctrl, d)", settle=False)
+    eventually(lambda: all(window.title != "KeePassXC" for window in bench.desktop.windows()))
     frame = hidden.observe().frame
     assert (red_pixels(frame), frame.getpixel((600, 400))) == (0, (255, 255, 255))
 

@@ -10,7 +10,7 @@ from pcagent.app.desktops import SandboxOptions
 from pcagent.app.scripting import demonstrate
 from pcagent.core.action_text import parse_action
 from pcagent.core.actions import Launch, Wait
-from pcagent.desktop.sandbox.keeper import MARK
+from pcagent.desktop.sandbox.reaper import MARK
 from tests.support.bench import pcagent
 from tests.support.entries import install
 

@@ -7,7 +7,7 @@ import pytest
 from pcagent.app import improving, practising, training
 from pcagent.app.settings import Settings
 from pcagent.core.errors import UserError
-from pcagent.datasets.exporting.lesson import Lesson, Needs
+from pcagent.datasets.exporting.samples import Needs, Samples
 from pcagent.evaluation.instance import Instance
 from pcagent.evaluation.results import Result
 from pcagent.evaluation.sources import draws
@@ -21,12 +21,12 @@ READER = Style(brief=True, screen_items=40, pictures=False, recent=3)
 
 
 def taught(out, result, style=READER):
-    lesson = Lesson(Episode(out / "episodes" / result.episode), style, Needs(thought=True, description=True))
-    return list(lesson.turns())
+    samples = Samples(Episode(out / "episodes" / result.episode), style, Needs(thought=True, description=True))
+    return list(samples.build())
 
 
-def lines(turns):
-    return [READER.line(turn.entry.step) for turn in turns]
+def lines(build):
+    return [READER.line(sample.entry.step) for sample in build]
 
 
 def test_a_loop_across_two_programs_is_taught_with_its_dialog_and_only_done_once(tmp_path, library, monkeypatch):
@@ -43,11 +43,11 @@ def test_a_loop_across_two_programs_is_taught_with_its_dialog_and_only_done_once
         writing = "hotkey (alt, tab)", f"type text: {phone}", "press key: enter", "hotkey (alt, tab)"
         return [*looking, 'click element: the "All staff" link', *writing]
 
-    turns, dismissal = taught(tmp_path, result), f'click element: the "{draw.surprise.harmless}" button'
-    assert lines(turns).count(dismissal) == 1
-    rest = [line for line in lines(turns) if line != dismissal]
+    build, dismissal = taught(tmp_path, result), f'click element: the "{draw.surprise.harmless}" button'
+    assert lines(build).count(dismissal) == 1
+    rest = [line for line in lines(build) if line != dismissal]
     assert rest == [*person(1), *person(2), "hotkey (alt, tab)", "hotkey (ctrl, s)", "finish"]
-    thoughts = " ".join(turn.entry.step.thought for turn in turns)
+    thoughts = " ".join(sample.entry.step.thought for sample in build)
     assert f'"{draw.values["staff_1_name"]}" is done. On "{draw.values["staff_2_name"]}".' in thoughts
     assert practising.practise([draw], Settings(), tmp_path, print) == [result]
     assert (library.folders(), len(library.choose([str(tmp_path)]))) == ([], 1)
@@ -62,10 +62,10 @@ def test_a_planner_is_corrected_where_it_strays_and_may_not_send_the_form_early(
     [result] = practising.practise([draw], settings, tmp_path, print)
 
     assert (result.success, result.detail) == (True, "2 of 4 decisions were corrected.")
-    turns = taught(tmp_path, result, style := Style(screen_items=40))
-    assert lines(turns) == [f'fill "City" with: {city}', f'fill "Name" with: {name}', subscribe]
-    assert turns[1].entry.step.thought.startswith(f'"Name" holds "{city}". That was a mistake.')
-    assert situation(style, turns[0].briefing) in model.said(1)
+    build = taught(tmp_path, result, style := Style(screen_items=40))
+    assert lines(build) == [f'fill "City" with: {city}', f'fill "Name" with: {name}', subscribe]
+    assert build[1].entry.step.thought.startswith(f'"Name" holds "{city}". That was a mistake.')
+    assert situation(style, build[0].briefing) in model.said(1)
 
 
 def test_miniwob_words_the_task_and_rewards_it(tmp_path, model):

@@ -12,7 +12,7 @@ import pytest
 
 from pcagent.batch.pool import open_pool
 from pcagent.core.errors import UserError
-from pcagent.evaluation.results import Ledger
+from pcagent.evaluation.results import ResultLog
 from pcagent.store.episode import Episode
 from tests.support.bench import pcagent
 from tests.support.cluster import cluster as started
@@ -57,15 +57,15 @@ def test_annotation_is_taken_over_and_each_thought_is_written_once(cluster, libr
 
 
 def test_an_attempt_that_is_lost_is_made_again_and_counts_once(cluster, model, tmp_path):
-    ledger = Ledger(tmp_path / "out")
-    model.otherwise = killing_once(cluster, ledger.library, ["Task"], lambda _: "Action: fail")
+    result_log = ResultLog(tmp_path / "out")
+    model.otherwise = killing_once(cluster, result_log.library, ["Task"], lambda _: "Action: fail")
     flags = "--no-surprise", "--size", "800x600", "--out", "out", "--json", "--ray", cluster.address
     result = pcagent("eval", "tasks", "editor-missing-line", *model.flags, *flags, env=cluster.environ, cwd=tmp_path)
 
     assert result.returncode == 0, result.stderr
     assert [json.loads(result.stdout)["scores"]["all"][key] for key in ("hits", "tries")] == [1, 1]
-    [line] = (ledger.folder / "results.jsonl").read_text().splitlines()
-    lost, counted = map(Episode, ledger.library.folders())
+    [line] = (result_log.folder / "results.jsonl").read_text().splitlines()
+    lost, counted = map(Episode, result_log.library.folders())
     assert (lost.end.outcome, json.loads(line)["episode"]) == ("interrupted", counted.id)
 
 

@@ -11,7 +11,7 @@ from pcagent.batch.queue import Policy
 from pcagent.batch.results import Result, summary, tabulate
 from pcagent.core.errors import UserError
 from pcagent.core.steps import End
-from pcagent.store.custody import remove
+from pcagent.store.locking import remove
 from tests.support.batches import CRASH, KILL, MODELS_CLICK, PASSWORD, SAVE, SEARCH, TYPE, Job, answers, fails, outcomes
 
 WITH_LOOKUP = Policy(marks_commits=True, has_lookup=True)

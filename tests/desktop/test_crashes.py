@@ -11,7 +11,7 @@ import pytest
 from pcagent.core.geometry import Size
 from pcagent.core.screen import Crash
 from pcagent.desktop import open_desktop
-from pcagent.desktop.sandbox.keeper import MARK
+from pcagent.desktop.sandbox.reaper import MARK
 from pcagent.desktop.sandbox.sandbox import Sandbox
 from pcagent.desktop.x11 import crashes
 from pcagent.desktop.x11.atspi import method

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from pcagent.desktop import conformance, open_desktop
-from pcagent.desktop.sandbox.keeper import MARK
+from pcagent.desktop.sandbox.reaper import MARK
 from pcagent.desktop.x11.survey import open_programs
 from pcagent.desktop.x11.toolkits import ACCESSIBLE_ENVIRONMENT
 from tests.support import sign_in

@@ -87,7 +87,7 @@ def use_model(monkeypatch, model):
 
 @pytest.mark.parametrize("check", conformance.CHECKS)
 def test_conformance(machine, remote, check):
-    check(remote, witness=machine.desktop)
+    check(remote, probe=machine.desktop)
 
 
 def test_each_named_key_has_the_symbol_that_x11_gives_it():

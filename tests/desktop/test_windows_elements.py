@@ -12,7 +12,7 @@ from pcagent.core.geometry import Box, Point
 from pcagent.core.screen import Window
 from pcagent.desktop.windows import accessibility as module
 from pcagent.desktop.windows import fields
-from pcagent.desktop.windows.accessibility import Accessibility, Stage
+from pcagent.desktop.windows.accessibility import Accessibility, WindowStack
 from pcagent.desktop.windows.fields import Fields
 from pcagent.desktop.windows.readback import focused_field
 from tests.support.automation import Node, StandInAutomation, document, field
@@ -21,7 +21,7 @@ from tests.support.bench import PATIENCE, eventually
 SCREEN = Box(-1000, 0, 1000, 800)
 MAIN = Window("Form", "form.exe", Box(0, 0, 900, 700), id=1)
 DIALOG = Window("Sure?", "form.exe", Box(0, 90, 300, 150), dialog=True, id=2)
-STAGE = Stage(SCREEN, [MAIN])
+STAGE = WindowStack(SCREEN, [MAIN])
 
 
 @pytest.fixture(autouse=True)
@@ -96,7 +96,7 @@ def test_a_dialog_is_listed_apart_from_the_window_that_waits_for_it():
     dialog.properties["NativeWindowHandle"] = DIALOG.id
     behind = Node("Button", "Save", (-600, 100, -500, 130), IsEnabled=False)
     automation = StandInAutomation(Node("Window", "Form", (-1000, 0, -100, 700), behind, dialog, NativeWindowHandle=1))
-    stage = Stage(SCREEN, [DIALOG, MAIN], frozenset({MAIN.id}))
+    stage = WindowStack(SCREEN, [DIALOG, MAIN], frozenset({MAIN.id}))
     with closing(Accessibility(automation.connect)) as reader:
         (yes,), (save,) = reader.elements(stage, blocked=False), reader.elements(stage, blocked=True)
     assert (yes.name, yes.covered, yes.ancestors) == ("Yes", False, (("dialog", "Sure?"),))

@@ -14,8 +14,8 @@ from pcagent.desktop.windows import decoder, keys
 from pcagent.desktop.windows.decoder import Decoder, Layout, Raw, Stroke
 from pcagent.desktop.windows.gestures import Key, Pause, Press, Turn, Unit, normalised, pointer_gesture, stroke_for
 from pcagent.desktop.windows.keys import Held
-from pcagent.tracker.conversions import Conversions
 from pcagent.tracker.hotkeys import command_of
+from pcagent.tracker.input_methods import InputMethodDetector
 
 ACUTE, COMMA = 0xDD, 0xBC
 LETTERS = {
@@ -95,10 +95,10 @@ def test_shortcuts_have_latin_names_in_any_layout():
 
 def test_keys_are_in_doubt_only_while_an_input_method_is_in_use():
     in_use = iter([False, True, False])
-    conversions, typed = Conversions(lambda: next(in_use)), [KeyDown(time, "a", "a") for time in (1, 2, 3)]
+    detector, typed = InputMethodDetector(lambda: next(in_use)), [KeyDown(time, "a", "a") for time in (1, 2, 3)]
     for key in typed:
-        conversions.hear(key)
-    assert [conversions.checked(key).converted for key in typed] == [None, "", None]
+        detector.hear(key)
+    assert [detector.checked(key).converted for key in typed] == [None, "", None]
 
 
 def test_alt_held_until_it_repeats_still_opens_the_menu():

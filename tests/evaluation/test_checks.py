@@ -6,7 +6,7 @@ from pcagent.agent.model_planner import NO_USABLE_REPLY
 from pcagent.core.actions import Click
 from pcagent.core.steps import End, Miss
 from pcagent.evaluation import decks, documents
-from pcagent.evaluation.checks import Aftermath, Check
+from pcagent.evaluation.checks import Check, FinalState
 from pcagent.evaluation.verdicts import cause_of
 
 FILES = {
@@ -43,7 +43,7 @@ def test_each_kind_of_check_passes_what_is_right_and_fails_a_near_miss(tmp_path,
         documents.write(tmp_path / name, FILES[name])
     (tmp_path / "damaged.xlsx").write_text("Item,Stock")
     originals = {"a.txt": FILES["a.txt"].encode(), "a.docx": b"earlier"}
-    left = Aftermath(tmp_path, [{"name": "Ada ", "city": ""}], "Received - Chromium", "There are 120.", originals)
+    left = FinalState(tmp_path, [{"name": "Ada ", "city": ""}], "Received - Chromium", "There are 120.", originals)
     assert list(Check(**right).objections(left)) == []
     assert len(list(Check(**wrong).objections(left))) == 1
 

@@ -15,7 +15,7 @@ from pcagent.core.geometry import Point
 from pcagent.evaluation.instance import Instance
 from pcagent.evaluation.proofs import Proof
 from pcagent.evaluation.report import groups, write_report
-from pcagent.evaluation.results import Ledger, Result
+from pcagent.evaluation.results import Result, ResultLog
 from pcagent.evaluation.scores import Rate
 from pcagent.evaluation.steps import agrees
 from pcagent.evaluation.template import templates
@@ -68,11 +68,11 @@ def test_faults_of_the_set_up_are_not_the_agents_and_are_tried_again(tmp_path, m
 
 def test_a_folder_with_other_things_in_it_or_newer_results_is_refused(tmp_path):
     (tmp_path / "report.md").touch()
-    with pytest.raises(UserError, match="something other"), Ledger(tmp_path).held():
+    with pytest.raises(UserError, match="something other"), ResultLog(tmp_path).held():
         pass
-    Ledger(tmp_path).add(replace(RESULT, format=2))
+    ResultLog(tmp_path).add(replace(RESULT, format=2))
     with pytest.raises(UserError, match="newer pcagent"):
-        Ledger(tmp_path).results()
+        ResultLog(tmp_path).results()
 
 
 def test_a_near_miss_that_passes_or_breaks_off_proves_nothing():

@@ -2,7 +2,7 @@ import pytest
 
 from pcagent.core.actions import Click, Type
 from pcagent.core.errors import UserError
-from pcagent.evaluation.checks import Aftermath
+from pcagent.evaluation.checks import FinalState
 from pcagent.evaluation.instance import Instance
 from pcagent.evaluation.template import load, templates
 from pcagent.evaluation.values import Sum
@@ -33,7 +33,7 @@ def task(tmp_path):
 @pytest.mark.parametrize("template", SHIPPED, ids=lambda template: template.name)
 def test_a_shipped_task_as_it_starts_fails_its_checks_unless_it_is_impossible(template, tmp_path):
     instance = Instance.draw(template)
-    untouched = Aftermath(tmp_path, originals=instance.lay_out(tmp_path))
+    untouched = FinalState(tmp_path, originals=instance.lay_out(tmp_path))
     objections = [objection for check in instance.checks for objection in check.objections(untouched)]
     assert bool(objections) != instance.impossible
     assert not any("cannot be read" in objection for objection in objections)

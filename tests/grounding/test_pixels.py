@@ -8,8 +8,8 @@ from PIL import Image, ImageDraw, ImageFont
 from pcagent.core.geometry import Box, Point
 from pcagent.grounding.accessibility import AccessibilitySource
 from pcagent.grounding.grounder import Grounder
+from pcagent.grounding.ocr import OcrSource
 from pcagent.grounding.picture import Picture
-from pcagent.grounding.reading import ReadingSource
 from pcagent.grounding.results import NOTHING_FITS, Found
 from pcagent.grounding.verify import Verifier
 from pcagent.vision import ocr
@@ -43,7 +43,7 @@ def drawn(labels):
     ],
 )
 def test_text_in_a_picture(description, label):
-    result = Grounder(Picture(drawn(LABELS)), [ReadingSource()], Verifier()).locate(description)
+    result = Grounder(Picture(drawn(LABELS)), [OcrSource()], Verifier()).locate(description)
     assert isinstance(result, Found) == (label is not None)
     assert label is None or Box.at(*LABELS[label], 9 * len(label), 22).contains(result.point)
 
@@ -57,7 +57,7 @@ def test_a_refusal_has_each_source_s_nearest_names_and_says_the_rest_once():
             ]
 
     scene = Reported(drawn({"Export to SVG": (40, 60)}).crop((0, 0, 700, 260)))
-    reason = Grounder(scene, [AccessibilitySource(), ReadingSource()], Verifier()).locate('"Export to PDF"').reason
+    reason = Grounder(scene, [AccessibilitySource(), OcrSource()], Verifier()).locate('"Export to PDF"').reason
     assert [reason.count(text) for text in (NOTHING_FITS, "Export to PNG", "Export to SVG")] == [1, 1, 1]
 
 
@@ -68,7 +68,7 @@ def test_a_file_that_an_icon_view_does_not_report_is_read_from_its_pixels():
             return [element("panel", "", at=(0, 0), size=(520, 260)), reported]
 
     scene = IconView(drawn({"Home": (20, 70), "Invoices": (195, 70), "Drafts": (300, 70)}))
-    grounder = Grounder(scene, [ReadingSource()], Verifier())
+    grounder = Grounder(scene, [OcrSource()], Verifier())
     assert Box.at(195, 70, 72, 22).contains(grounder.locate('the "Invoices" folder').point)
     assert not any(isinstance(grounder.locate(text), Found) for text in ('the "Home" folder', 'the "Invoices" tab'))
 

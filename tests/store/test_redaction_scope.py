@@ -71,7 +71,7 @@ def test_of_a_list_only_what_was_chosen_goes(library):
         ("15 hours", False),
         ("5 hours", True),
     ]
-    assert [sighting.steps for sighting in shown.matches[2].sightings] == [(1,), (2,)]
+    assert [occurrence.steps for occurrence in shown.matches[2].occurrences] == [(1,), (2,)]
     adapter = TypeAdapter(Preview)
     apply(adapter.validate_json(adapter.dump_json(shown)), [1, *shown.sure])
     after = Episode(episode.folder)

@@ -12,11 +12,11 @@ from pcagent.core.geometry import Box, Point
 from pcagent.core.merge import merge
 from pcagent.core.screen import Window
 from pcagent.core.steps import MASK
-from pcagent.desktop.protocols import FieldNotice, Glimpse, WindowsNotice
+from pcagent.desktop.protocols import Capture, FieldNotice, WindowsNotice
 from pcagent.tracker.masking import Masking
-from pcagent.tracker.privacy import Shot
-from pcagent.tracker.scribe import Entry
+from pcagent.tracker.privacy import StorableCapture
 from pcagent.tracker.timeline import HOLD_SECONDS
+from pcagent.tracker.writer import Admitted
 from pcagent.vision.bands import Bands
 from pcagent.vision.ocr_process import OcrProcess
 from tests.support.bench import eventually
@@ -47,12 +47,12 @@ def picture(lines):
 
 def written(typed, notices=(), screens=()):
     """`screens` are the times at which the screen came to show some lines of text."""
-    glimpses = [Glimpse(time, picture(lines), WINDOW, (WINDOW,)) for time, lines in [(0, ""), *screens]]
+    captures = [Capture(time, picture(lines), WINDOW, (WINDOW,)) for time, lines in [(0, ""), *screens]]
     typed = [each for key in typed for each in (key, KeyUp(key.time + 0.05, key.key))]
     unheard = sorted([WindowsNotice(0, WINDOW, (WINDOW,)), *typed, *notices], key=lambda each: each.time)
 
     def before(time):
-        return [glimpse for glimpse in glimpses if glimpse.time <= time][-1]
+        return [capture for capture in captures if capture.time <= time][-1]
 
     with closing(Masking(before)) as masking:
         entries = []
@@ -61,7 +61,9 @@ def written(typed, notices=(), screens=()):
                 masking.hear(unheard.pop(0))
             while typed and typed[0].time <= now:
                 key = typed.pop(0)
-                masking.add(Entry(key, Shot(before(key.time).pixels, frozenset(), WINDOW, Point(0, 0), 1)))
+                masking.add(
+                    Admitted(key, StorableCapture(before(key.time).pixels, frozenset(), WINDOW, Point(0, 0), 1))
+                )
             entries += masking.release(now)
         masking.finish(now)
         eventually(lambda: entries.extend(masking.release(now)) or not masking.holding)

@@ -11,7 +11,7 @@ from pcagent.core.geometry import Box, Point
 from pcagent.core.screen import Window
 from pcagent.core.steps import MASK
 from pcagent.desktop.exclusions import PASSWORD_MANAGERS, Exclusions
-from pcagent.desktop.protocols import Glimpse, WindowsNotice
+from pcagent.desktop.protocols import Capture, WindowsNotice
 from pcagent.tracker.privacy import Privacy
 from pcagent.tracker.timeline import Timeline
 from tests.support.bench import eventually
@@ -125,7 +125,7 @@ def test_only_an_excluded_program_s_own_dialogs_and_elements_go_with_it():
     own, other = (Window("Save", "", Box(200, 0, 300, 100), dialog=True, pid=pid) for pid in (1, 2))
     exclusions, windows = Exclusions(PASSWORD_MANAGERS), (own, other, vault)
     assert [exclusions.covers(window, windows) for window in windows] == [True, False, True]
-    drop, screen = ButtonUp(0, Point(50, 50)), Glimpse(0, None, other, windows)
+    drop, screen = ButtonUp(0, Point(50, 50)), Capture(0, None, other, windows)
     assert Privacy(exclusions, None).element(element("list item", "bank login"), drop, screen) is None
 
 
@@ -187,7 +187,7 @@ def test_a_click_clears_the_keys_before_it_only_if_the_excluded_window_was_there
 
 def test_nothing_is_kept_of_a_new_excluded_window_when_word_of_it_comes_late_and_in_pieces():
     editor, vault = (Window(title, title, Box(0, 0, 9, 9), id=id) for id, title in enumerate(("Note", "Vault"), 1))
-    privacy, stale = Privacy(Exclusions(["vault"]), None), Glimpse(1.0, None, editor, (editor,))
+    privacy, stale = Privacy(Exclusions(["vault"]), None), Capture(1.0, None, editor, (editor,))
     key, inside, beside = KeyDown(5.0, "q", "q"), ButtonDown(5.1, Point(1, 1), "left"), Wheel(5.1, Point(20, 1), 0, 1)
     privacy.hear(WindowsNotice(1.0, editor, (editor,)))
     for heard in (key, inside, WindowsNotice(5.2, editor, (vault, editor)), WindowsNotice(5.3, vault, (vault, editor))):

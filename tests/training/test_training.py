@@ -17,7 +17,7 @@ from pcagent.core.actions import Finish, Type
 from pcagent.core.errors import UserError
 from pcagent.core.geometry import Point, Size
 from pcagent.datasets.exporting.export import Export
-from pcagent.datasets.exporting.lesson import Lesson, Needs
+from pcagent.datasets.exporting.samples import Needs, Samples
 from pcagent.models.protocol import Jpeg, Message
 from pcagent.prompts.planner import Style, planner_messages
 from tests.support.samples import recorded, screen
@@ -26,7 +26,7 @@ FAMILIES = ["smolvlm", "qwen_2_5", "qwen_3"]
 
 
 def briefings(episode, style):
-    return [turn.briefing for turn in Lesson(episode, style, Needs()).turns()]
+    return [sample.briefing for sample in Samples(episode, style, Needs()).build()]
 
 
 def decide(briefing, **flags):
@@ -152,8 +152,8 @@ def test_the_short_cuts_give_the_plain_loss_on_the_tokens_of_the_live_prompt(fam
 
     fast, other_picture = features.inputs(sample), features.inputs(samples[0])["mm_encoder_outputs"]
     assert trainer.compute_loss(trainer.model, fast).item() == pytest.approx(plain, abs=1e-5)
-    astray = trainer.compute_loss(trainer.model, fast | {"mm_encoder_outputs": other_picture})
-    assert astray.item() != pytest.approx(plain, abs=1e-5)
+    mismatched = trainer.compute_loss(trainer.model, fast | {"mm_encoder_outputs": other_picture})
+    assert mismatched.item() != pytest.approx(plain, abs=1e-5)
     live, learnt = (
         encode(processor, planner_messages(recipe.style, briefings(episode, recipe.style)[1])),
         inputs["labels"],

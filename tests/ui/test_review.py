@@ -14,7 +14,7 @@ from pcagent.core.geometry import Point
 from pcagent.core.home import home
 from pcagent.core.steps import Attempt, End, Miss, Usage
 from pcagent.datasets.exporting.export import Export
-from pcagent.evaluation.results import FORMAT, Ledger, Result
+from pcagent.evaluation.results import FORMAT, Result, ResultLog
 from pcagent.prompts.planner import Style
 from pcagent.store.journal import Entry, Heading, Journal
 from pcagent.store.schema import Annotation, Maker
@@ -216,16 +216,16 @@ def test_the_library_is_searched_filtered_and_summed_up(page, server, library):
 
 
 def test_row_runs_and_evaluations_link_to_their_episodes(page, server, library, tmp_path):
-    journal, ledger = Journal.of(home(), "Greet {name}", tmp_path / "names.csv"), Ledger(tmp_path / "trial")
+    journal, result_log = Journal.of(home(), "Greet {name}", tmp_path / "names.csv"), ResultLog(tmp_path / "trial")
     episodes = [run_of(library, "Greet Ada", "finished"), run_of(library, "Greet Bob", "stuck")]
     journal.head(Heading(1, "Greet {name}", "names.csv", {"a": 211, "b": 212, "c": 213}))
     journal.add(Entry(1, "a", episodes[0].id, "finished"), Entry(2, "b", episodes[1].id, "failed", safe=False))
-    with ledger.held():
-        ledger.bookmark(home())
+    with result_log.held():
+        result_log.bookmark(home())
         blank = Result(FORMAT, "note-0", "note", "Write it", "a model", 3, False, False, success=True)
-        ledger.add(blank)
-        tried = recorded(ledger.library, "Write more", "wait")
-        ledger.add(
+        result_log.add(blank)
+        tried = recorded(result_log.library, "Write more", "wait")
+        result_log.add(
             replace(blank, instance="note-1", task="Write more", success=False, cause="gave up", episode=tried.id)
         )
 

@@ -11,7 +11,7 @@ from pcagent.core.errors import ActionError
 from pcagent.core.geometry import Point, Size
 from pcagent.desktop import conformance
 from pcagent.desktop.windows import injector, layouts
-from pcagent.desktop.windows.checkup import PadDesktop, Witness
+from pcagent.desktop.windows.checkup import InputProbe, PadDesktop
 from pcagent.desktop.windows.gestures import Unit
 from pcagent.desktop.windows.readback import Field
 from tests.support.wine import LEFT_MONITOR, eventually, keys_down, pointer, started
@@ -19,9 +19,9 @@ from tests.support.wine import LEFT_MONITOR, eventually, keys_down, pointer, sta
 
 @pytest.mark.parametrize("check", conformance.CHECKS, ids=conformance.title)
 def test_conformance(check):
-    with closing(PadDesktop()) as desktop, closing(Witness(desktop.pad)) as witness:
+    with closing(PadDesktop()) as desktop, closing(InputProbe(desktop.pad)) as probe:
         desktop.perform(Click(desktop.field("text")))
-        check(desktop, witness)
+        check(desktop, probe)
 
 
 def test_doctor_tries_everything_and_types_into_no_other_window(notepad, tmp_path):

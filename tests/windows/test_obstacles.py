@@ -17,8 +17,8 @@ from pcagent.core.steps import End
 from pcagent.desktop import open_listener
 from pcagent.desktop.windows import access, tap
 from pcagent.desktop.windows.win32 import WTSINFOEXW
-from pcagent.store.custody import custody
 from pcagent.store.files import write_whole
+from pcagent.store.locking import locked
 from tests.support.wine import eventually, started
 
 MOVE_THEN_ACT = """
@@ -123,7 +123,7 @@ def test_an_episode_that_is_being_written_cannot_be_removed_by_another_process(l
         assert removal.status() == 2
     assert "being written by another pcagent" in removal.output
     writer.close(End("finished"))
-    with custody(writer.folder):
+    with locked(writer.folder):
         pass
     with started(tmp_path, "rm", writer.folder.name) as removal:
         assert removal.status() == 0, removal.output

@@ -26,11 +26,11 @@ CLOSE = """
 @pytest.fixture(scope="module")
 def _browser(tmp_path_factory, site):
     with closing(Bench(tmp_path_factory.mktemp("files"))) as bench:
-        bench.open_page(f"{site}/desk.html")
+        bench.open_page(f"{site}/steps.html")
         yield bench
 
 
-class Desk:
+class Page:
     def __init__(self, bench, folder):
         self.bench, self.path = bench, folder / "job.yaml"
 
@@ -53,19 +53,19 @@ class Desk:
 
 
 @pytest.fixture
-def desk(_browser, tmp_path, monkeypatch):
+def page(_browser, tmp_path, monkeypatch):
     for name in "DISPLAY", "DBUS_SESSION_BUS_ADDRESS":
         monkeypatch.setenv(name, _browser.environ[name])
     monkeypatch.setattr(driver, "PATIENCE_SECONDS", 3)
-    desk = Desk(_browser, tmp_path)
-    desk.reload()
-    return desk
+    page = Page(_browser, tmp_path)
+    page.reload()
+    return page
 
 
-def test_an_untidy_demonstration_becomes_the_job_that_was_meant(desk):
-    person = Person(desk.bench.desktop, desk.bench.environ, seed="desk")
+def test_an_untidy_demonstration_becomes_the_job_that_was_meant(page):
+    person = Person(page.bench.desktop, page.bench.environ, seed="desk")
     task = "Add 100 Main from Nigeria and Leeds, close the request of Tomas Brandt and take Room 102"
-    with recording(desk.bench, "--task", task) as session:
+    with recording(page.bench, "--task", task) as session:
         person.stray_click(900, 620)
         person.click("Guest", "entry")
         person.type("10 Mian")
@@ -83,41 +83,41 @@ def test_an_untidy_demonstration_becomes_the_job_that_was_meant(desk):
         person.click("Stock", "link")
         person.click("Close", "button", beside="Tomas Brandt")
         person.find("OK", "button")
-        desk.bench.desktop.settle(quiet=0.7)
+        page.bench.desktop.settle(quiet=0.7)
         person.click("OK", "button")
         person.click("Book", "button", beside="Room 102")
     assert "- hover: {role: text, name: Tools}" in session.output
     template = "Add {guest} from {country} and {town}, close the request of {name} and take {room}"
-    compiling.save(compiling.compile_episode(session.episode, template), desk.path, overwrite=False)
-    verbs = " ".join(step.verb for step in files.read(desk.path).steps if not step.optional)
+    compiling.save(compiling.compile_episode(session.episode, template), page.path, overwrite=False)
+    verbs = " ".join(step.verb for step in files.read(page.path).steps if not step.optional)
     assert verbs == "window choose fill choose click expect hover click click expect click click"
 
-    desk.reload()
-    end = desk.run("guest=Zoë {name}", "country=Niger", "town=York", "name=Alice Gray", "room=Room 113").end
+    page.reload()
+    end = page.run("guest=Zoë {name}", "country=Niger", "town=York", "name=Alice Gray", "room=Room 113").end
     assert end.outcome == "finished", end.reason
-    assert desk.log == "Zoë {name}||Niger|York|false;stock;close Alice Gray;book 113;"
+    assert page.log == "Zoë {name}||Niger|York|false;stock;close Alice Gray;book 113;"
 
 
-def test_a_day_picked_in_a_calendar_is_one_step_for_any_date(desk):
-    person = Person(desk.bench.desktop, desk.bench.environ, seed="calendar")
-    with recording(desk.bench, "--task", "Reserve for 2024-04-17") as session:
+def test_a_day_picked_in_a_calendar_is_one_step_for_any_date(page):
+    person = Person(page.bench.desktop, page.bench.environ, seed="calendar")
+    with recording(page.bench, "--task", "Reserve for 2024-04-17") as session:
         person.click("Arrival", "entry")
         person.click("›", "button")
         person.find("April")
         person.click("17", "table cell|static")
         person.click("Reserve", "button")
-    compiling.save(compiling.compile_episode(session.episode, "Reserve for {day}"), desk.path, overwrite=False)
+    compiling.save(compiling.compile_episode(session.episode, "Reserve for {day}"), page.path, overwrite=False)
     for day, held in ("2023-12-29", "29/12/2023"), ("2024-03-02", "02/03/2024"):
-        desk.reload()
-        end = desk.run(f"day={day}").end
-        assert (end.outcome, desk.log) == ("finished", f"{held};"), end.reason
+        page.reload()
+        end = page.run(f"day={day}").end
+        assert (end.outcome, page.log) == ("finished", f"{held};"), end.reason
 
 
-def test_a_fields_own_formatting_is_allowed_and_a_confirmation_that_is_still_up_counts_with_its_form(desk):
+def test_a_fields_own_formatting_is_allowed_and_a_confirmation_that_is_still_up_counts_with_its_form(page):
     steps = "- {fill: {label: Amount}, text: 1200}\n- tick: Late arrival\n" + SAVE
-    assert desk.do(steps).end.evidence == 'the screen shows "Saved 2 of 2 records"'
-    assert "the form was emptied" in desk.do(steps).end.evidence
-    assert desk.log == "|1,200.00|Canada||true;" * 2
+    assert page.do(steps).end.evidence == 'the screen shows "Saved 2 of 2 records"'
+    assert "the form was emptied" in page.do(steps).end.evidence
+    assert page.log == "|1,200.00|Canada||true;" * 2
 
 
 @pytest.mark.parametrize(
@@ -133,22 +133,22 @@ def test_a_fields_own_formatting_is_allowed_and_a_confirmation_that_is_still_up_
     ],
     ids=["cut short", "two lines", "no such option", "cleared", "twins", "in another column", "another question"],
 )
-def test_what_is_not_as_the_workflow_says_stops_it_before_anything_is_changed(desk, steps, reason):
-    end = desk.do(steps).end
-    desk.bench.do("press key: esc")
-    assert (end.outcome, desk.log) == ("failed", "")
+def test_what_is_not_as_the_workflow_says_stops_it_before_anything_is_changed(page, steps, reason):
+    end = page.do(steps).end
+    page.bench.do("press key: esc")
+    assert (end.outcome, page.log) == ("failed", "")
     assert reason in end.reason
 
 
-def test_another_count_in_the_confirmation_is_a_failure(desk):
-    end = desk.do(GUEST % "Half" + SAVE).end
+def test_another_count_in_the_confirmation_is_a_failure(page):
+    end = page.do(GUEST % "Half" + SAVE).end
     assert end.outcome == "failed"
     assert end.reason.startswith("Step 3 (line 6)")
     assert '"Saved 1 of 2 records"' in end.reason
 
 
-def test_a_placeholder_is_not_read_and_a_link_that_did_nothing_is_clicked_again(desk):
-    episode = desk.do(
+def test_a_placeholder_is_not_read_and_a_link_that_did_nothing_is_clicked_again(page):
+    episode = page.do(
         "- click: Count\n- {read: {label: Free rooms}, as: free, fresh: true}\n- click: Details\n- click: Print\n"
     )
-    assert (episode.values, desk.log) == ({"free": "7"}, "print;")
+    assert (episode.values, page.log) == ({"free": "7"}, "print;")

@@ -16,7 +16,7 @@ from pcagent.app.approval import Approval
 from pcagent.app.options import RunOptions
 from pcagent.app.settings import Settings
 from pcagent.app.teaching import Teaching, TeachOptions
-from pcagent.datasets.exporting.lesson import Lesson, Needs
+from pcagent.datasets.exporting.samples import Needs, Samples
 from pcagent.prompts.planner import Style
 from pcagent.store.episode import Episode
 from pcagent.workflow import checks, driver
@@ -81,13 +81,13 @@ class Staff:
         for name in names:
             self.person.click(name, "button")
 
-    def teach(self, values, *turns, agrees=True, **wanted):
+    def teach(self, values, *build, agrees=True, **wanted):
         """Each turn is what the person does when the run hands over."""
-        turns, done, work = list(turns), threading.Event(), []
+        build, done, work = list(build), threading.Event(), []
 
-        def take(turn):
+        def take(sample):
             try:
-                turn()
+                sample()
             finally:
                 done.set()
 
@@ -95,7 +95,7 @@ class Staff:
             print(text)
             self.said.append(text)
             if text.startswith("Your turn"):
-                work.append(pool.submit(take, turns.pop(0)))
+                work.append(pool.submit(take, build.pop(0)))
 
         def accept(diff):
             print(diff)
@@ -107,7 +107,7 @@ class Staff:
         with ThreadPoolExecutor(1) as pool:
             episode = Teaching(options, TeachOptions(**wanted), Settings(), approval, accept, done=done).run()
         assert [each.result() for each in work]
-        assert not turns
+        assert not build
         return episode
 
     def run(self, **values):
@@ -144,8 +144,8 @@ def test_the_command_that_a_failed_run_names_teaches_a_renamed_button(staff, lib
     assert staff.text == JOB.replace("name: Save", "name: Store")
     assert staff.log == ["Ada"]
     [correction] = [episode for episode in map(Episode, library.folders()) if episode.header.corrects]
-    [turn] = Lesson(correction, Style(), Needs()).turns()
-    assert (len(library.folders()), turn.entry.step.action.kind) == (3, "click")
+    [sample] = Samples(correction, Style(), Needs()).build()
+    assert (len(library.folders()), sample.entry.step.action.kind) == (3, "click")
     assert correction.id not in [shown.id for shown in closest(library, correction.task)]
 
 

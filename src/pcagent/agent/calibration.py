@@ -52,8 +52,8 @@ def calibrate(model: Model, dialect: OwnDialect, size: Size) -> Calibration:
     except (ActionError, ValueError):
         return Calibration(None, None, reply.usage)
     landings = {
-        name: dialect.measuring_as(sight).style.scaling(size).inverse.point(answer)
-        for name, sight in COORDINATES.items()
+        name: dialect.measuring_as(pointing).style.scaling(size).inverse.point(answer)
+        for name, pointing in COORDINATES.items()
     }
     nearest = min(landings, key=lambda name: landings[name].distance(dot_in(size)))
     return Calibration(nearest if is_on_the_dot(landings[nearest], size) else None, answer, reply.usage)

@@ -34,7 +34,7 @@ class ToolPlanner:
     model: ComputerModel
     maker: str
     tool: str
-    sight: Dialect
+    pointing: Dialect
     largest: Size
 
     @property
@@ -57,7 +57,7 @@ class _Dialogue:
     def __init__(self, planner: ToolPlanner, briefing: Briefing, thought: str = "", usage: Usage | None = None) -> None:
         self.briefing = briefing  # The latest.
         self.thought, self.usage = thought, usage or Usage()  # What no decision has carried yet.
-        self._planner, self._space = planner, Space.of(briefing.size, planner.largest, planner.sight)
+        self._planner, self._space = planner, Space.of(briefing.size, planner.largest, planner.pointing)
         self._conversation = planner.model.converse(planner.tool, render("planner_tool"), self._space.sent)
         visited = [point for step in briefing.history for point in points_of(step.action)]
         self._translator = TRANSLATORS[planner.maker](self._space, visited[-1] if visited else None)
@@ -66,7 +66,7 @@ class _Dialogue:
         self.decisions = self._converse()
 
     def _converse(self) -> Decisions:
-        text = situation(self.briefing, self._planner.sight, self._planner.largest, lambda action: None)
+        text = situation(self.briefing, self._planner.pointing, self._planner.largest, lambda action: None)
         text += f"\n\nYou last wrote: {self.thought}" if self.thought else ""
         results: list[Result] = []
         shows_screen = True

@@ -26,8 +26,8 @@ from pcagent.core.steps import Usage
 from pcagent.models.metering import Meter, Metered
 from pcagent.models.protocol import Message, Model, Reply
 from pcagent.prompts.render import ORIGINALS, Prompts
-from pcagent.store.custody import custody
 from pcagent.store.episode import Episode
+from pcagent.store.locking import locked
 from pcagent.store.markdown import forget_page
 
 PROGRESS_SECONDS = 5
@@ -145,7 +145,7 @@ def _models(settings: Settings, meter: Meter) -> Models | None:
 def _complete(folder: Path, plan: Plan, models: Models | None) -> Result:
     result = Result(folder.name)
     try:
-        with custody(folder), suppress(CancelledError):
+        with locked(folder), suppress(CancelledError):
             episode = Episode(folder)
             forget_page(episode)
             complete(episode, plan, models, result.problems.append)
@@ -164,7 +164,7 @@ def _parts(folder: Path, result: Result) -> list[Path]:
     """The episode itself or, if it has no task, the stretches that are cut from it."""
     if not stretches.needs_cutting(Episode(folder)):
         return [folder]
-    with custody(folder):
+    with locked(folder):
         parts = stretches.cut(Episode(folder), library())
     result.summary = f"no task, so it was cut into {len(parts)} episodes"
     return parts
@@ -203,20 +203,20 @@ def _side_by_side(
 
 
 def _summary(episode: Episode, plan: Plan) -> str:
-    lesson = plan.lesson(episode.annotated)
-    aimed = [entry for entry in lesson if points_of(entry.step.action)]
+    kept = plan.to_learn(episode.annotated)
+    aimed = [entry for entry in kept if points_of(entry.step.action)]
     trips = Counter(entry.round_trip for entry in aimed if entry.round_trip)
     marks = Counter(entry.mark for entry in episode.annotated if entry.mark)
     parts = [
         f"{sum(bool(entry.step.targets) for entry in aimed)} of {len(aimed)} pointer steps described"
         + (f" ({', '.join(f'{count} {verdict}' for verdict, count in sorted(trips.items()))})" if trips else ""),
-        f"{sum(bool(entry.step.thought) for entry in lesson)} of {len(lesson)} steps with a thought",
+        f"{sum(bool(entry.step.thought) for entry in kept)} of {len(kept)} steps with a thought",
     ]
-    if branches := sum(len(entry.branches) for entry in lesson):
+    if branches := sum(len(entry.branches) for entry in kept):
         parts.append(f"{branches} branches")
-    if blind := [str(entry.step.id) for entry in lesson if not episode.has_frame(entry.step.view)]:
+    if blind := [str(entry.step.id) for entry in kept if not episode.has_frame(entry.step.view)]:
         parts.append(f"no picture at step {', '.join(blind)}")
-    return "; ".join([*(parts if lesson else []), *(f"{count} marked: {mark}" for mark, count in marks.items())])
+    return "; ".join([*(parts if kept else []), *(f"{count} marked: {mark}" for mark, count in marks.items())])
 
 
 def _check_overrides(folder: Path) -> None:

@@ -21,7 +21,7 @@ from pcagent.core.waiting import wait_for
 from pcagent.desktop import open_desktop
 from pcagent.desktop.session import Session
 from pcagent.evaluation import decks, documents
-from pcagent.evaluation.results import FORMAT, Ledger, Result
+from pcagent.evaluation.results import FORMAT, Result, ResultLog
 from pcagent.evaluation.rubric import with_rubric
 from pcagent.evaluation.stage import Draw, Stage, staged
 from pcagent.evaluation.verdicts import cause_of
@@ -43,7 +43,7 @@ class Unplanned(UserError):
 @dataclass(frozen=True)
 class Attempts:
     settings: Settings
-    ledger: Ledger
+    result_log: ResultLog
     conditions: str  # The planner, and whatever else its results depend on.
     stopping: Callable[[], bool] = lambda: False
     size: str = SIZE
@@ -61,7 +61,7 @@ class Attempts:
         try:
             with staged(draw) as stage:
                 result = self._run(draw, assign, planner, stage, begun.append)
-                self.ledger.keep(stage.files, begun[0])
+                self.result_log.keep(stage.files, begun[0])
                 result = replace(result, decks=tuple(self._decks(result.task, stage)))
         except Unplanned as error:
             result = replace(self.blank(draw), cause="no demonstration fits", detail=error.problem)
@@ -71,7 +71,7 @@ class Attempts:
             result = replace(self.blank(draw), fault=True, detail=str(error))
         if not begun:
             return result
-        episode = Episode(self.ledger.library.folder / begun[0])
+        episode = Episode(self.result_log.library.folder / begun[0])
         if steps := episode.recorded_steps:
             evidence = "The task's checks hold." if result.success else None
             episode.annotate(CHECKS_LAYER, Annotation(steps[-1].id, RULES, evidence=evidence))
@@ -88,7 +88,7 @@ class Attempts:
     ) -> Result:
         budget = self.max_steps or 2 * (draw.length + 1 + bool(draw.surprise)) + 10
         options = RunOptions(allow=draw.allow, max_steps=budget, secrets=self.secrets)
-        runner = Runner(options, self.settings, self.ledger.library, planner=planner)
+        runner = Runner(options, self.settings, self.result_log.library, planner=planner)
         sandbox = SandboxOptions(self.size, stage.opened, stage.files, withheld=(*CREDENTIALS, *self.secrets))
         with (
             desktop_environ(sandbox, unsaid) as environ,

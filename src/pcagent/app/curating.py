@@ -14,7 +14,7 @@ from pcagent.core.action_text import MAX_DESCRIPTION_LENGTH, format_action, pars
 from pcagent.core.actions import points_of, with_targets
 from pcagent.core.errors import StoreError, UserError
 from pcagent.core.geometry import Box
-from pcagent.store import custody, packing
+from pcagent.store import locking, packing
 from pcagent.store.episode import Episode
 from pcagent.store.foreign import carry_over, foreign_in
 from pcagent.store.markdown import PREVIEW_SECONDS, forget_page, write_page
@@ -32,7 +32,7 @@ def check_revision(episode: Episode, revision: int | None = None) -> None:
 
     Call it also after making a copy to hand out, such as the single-file page.
     """
-    if custody.is_being_replaced(episode.folder):
+    if locking.is_being_replaced(episode.folder):
         raise Stale(f"{episode.id} is being redacted.", "Wait until that is done, and open it again.")
     if Episode(episode.folder).header.revision != (episode.header.revision if revision is None else revision):
         raise Stale(f"{episode.id} has been redacted since you opened it.", "Open it again, and repeat what you did.")
@@ -43,7 +43,7 @@ def correct(
 ) -> None:
     if task or difficulty:
         check_revision(episode, revision)  # Before the lock too, whose refusal would not say why.
-        with custody.custody(episode.folder):
+        with locking.locked(episode.folder):
             check_revision(episode, revision)
             episode.edit(Edit(task or None, difficulty))
         write_page(episode, PREVIEW_SECONDS)
@@ -66,7 +66,7 @@ def correct_step(episode: Episode, edit: Edit, revision: int | None = None) -> N
     holders = [*(each for each in stretches if any(other.id == step.id for other in each.recorded_steps)), episode]
     with ExitStack() as locks:
         for each in holders:
-            locks.enter_context(custody.custody(each.folder))
+            locks.enter_context(locking.locked(each.folder))
         check_revision(episode, revision)
         for each in holders:
             each.edit(edit)
@@ -101,10 +101,10 @@ def remove(reference: str) -> Path:
     if folder.parent != library().folder:
         Episode(folder)  # Elsewhere a file named episode.json is not proof enough.
         if foreign_in(folder):
-            with custody.custody(folder), custody.replacement(folder) as new:
+            with locking.locked(folder), locking.replacement(folder) as new:
                 carry_over(folder, new)
             return folder
-    custody.remove(folder)
+    locking.remove(folder)
     return folder
 
 

@@ -15,15 +15,15 @@ from pcagent.cognition.refine import refine
 from pcagent.core.action_text import format_action
 from pcagent.core.errors import StoreError, UserError
 from pcagent.core.progress import Say
-from pcagent.datasets.exporting.lesson import Lesson, Needs, Turn
+from pcagent.datasets.exporting.samples import Needs, Sample, Samples
 from pcagent.desktop.protocols import Scene
 from pcagent.evaluation.grounding import Locate, Trial, trials
 from pcagent.evaluation.scene import Split, scenes
 from pcagent.evaluation.steps import Guess, agrees
 from pcagent.grounding.grounder import Grounder
 from pcagent.grounding.picture import Picture
-from pcagent.store.custody import custody
 from pcagent.store.episode import Episode
+from pcagent.store.locking import locked
 
 
 def grounding(
@@ -53,11 +53,11 @@ def steps(references: Sequence[str], settings: Settings, say: Say, blind: bool =
     grounder_on, guesses = grounder_factory(settings), list[Guess]()
     first: Image.Image | None = None
 
-    def guess(episode: Episode, turn: Turn) -> Guess:
+    def guess(episode: Episode, sample: Sample) -> Guess:
         nonlocal first
-        step, frame = turn.entry.step, turn.briefing.frame
+        step, frame = sample.entry.step, sample.briefing.frame
         first = first or frame
-        briefing = replace(turn.briefing, frame=first.resize(frame.size)) if blind else turn.briefing
+        briefing = replace(sample.briefing, frame=first.resize(frame.size)) if blind else sample.briefing
         decision = first_action(planner, briefing)
         action = None if decision.thought.startswith(NO_USABLE_REPLY) else decision.action
         right = action is not None and agrees(action, step, frame, grounder_on)
@@ -67,9 +67,9 @@ def steps(references: Sequence[str], settings: Settings, say: Say, blind: bool =
         )
 
     for episode in _with_tasks(folders, say):
-        lesson = Lesson(episode, planner_style(settings), Needs())
-        guesses += (made := [guess(episode, turn) for turn in lesson.turns()])
-        left_out = "".join(f"; {count} left out: {reason}" for reason, count in lesson.left_out.items())
+        samples = Samples(episode, planner_style(settings), Needs())
+        guesses += (made := [guess(episode, sample) for sample in samples.build()])
+        left_out = "".join(f"; {count} left out: {reason}" for reason, count in samples.left_out.items())
         say(f"{episode.id}: {sum(each.right for each in made)} of {len(made)} steps right{left_out}")
     if not guesses:
         raise UserError("There are no steps to score.", "Record or import finished episodes that have a task.")
@@ -79,7 +79,7 @@ def steps(references: Sequence[str], settings: Settings, say: Say, blind: bool =
 def _with_tasks(folders: Sequence[Path], say: Say) -> Iterator[Episode]:
     for folder in folders:
         try:
-            with custody(folder):
+            with locked(folder):
                 refine(episode := Episode(folder))
         except StoreError as error:
             say(f"Skipped: {error}")

@@ -11,8 +11,8 @@ from pcagent.core.errors import StoreError, UserError
 from pcagent.core.progress import Say
 from pcagent.datasets.exporting.card import Card
 from pcagent.datasets.exporting.export import Export
-from pcagent.store.custody import custody
 from pcagent.store.episode import Episode
+from pcagent.store.locking import locked
 
 PROGRESS_EVERY = 20
 
@@ -22,7 +22,7 @@ def export(references: Sequence[str], how: Export, out: Path, say: Say) -> tuple
     usable, whole = [], True
     for folder in library().with_stretches(references):
         try:
-            with custody(folder):
+            with locked(folder):
                 episode = Episode(folder)
                 if episode.task or not episode.layer(stretches.LAYER):  # Otherwise its stretches stand for it.
                     refine(episode)

@@ -20,8 +20,8 @@ from pcagent.grounding.accessibility import AccessibilitySource
 from pcagent.grounding.dialects import DIALECTS, Dialect, dialect_named
 from pcagent.grounding.grounder import Grounder, Source
 from pcagent.grounding.labelled import ValueSource
+from pcagent.grounding.ocr import OcrSource
 from pcagent.grounding.pointing import PointingSource
-from pcagent.grounding.reading import ReadingSource
 from pcagent.grounding.verify import Verifier
 from pcagent.models.computer import ComputerModel
 from pcagent.models.connecting import connect
@@ -52,12 +52,12 @@ def model_planner(settings: Settings) -> Planner | None:
         return ModelPlanner(model, OwnDialect(style), reviews=not style.brief) if model else None
     if dialect_name(settings).lower() == NATIVE:
         return _tool_planner(settings)
-    dialect, sight = planner_dialect(dialect_name(settings), largest_screenshot(settings)), _coordinates(settings)
+    dialect, pointing = planner_dialect(dialect_name(settings), largest_screenshot(settings)), _coordinates(settings)
     if (model := planner_model(settings)) is None:
         return None
     if not isinstance(dialect, OwnDialect):
         return ModelPlanner(model, dialect)
-    return ModelPlanner(model, dialect.measuring_as(sight) if sight else dialect, unmeasured=sight is None)
+    return ModelPlanner(model, dialect.measuring_as(pointing) if pointing else dialect, unmeasured=pointing is None)
 
 
 def is_trained(settings: Settings) -> bool:
@@ -75,9 +75,9 @@ def dialect_name(settings: Settings) -> str:
 def coordinates_name(settings: Settings) -> str:
     """How the planner's points are read, in words."""
     name = dialect_name(settings).lower()
-    sight = _coordinates(settings) if name in ("pcagent", "pixels") else DIALECTS.get(name)
-    sight = _tool_sight(settings) if name == NATIVE else sight
-    return f"0-{sight.span}" if sight and sight.span else "pixels"
+    pointing = _coordinates(settings) if name in ("pcagent", "pixels") else DIALECTS.get(name)
+    pointing = _tool_pointing(settings) if name == NATIVE else pointing
+    return f"0-{pointing.span}" if pointing and pointing.span else "pixels"
 
 
 def pointing_model(settings: Settings) -> tuple[Model, Dialect] | None:
@@ -114,7 +114,7 @@ def grounder_factory(settings: Settings, model_alone: bool = False) -> Callable[
 
 
 def grounder_for(scene: Scene, pointer: tuple[Model, Dialect] | None, model_alone: bool = False) -> Grounder:
-    sources: list[Source] = [] if model_alone else [ValueSource(), AccessibilitySource(), ReadingSource()]
+    sources: list[Source] = [] if model_alone else [ValueSource(), AccessibilitySource(), OcrSource()]
     if pointer:
         sources.append(PointingSource(*pointer))
     return Grounder(scene, sources, Verifier(pointer[0] if pointer else None))
@@ -135,11 +135,11 @@ def _tool_planner(settings: Settings) -> Planner:
     assert profile.tool
     largest = _within(profile, planner_style(settings).largest)
     return ToolPlanner(
-        cast(ComputerModel, planner_model(settings)), maker, profile.tool, _tool_sight(settings), largest
+        cast(ComputerModel, planner_model(settings)), maker, profile.tool, _tool_pointing(settings), largest
     )
 
 
-def _tool_sight(settings: Settings) -> Dialect:
+def _tool_pointing(settings: Settings) -> Dialect:
     return COORDINATES["0-1000" if provider_of(settings.model) == "gemini" else "pixels"]
 
 

@@ -16,8 +16,8 @@ from pcagent.evaluation.results import Result
 from pcagent.evaluation.sources import draws
 from pcagent.evaluation.stage import Draw
 from pcagent.models.sources import LOCAL, require_torch
-from pcagent.store.custody import custody, replacement
 from pcagent.store.files import append_rows, cannot_write, read_versioned_rows
+from pcagent.store.locking import locked, replacement
 from pcagent.store.schema import Versioned
 from pcagent.training.folder import Folder
 
@@ -65,7 +65,7 @@ def improve(
         log.touch()
     except OSError as error:
         raise cannot_write(out, error) from error
-    with custody(log, str(out)):
+    with locked(log, str(out)):
         rounds = read_versioned_rows(log, _ROUND, FORMAT)
         best = next((out / f"round-{each.number}/planner" for each in reversed(rounds) if each.kept), options.start)
         if best and not Folder(best).finished:
@@ -76,7 +76,7 @@ def improve(
         earlier = scores[1] if best else None
         done = Round(FORMAT, len(rounds) + 1, len(work.held_out), scores[0], earlier, scores[0] > (earlier or 0))
         if done.kept:
-            with custody(out / "planner"), replacement(out / "planner") as copy:
+            with locked(out / "planner"), replacement(out / "planner") as copy:
                 shutil.copytree(new, copy, dirs_exist_ok=True)
         append_rows(log, _ROUND, [done])
     return done

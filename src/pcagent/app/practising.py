@@ -25,7 +25,7 @@ from pcagent.desktop import open_desktop
 from pcagent.desktop.session import Session
 from pcagent.evaluation import sources
 from pcagent.evaluation.instance import SURPRISE_SHARE
-from pcagent.evaluation.results import Ledger, Result
+from pcagent.evaluation.results import Result, ResultLog
 from pcagent.evaluation.rows import RowDraw
 from pcagent.evaluation.scripted import ScriptedPlanner
 from pcagent.evaluation.stage import Draw, Stage, staged
@@ -66,7 +66,7 @@ def practise(
     conditions, student = conditions or Conditions(), model_planner(settings)
     RunOptions(secrets=conditions.secrets).secret_values()
     terms = f"practice that corrects {student.name}" if student else "practice"
-    attempts = Attempts(settings, Ledger(out), terms, secrets=conditions.secrets)
+    attempts = Attempts(settings, ResultLog(out), terms, secrets=conditions.secrets)
     return attempt_each(draws, partial(_practise, conditions.size), attempts, say, conditions.jobs, conditions.ray)
 
 
@@ -127,7 +127,7 @@ def _practise(size: str | None, draw: Draw, attempts: Attempts) -> Result:
     result = replace(attempts, settings=listing, size=size or chance.choice(SIZES)).make(draw, assign, teacher)
     if result.episode is None:
         return result
-    episode = Episode(attempts.ledger.library.folder / result.episode)
+    episode = Episode(attempts.result_log.library.folder / result.episode)
     if not coaches:
         complete(episode, Plan(), None, unsaid)
         return result

@@ -16,16 +16,16 @@ from pcagent.core.steps import Outcome
 from pcagent.desktop import open_desktop, open_listener
 from pcagent.desktop.excluding import ExcludingDesktop
 from pcagent.desktop.protocols import Listener
-from pcagent.store.custody import remove
 from pcagent.store.episode import Episode
 from pcagent.store.library import Library
+from pcagent.store.locking import remove
 from pcagent.store.markdown import PREVIEW_SECONDS, write_page
 from pcagent.store.schema import SNAPSHOTS_FILE
 from pcagent.store.snapshots import write_snapshots
 from pcagent.store.writer import EpisodeWriter
 from pcagent.tracker.recorder import Ending, Pause, Recorder
-from pcagent.tracker.scribe import Rollover, Scribe
 from pcagent.tracker.snapshots import Snapshots
+from pcagent.tracker.writer import RecordingWriter, Rollover
 
 _OUTCOMES: dict[Ending, Outcome] = {"fail": "failed", "interrupt": "interrupted"}
 
@@ -75,20 +75,20 @@ def record(
         closing(_listener(environ, terminal)) as listener,
         nullcontext() if brief.endless else _taking_snapshots(environ, listener, settings) as snapshots,
     ):
-        scribe = Scribe(begin, lambda step: say(narrate(step)), limits if brief.endless else None)
-        recorder = Recorder(desktop, listener, scribe, excluded, say, pause, snapshots)
+        writer = RecordingWriter(begin, lambda step: say(narrate(step)), limits if brief.endless else None)
+        recorder = Recorder(desktop, listener, writer, excluded, say, pause, snapshots)
         listening()
         ending, last_screen = recorder.record(stop)
-    stopped, earlier = time.monotonic(), len(scribe.episodes)
+    stopped, earlier = time.monotonic(), len(writer.episodes)
     ending = verdict() if ending == "stop" else ending
-    scribe.end(_OUTCOMES.get(ending, "finished"), last_screen, stopped)
-    if ending == "discard" and len(scribe.episodes) > earlier:
-        remove(scribe.episodes.pop().folder)
-    for episode in scribe.episodes[earlier:]:
+    writer.end(_OUTCOMES.get(ending, "finished"), last_screen, stopped)
+    if ending == "discard" and len(writer.episodes) > earlier:
+        remove(writer.episodes.pop().folder)
+    for episode in writer.episodes[earlier:]:
         if snapshots:
             write_snapshots(episode.folder / SNAPSHOTS_FILE, snapshots.of(episode, writers[-1].started))
         write_page(episode, PREVIEW_SECONDS)
-    return Recorded(ending, scribe.episodes)
+    return Recorded(ending, writer.episodes)
 
 
 def _listener(environ: Mapping[str, str], terminal: int | None) -> Listener:

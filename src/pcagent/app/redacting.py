@@ -19,9 +19,9 @@ from pcagent.core.errors import UserError
 from pcagent.core.geometry import Box
 from pcagent.core.home import home
 from pcagent.store import schema
-from pcagent.store.custody import custody, replacement
 from pcagent.store.episode import Episode
 from pcagent.store.foreign import foreign_in
+from pcagent.store.locking import locked, replacement
 from pcagent.store.markdown import PREVIEW_SECONDS, write_page
 from pcagent.store.redaction import searching
 from pcagent.store.redaction.rewriting import Changes, Redaction, Rewriting
@@ -36,7 +36,7 @@ Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Occurrence:
     episode: str
     frame: int
     steps: tuple[int, ...]  # Those that have it as their screen. None has the last screen.
@@ -51,7 +51,7 @@ class Match:
     line: str  # With what stands beside it on the screen.
     sure: bool  # False if it is only alike, or part of a longer word or number. Those go only if they are chosen.
     boxes: tuple[Box, ...] = ()  # One for each line.
-    sightings: tuple[Sighting, ...] = ()
+    occurrences: tuple[Occurrence, ...] = ()
     mentions: int = 0  # How often it is stored. 0 with no boxes: it is only in the keys that were struck.
 
 
@@ -106,12 +106,12 @@ def preview(
         if folder.name != episode.id:
             family.append(Episode(folder))
     for member in family:
-        with custody(member.folder):  # Refuses one that is still being written.
+        with locked(member.folder):  # Refuses one that is still being written.
             pass
 
     # A resumed run gives the id of its original's last step to another.
     removed = {(step.id, step.view and step.view.time) for step in episode.recorded_steps if step.id in steps}
-    search, seen, scopes = searching.Search(texts, regions), dict[Spot, list[Sighting]](), []
+    search, seen, scopes = searching.Search(texts, regions), dict[Spot, list[Occurrence]](), []
     frames = {member: member.frames.numbers if texts or regions else [] for member in family}
     count, total = itertools.count(1), sum(map(len, frames.values()))
     for member in family:
@@ -121,7 +121,7 @@ def preview(
             read.update(found.in_regions)
             shown_at = tuple(step.id for step in member.recorded_steps if step.view and step.view.frame == number)
             for spot in dict.fromkeys(found.spots):
-                seen.setdefault(spot, []).append(Sighting(member.id, number, shown_at))
+                seen.setdefault(spot, []).append(Occurrence(member.id, number, shown_at))
             progress(next(count), total)
         own = tuple(step.id for step in member.recorded_steps if (step.id, step.view and step.view.time) in removed)
         scopes.append(Scope(member.folder.resolve(), member.header.revision, own, tuple(sorted(read))))
@@ -152,7 +152,7 @@ def apply(
         raise UserError(f"There is no match {min(unknown)}.", f"The preview lists {len(shown.matches)}.")
     with ExitStack() as locks:
         for scope in shown.scopes:
-            locks.enter_context(custody(scope.folder))
+            locks.enter_context(locked(scope.folder))
             check_revision(Episode(scope.folder), scope.revision)
         searched = {scope.folder for scope in shown.scopes}
         if late := [folder for folder in library().copies_of(shown.episode) if folder.resolve() not in searched]:
@@ -174,7 +174,7 @@ def write_sheet(shown: Preview) -> Path | None:
     episodes = {episode.id: episode for episode in (Episode(scope.folder) for scope in shown.scopes)}
     excerpts = {}
     for match in [match for match in shown.matches if match.boxes][: searching.MAX_ON_SHEET]:
-        frame = episodes[match.sightings[0].episode].frames[match.sightings[0].frame]
+        frame = episodes[match.occurrences[0].episode].frames[match.occurrences[0].frame]
         excerpts[match.number] = searching.excerpt(frame, match.boxes, match.sure)
     if not excerpts:
         return None
@@ -203,8 +203,8 @@ def _rewritings(shown: Preview, chosen: Collection[int]) -> list[Rewriting]:
     choices = {"".join(m.text.casefold().split()): m.number in chosen for m in shown.matches if not m.boxes}
     boxes: dict[str, dict[int, list[Box]]] = {}
     for match in shown.matches:
-        for sighting in match.sightings if match.number in chosen else ():
-            boxes.setdefault(sighting.episode, {}).setdefault(sighting.frame, []).extend(match.boxes)
+        for occurrence in match.occurrences if match.number in chosen else ():
+            boxes.setdefault(occurrence.episode, {}).setdefault(occurrence.frame, []).extend(match.boxes)
     found = []
     for scope in shown.scopes:
         episode = Episode(scope.folder)

@@ -63,10 +63,10 @@ def _match(match: Match, episode: str) -> str:
     if not match.boxes:
         where = f"stored {_counted(match.mentions, 'time')}" if match.mentions else "in the keys that were struck"
         return f"{_quoted([match.text])}, {where}"
-    first = match.sightings[0].episode
-    sightings = [sighting for sighting in match.sightings if sighting.episode == first]
-    steps = sorted({step for sighting in sightings for step in sighting.steps})
-    where = _steps(steps) if steps else f"frame {_spans(sighting.frame for sighting in sightings)}"
+    first = match.occurrences[0].episode
+    occurrences = [occurrence for occurrence in match.occurrences if occurrence.episode == first]
+    steps = sorted({step for occurrence in occurrences for step in occurrence.steps})
+    where = _steps(steps) if steps else f"frame {_spans(occurrence.frame for occurrence in occurrences)}"
     line = f" in {_quoted([match.line])}" if match.line != match.text else ""
     boxes = " and ".join(",".join(map(str, box)) for box in match.boxes)
     return f"{_quoted([match.text])}{line}, {where}{'' if first == episode else f' of {first}'}, at {boxes}"

@@ -7,9 +7,9 @@ from typing import Any, Literal
 from pcagent.app.curating import check_revision
 from pcagent.app.home import library
 from pcagent.store import schema
-from pcagent.store.custody import custody
 from pcagent.store.episode import Episode
 from pcagent.store.files import encode_rows, write_whole
+from pcagent.store.locking import locked
 from pcagent.store.markdown import forget_page
 from pcagent.store.schema import Edit
 
@@ -23,7 +23,7 @@ def revert(episode: Episode, step: int | None, what: Correction, revision: int |
     folders = [*(library().stretches_of(episode.id) if step else ()), episode.folder]
     with ExitStack() as locks:
         for folder in folders:
-            locks.enter_context(custody(folder))
+            locks.enter_context(locked(folder))
         check_revision(episode, revision)
         for each in map(Episode, folders):
             edits = [_without(edit, what) if edit.step == step else edit for edit in each.edits]

@@ -10,10 +10,10 @@ from pcagent.agent.checks import Expected
 from pcagent.agent.supervisor import Supervisor
 from pcagent.app.approval import Approval
 from pcagent.app.desktops import SandboxOptions, files_folder, open_session
-from pcagent.app.mending import Mender
+from pcagent.app.fixing import Fixer
 from pcagent.app.options import RunOptions
 from pcagent.app.row_planning import RowPlanning
-from pcagent.app.running import MakePlanner, Runner, check_desktop, explain, mender_for
+from pcagent.app.running import MakePlanner, Runner, check_desktop, explain, fixer_for
 from pcagent.app.settings import Settings
 from pcagent.batch.pool import open_pool
 from pcagent.batch.queue import RowQueue, Turn
@@ -71,7 +71,7 @@ class TableRun:
         sandbox: SandboxOptions | None,
         jobs: int,
         ray: str | None = None,
-        mender: Mender | None = None,
+        fixer: Fixer | None = None,
         planner: MakePlanner | None = None,
     ) -> Batch:
         check_desktop(self._options, self._settings, sandbox)
@@ -81,9 +81,9 @@ class TableRun:
             raise UserError("On a cluster, each job has a fresh, unseen sandbox.", "Leave out --view and --profile.")
         with self._batch.history.held():
             self._announce(approval)
-            for row in () if mender else self._batch.due[:1]:
-                mender = mender_for(self._planning.assign(Turn(row)), self._options, approval)
-            runner = Runner(self._options, self._settings, None, mender, planner)
+            for row in () if fixer else self._batch.due[:1]:
+                fixer = fixer_for(self._planning.assign(Turn(row)), self._options, approval)
+            runner = Runner(self._options, self._settings, None, fixer, planner)
             with (
                 files_folder(sandbox.files, approval.say) if sandbox else nullcontext() as folder,
                 open_pool(ray, approval.stop, approval.say, *filter(None, [folder])) as pool,

@@ -14,8 +14,8 @@ from pcagent.agent.supervisor import Stop, Supervisor
 from pcagent.app.approval import Approval
 from pcagent.app.desktops import SandboxOptions, open_session, remote_address
 from pcagent.app.factories import grounder_for, live_style, pointing_model
+from pcagent.app.fixing import Fixer, asking
 from pcagent.app.home import library
-from pcagent.app.mending import Mender, asking
 from pcagent.app.narration import WorkflowNarrator, narrate
 from pcagent.app.options import RunOptions
 from pcagent.app.planning import Assignment, Planning
@@ -26,10 +26,10 @@ from pcagent.core.progress import Say
 from pcagent.core.steps import Spending, Usage
 from pcagent.desktop.session import Session
 from pcagent.models.metering import Meter, Metered
-from pcagent.store.custody import custody
 from pcagent.store.episode import Episode
 from pcagent.store.items import ItemJournal
 from pcagent.store.library import Library
+from pcagent.store.locking import locked
 from pcagent.store.markdown import write_page
 from pcagent.workflow.binding import Bound
 from pcagent.workflow.commands import Commanded
@@ -51,10 +51,10 @@ class Runner:
         options: RunOptions,
         settings: Settings,
         into: Library | None = None,
-        mender: Mender | None = None,
+        fixer: Fixer | None = None,
         planner: MakePlanner | None = None,
     ) -> None:
-        self._mender, self._make_planner = mender, planner or planner_for
+        self._fixer, self._make_planner = fixer, planner or planner_for
         self._options, self._settings, self._library = options, settings, into or library()
         self._secrets, self._pointer = options.secret_values(), pointing_model(settings)
         self._style = live_style(settings)
@@ -77,7 +77,7 @@ class Runner:
         trial: Trial = Trial(),  # noqa: B008 (frozen)
     ) -> Episode:
         """`begun` is given the episode's id before any input is sent."""
-        assignment = self._mender.updated(assignment) if self._mender else assignment
+        assignment = self._fixer.updated(assignment) if self._fixer else assignment
         options, desktop, shown = self._options, session.desktop, assignment.demonstration
         budget = Budget(
             options.max_steps or DEFAULT_MAX_STEPS,
@@ -114,8 +114,8 @@ class Runner:
             episode = run.do(account)
             if journal and episode.end.outcome == "finished":
                 journal.clear()
-        if self._mender and isinstance(planner, Fallback):
-            self._mender.offer_repairs(planner, episode)
+        if self._fixer and isinstance(planner, Fallback):
+            self._fixer.offer_repairs(planner, episode)
         return episode
 
 
@@ -143,12 +143,12 @@ def planner_for(assignment: Assignment, session: Session, trial: Trial, journal:
     return Fallback(Observed(assignment.workflow, session, trial, journal), assignment.planner)
 
 
-def mender_for(assignment: Assignment, options: RunOptions, approval: Approval) -> Mender | None:
+def fixer_for(assignment: Assignment, options: RunOptions, approval: Approval) -> Fixer | None:
     """If a model may repair the run, and its workflow has a file."""
     if not (assignment.workflow and assignment.planner) or assignment.demonstration:
         return None
     path = Path(assignment.workflow.source)
-    return Mender(path, asking(approval, path, options.learn, "--learn"), approval.say)
+    return Fixer(path, asking(approval, path, options.learn, "--learn"), approval.say)
 
 
 def run(
@@ -159,13 +159,13 @@ def run(
     sandbox: SandboxOptions | None = None,
     resumes: Episode | None = None,
     begun: Callable[[str], None] = lambda id: None,
-    mender: Mender | None = None,
+    fixer: Fixer | None = None,
     planner: MakePlanner | None = None,
 ) -> Episode:
     check_desktop(options, settings, sandbox)
     options.secret_values()
     assignment = assign(task, options, settings, resumes)
-    runner = Runner(options, settings, None, mender or mender_for(assignment, options, approval), planner)
+    runner = Runner(options, settings, None, fixer or fixer_for(assignment, options, approval), planner)
     if options.redo and not (assignment.workflow and assignment.workflow.commits_in_loops):
         raise UserError("--redo is for a table, or for a workflow with a loop that commits.", "Leave it out.")
     trial = _trial(assignment, options, approval, resumes)
@@ -268,7 +268,7 @@ def resumable(reference: str | None) -> Episode:
         raise UserError(f"{episode.id} is not a run that stopped early.", "`pcagent ls` lists the episodes.")
     if successor := next((run for run in runs() if run.header.resumes == episode.id), None):
         raise UserError(f"{episode.id} has been resumed already, as {successor.id}.", "Go on from that one.")
-    with custody(episode.folder):  # Refuses a run that is still going.
+    with locked(episode.folder):  # Refuses a run that is still going.
         return episode
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from pcagent.app.home import library
 from pcagent.core.errors import UserError
 from pcagent.core.home import home
-from pcagent.store.custody import custody, replacement
 from pcagent.store.files import write_whole
+from pcagent.store.locking import locked, replacement
 from pcagent.store.progress import Progress, State
 from pcagent.tracker.task_list import Task, read_tasks
 
@@ -85,7 +85,7 @@ def _reopened() -> set[str]:
 def keep_list(name: str, data: bytes) -> None:
     """Keeps a copy of a list that has no path, as one chosen in a browser. A bad one leaves the last in place."""
     library().prepare()
-    with custody(home() / _KEPT), replacement(home() / _KEPT) as new:
+    with locked(home() / _KEPT), replacement(home() / _KEPT) as new:
         write_whole(path := new / (re.sub(r"[^\w .()-]", "_", name)[-60:].strip(". ") or "tasks"), data)
         try:
             read_tasks(path)

@@ -21,7 +21,7 @@ from pcagent.core.progress import Say
 from pcagent.evaluation.instance import Instance
 from pcagent.evaluation.proofs import Proof
 from pcagent.evaluation.report import write_report
-from pcagent.evaluation.results import Ledger, Result
+from pcagent.evaluation.results import Result, ResultLog
 from pcagent.evaluation.scripted import ScriptedPlanner
 from pcagent.evaluation.stage import Draw
 
@@ -49,7 +49,7 @@ def evaluate(
     terms = _terms(_planner_name(settings, conditions.demonstrations), settings, conditions)
     grounder_factory(settings)  # This checks the pointing model, and the next line the judge.
     judging_model(settings)
-    attempts = Attempts(settings, Ledger(out), terms, size=conditions.size, max_steps=conditions.max_steps)
+    attempts = Attempts(settings, ResultLog(out), terms, size=conditions.size, max_steps=conditions.max_steps)
     return attempt_each(
         draws, partial(_score, conditions.demonstrations), attempts, say, conditions.jobs, conditions.ray
     )
@@ -64,7 +64,7 @@ def attempt_each(
     ray: str | None,
 ) -> list[Result]:
     """`attempt` is a worker's part. The log of results is kept here, so that an attempt that is lost does not count."""
-    ledger, terms, stop = attempts.ledger, attempts.conditions, threading.Event()
+    result_log, terms, stop = attempts.result_log, attempts.conditions, threading.Event()
 
     def work(draw: Draw) -> None:
         try:
@@ -72,7 +72,7 @@ def attempt_each(
         except WorkerLost as error:
             result = replace(attempts.blank(draw), fault=True, detail=str(error))
         with logging:
-            ledger.add(result)
+            result_log.add(result)
         verdict = "success" if result.success else result.cause or "fault of the set-up"
         say(f"[{due.index(draw) + 1}/{len(due)}] {draw.id}: {verdict}" + f". {result.detail}" * bool(result.detail))
         faults.append(result.fault)
@@ -81,27 +81,27 @@ def attempt_each(
             stop.set()
 
     wanted, faults, logging = {draw.id: draw for draw in draws}, deque[bool](maxlen=MAX_FAULTS), threading.Lock()
-    with ledger.held():
-        ledger.bookmark(home())
-        earlier = ledger.results()
+    with result_log.held():
+        result_log.bookmark(home())
+        earlier = result_log.results()
         if other := next((result.planner for result in earlier.values() if result.planner != terms), None):
             raise UserError(
-                f"{ledger.folder} holds the results of {other}, and this is {terms}.", "Name another --out."
+                f"{result_log.folder} holds the results of {other}, and this is {terms}.", "Name another --out."
             )
         due = [draw for id, draw in wanted.items() if id not in earlier or earlier[id].fault]
         due.sort(key=lambda draw: draw.id in earlier)  # So that a lasting fault holds up no other task.
         say(f"{len(due)} of {len(wanted)} tasks to do, with {terms}")
-        with open_pool(ray, stop, say, ledger.folder) as pool:
+        with open_pool(ray, stop, say, result_log.folder) as pool:
             pool.side_by_side(work, due, jobs)
-        found = ledger.results()
+        found = result_log.results()
         results = [found[id] for id in wanted if id in found]
-        write_report(ledger.folder, results, len(wanted))
+        write_report(result_log.folder, results, len(wanted))
     return results
 
 
 def prove(instances: Sequence[Instance], out: Path, say: Say, conditions: Conditions | None = None) -> list[Proof]:
     """Plays each one's solution, its near miss and a bare `finish` through the agent's loop, on the live desktop."""
-    conditions, ledger, stop, proofs = conditions or Conditions(), Ledger(out), threading.Event(), list[Proof]()
+    conditions, result_log, stop, proofs = conditions or Conditions(), ResultLog(out), threading.Event(), list[Proof]()
 
     def play(instance: Instance, name: str, script: Sequence[Action]) -> Result:
         planner, stopping = ScriptedPlanner(name, script), pool.kept_here(stop.is_set)
@@ -115,7 +115,7 @@ def prove(instances: Sequence[Instance], out: Path, say: Say, conditions: Condit
         proofs.append(proof := Proof(instance, solution, near_miss, play(instance, "idleness", [Finish()])))
         say(str(proof))
 
-    with ledger.held(), open_pool(conditions.ray, stop, say, out) as pool:
+    with result_log.held(), open_pool(conditions.ray, stop, say, out) as pool:
         pool.side_by_side(work, instances, conditions.jobs)
     return proofs
 
@@ -142,7 +142,7 @@ def _score(demonstrations: bool, draw: Draw, attempts: Attempts) -> Result:
 
 
 def _play(instance: Instance, planner: ScriptedPlanner, out: Path, size: str, stopping: Callable[[], bool]) -> Result:
-    attempts = Attempts(Settings.model_construct(), Ledger(out), "scripts", stopping, size)
+    attempts = Attempts(Settings.model_construct(), ResultLog(out), "scripts", stopping, size)
     return attempts.make(instance, lambda task: Assignment(task, planner))
 
 

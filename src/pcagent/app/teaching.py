@@ -17,8 +17,8 @@ from pcagent.app import recording, running
 from pcagent.app.advice import has_sent, workflow_of
 from pcagent.app.approval import Approval
 from pcagent.app.desktops import SandboxOptions, remote_address
+from pcagent.app.fixing import Accept, Fixer
 from pcagent.app.home import library
-from pcagent.app.mending import Accept, Mender
 from pcagent.app.options import RunOptions
 from pcagent.app.planning import Assignment
 from pcagent.app.rows import TableRun
@@ -80,7 +80,7 @@ class Teaching:
         self._plan, self._again = Plan(wanted.step, wanted.after, new, options.secrets, wanted.to_the_end), wanted.again
         self._settings, self._approval = settings, approval
         self._sandbox = sandbox and replace(sandbox, view=sandbox.streams is None)
-        self._mender, self._done = Mender(options.workflow, accept, approval.say), done or threading.Event()
+        self._fixer, self._done = Fixer(options.workflow, accept, approval.say), done or threading.Event()
         self._terminal: int | None = None
         self._taught: Taught | None = None
         self._shown: Demonstration | None = None
@@ -95,7 +95,7 @@ class Teaching:
             self.say(f"{{{name}}} is new, and becomes a parameter if you enter its value.")
         with self._under_way():
             setting = self._options, self._settings, self._approval, self._sandbox
-            return running.run("", *setting, mender=self._mender, planner=self._planner)
+            return running.run("", *setting, fixer=self._fixer, planner=self._planner)
 
     def run_rows(self, source: Source, selection: Selection) -> Batch:
         """The rows that are due, and those that failed before they had saved anything."""
@@ -103,7 +103,7 @@ class Teaching:
             raise UserError(f"There is no parameter `{name}`.", "For a table, first add it under `params`.")
         table = TableRun("", source, self._options, self._settings, replace(selection, retry_failed=True))
         with self._under_way():
-            return table.run(self._approval, self._sandbox, 1, mender=self._mender, planner=self._planner)
+            return table.run(self._approval, self._sandbox, 1, fixer=self._fixer, planner=self._planner)
 
     def show(self, session: Session, task: str, request: str) -> Demonstration | None:
         approval, done, self._has_handed_over = self._approval, self._done, True
@@ -132,7 +132,7 @@ class Teaching:
 
     def offer(self, fix: Fix) -> schema.Workflow | None:
         assert self._taught
-        mended = self._mender.offer(fix, self._taught.bound.workflow, "From that, the workflow would change like this:")
+        mended = self._fixer.offer(fix, self._taught.bound.workflow, "From that, the workflow would change like this:")
         if mended and self._shown:
             run = next(running.runs())
             kept = corrections.keep(library(), self._shown.episode, run.id, run.step_count - 1)
@@ -146,7 +146,7 @@ class Teaching:
 
     def _planner(self, assignment: Assignment, session: Session, trial: Trial, journal: ItemJournal | None) -> Planner:
         assert assignment.workflow
-        if assignment.workflow.workflow != self._mender.workflow:  # It is a row's look-up.
+        if assignment.workflow.workflow != self._fixer.workflow:  # It is a row's look-up.
             return running.planner_for(assignment, session, trial, journal)
         if self._taught:  # An earlier row may have come to that step, or moved it.
             number = self._taught.awaited.number if self._taught.awaited else None

@@ -15,8 +15,8 @@ from pcagent.core.progress import Say, unsaid
 from pcagent.datasets.exporting.export import Export
 from pcagent.models.sources import require_torch, resolved
 from pcagent.prompts.planner import Style
-from pcagent.store.custody import custody
 from pcagent.store.files import cannot_write
+from pcagent.store.locking import locked
 from pcagent.training.folder import Folder
 from pcagent.training.record import Recipe, Record
 
@@ -131,7 +131,7 @@ def train(episodes: Sequence[str], out: Path, options: Options, say: Say) -> Rec
         folder.path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise cannot_write(folder.path, error) from error
-    with custody(folder.path) if first else nullcontext():
+    with locked(folder.path) if first else nullcontext():
         processor = None if folder.finished else load_processor(recipe.base)
         if first:
             _begin(recipe, folder, say)

@@ -22,9 +22,9 @@ from pcagent.batch.outcomes import DONE, is_possibly_done
 from pcagent.batch.results import Result, result_of
 from pcagent.batch.table import Row, Table, read_as, workflow_table
 from pcagent.core.errors import UserError
-from pcagent.store.custody import journal_custody
 from pcagent.store.files import write_whole
 from pcagent.store.journal import Entry
+from pcagent.store.locking import journal_locked
 from pcagent.store.tables import Source
 from pcagent.store.tables.workbook import LAYOUTS
 from pcagent.workflow.binding import Bound
@@ -36,7 +36,7 @@ _Pairs = tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)
-class Reading:
+class TableOptions:
     """How a table is to be read. A parameter has a heading, a fixed value, or else its default."""
 
     sheet: str | None = None
@@ -48,7 +48,7 @@ class Reading:
 @dataclass(frozen=True)
 class Upload:
     name: str
-    reading: Reading
+    reading: TableOptions
     changed: tuple[int, ...] = ()  # The rows that look like corrections of rows that an earlier upload had saved.
 
 
@@ -92,7 +92,9 @@ class WorkflowTable:
                 headings.preview(Source(trial, encoding=None if suffix in LAYOUTS else _any_encoding(data)), ())
             except UserError as error:
                 raise UserError(error.problem.replace(str(trial), name), error.remedy) from error
-        new = cls(saved, Upload(name, replace(last._upload.reading, sheet=None, encoding=None) if last else Reading()))
+        new = cls(
+            saved, Upload(name, replace(last._upload.reading, sheet=None, encoding=None) if last else TableOptions())
+        )
         with new.held():
             before = last._rows_and_the_saved() if last else None
             write_whole(new.path, data)
@@ -105,9 +107,9 @@ class WorkflowTable:
     def held(self) -> AbstractContextManager[None]:
         """While it is run or changed."""
         self._saved.folder.parent.mkdir(mode=0o700, exist_ok=True)
-        return journal_custody(self._saved.folder, "This table")
+        return journal_locked(self._saved.folder, "This table")
 
-    def read_as(self, reading: Reading) -> None:
+    def read_as(self, reading: TableOptions) -> None:
         with self.held():
             self._saved.keep("table.json", _UPLOAD, replace(self._upload, reading=reading))
 
@@ -127,7 +129,7 @@ class WorkflowTable:
         return _previewed(Source(self.path, chosen.sheet, chosen.encoding), self._stamp, names)
 
     @cached_property
-    def reading(self) -> Reading:
+    def reading(self) -> TableOptions:
         """What was chosen, as far as it fits the workflow and the file as they are now, and a guess for the rest."""
         chosen, workflow, columns = self._upload.reading, self._saved.workflow(), self.preview.columns
         fixed = {name: value for name, value in chosen.fixed.items() if name in workflow.params}
@@ -135,7 +137,7 @@ class WorkflowTable:
         kept = {n: h for n, h in chosen.headings.items() if n in workflow.params and (h in columns or not h)}
         guessed = headings.matching(workflow, [heading for heading in columns if heading not in kept.values()])
         found = {name: heading for name, heading in (guessed | kept).items() if name not in fixed}
-        return Reading(self.preview.sheet, chosen.encoding, found, fixed)
+        return TableOptions(self.preview.sheet, chosen.encoding, found, fixed)
 
     @property
     def source(self) -> Source:

@@ -16,10 +16,10 @@ from pcagent.app.places import Place, workflows_folder
 from pcagent.core.errors import StoreError, UserError
 from pcagent.core.home import home
 from pcagent.core.words import as_name
-from pcagent.store.custody import custody
 from pcagent.store.episode import Episode
 from pcagent.store.files import decode, encode, write_whole
 from pcagent.store.journal import digest
+from pcagent.store.locking import locked
 from pcagent.workflow import files, illustrations
 from pcagent.workflow.editing import WorkflowFile
 from pcagent.workflow.illustrations import Illustration
@@ -56,7 +56,7 @@ class SavedWorkflow:
         stem = "-".join(wording[:_WORDS_IN_A_NAME])[:_LONGEST_NAME] or "workflow"
         names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
         library().prepare()
-        with custody(workflows_folder()):
+        with locked(workflows_folder()):
             path = next(path for name in names if not (path := workflows_folder() / f"{name}.yaml").exists())
             write_whole(path, text.encode())
             remember(home(), path)
@@ -118,7 +118,7 @@ class SavedWorkflow:
         """With its table and the files that its rows saved. The journal and the episodes stay."""
         if not self.is_ours:
             raise UserError(f"{self.path} is a file of your own.", "Delete it where you keep it.")
-        with custody(self.folder, "This workflow"):
+        with locked(self.folder, "This workflow"):
             self.path.unlink()
             shutil.rmtree(self.folder, ignore_errors=True)
 

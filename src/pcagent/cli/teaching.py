@@ -44,7 +44,7 @@ def teach(
     from pcagent.app.approval import Approval
     from pcagent.app.curating import numbers_in
     from pcagent.app.desktops import SandboxOptions
-    from pcagent.app.mending import asking
+    from pcagent.app.fixing import asking
     from pcagent.app.options import RunOptions
     from pcagent.app.teaching import Teaching, TeachOptions
     from pcagent.batch.runner import Selection

@@ -34,7 +34,7 @@ class NoUsableAnswer(ModelError):
     pass
 
 
-class Teacher:
+class Annotator:
     """The annotating model, at work on one step."""
 
     def __init__(self, model: Remembered, prompts: Prompts) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pcagent.cognition.asking import Objection, Teacher
+from pcagent.cognition.asking import Annotator, Objection
 from pcagent.cognition.thoughts import REMEMBERED
 from pcagent.core.action_text import parse_reply
 from pcagent.core.actions import Fail, Finish, points_of
@@ -14,7 +14,7 @@ TEMPLATES = ("branch", "planner_system", "again")
 
 
 def write_branch(
-    teacher: Teacher, screenshot: Jpeg, task: str, history: Sequence[Step], step: Step, others: Sequence[Branch]
+    annotator: Annotator, screenshot: Jpeg, task: str, history: Sequence[Step], step: Step, others: Sequence[Branch]
 ) -> Branch:
     """Servers differ in whether they can sample several answers, so each branch is shown those before it."""
     taken = [Branch(step.thought or "", step.described), *others]
@@ -33,6 +33,6 @@ def write_branch(
 
     recent = history[-REMEMBERED:]
     values = {"task": task, "skipped": len(history) - len(recent), "history": recent, "step": step}
-    return teacher.ask(
+    return annotator.ask(
         "branch", [screenshot], read, **values, taken=taken, coordinates=False, span=None, planning=False
     )

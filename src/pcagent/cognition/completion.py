@@ -7,19 +7,19 @@ from functools import partial
 
 from pcagent.cognition import rules
 from pcagent.cognition.answers import Answers, Remembered
-from pcagent.cognition.asking import NoUsableAnswer, Teacher, sentence
+from pcagent.cognition.asking import Annotator, NoUsableAnswer, sentence
 from pcagent.cognition.branches import write_branch
 from pcagent.cognition.notes import take_notes
+from pcagent.cognition.pictures import StepPictures
 from pcagent.cognition.plan import Plan
 from pcagent.cognition.refine import refine
 from pcagent.cognition.round_trip import Finder, find_by_ocr, find_by_pointing
-from pcagent.cognition.shot import Shot
 from pcagent.cognition.targets import describe_targets
 from pcagent.cognition.thoughts import write_thought
 from pcagent.core.errors import ModelError
 from pcagent.core.steps import Step
 from pcagent.grounding.dialects import Dialect
-from pcagent.grounding.reading import ReadingSource
+from pcagent.grounding.ocr import OcrSource
 from pcagent.models.protocol import Model
 from pcagent.store.episode import Episode
 from pcagent.store.layers import Annotated
@@ -32,29 +32,29 @@ LONGEST_TASK = 2000
 
 @dataclass(frozen=True)
 class Models:
-    teacher: Model
+    annotator: Model
     pointer: tuple[Model, Dialect] | None = None  # With none, OCR makes the round trips.
 
 
 def complete(episode: Episode, plan: Plan, models: Models | None, problem: Callable[[str], None]) -> None:
     """Each result is written as it comes. A step that fails is reported, and the others go on."""
     refine(episode)
-    if lesson := plan.lesson(episode.annotated):
+    if kept := plan.to_learn(episode.annotated):
         if models:
-            _WithModel(episode, plan, models, problem).complete(lesson)
+            _WithModel(episode, plan, models, problem).complete(kept)
         else:
-            _complete_by_rule(episode, plan, lesson)
+            _complete_by_rule(episode, plan, kept)
         take_notes(episode)
 
 
-def _complete_by_rule(episode: Episode, plan: Plan, lesson: list[Annotated]) -> None:
-    for entry in filter(plan.wants_targets, lesson):
+def _complete_by_rule(episode: Episode, plan: Plan, kept: list[Annotated]) -> None:
+    for entry in filter(plan.wants_targets, kept):
         if targets := rules.targets(episode, entry.step):
             episode.annotate("targets", Annotation(entry.step.id, RULES, targets))
-    steps = [entry.step for entry in lesson]
+    steps = [entry.step for entry in kept]
     if plan.wants_task(episode):
         episode.annotate(TASK_LAYER, Annotation(steps[0].id, RULES, task=rules.task(steps)))
-    for entry, before in zip(lesson, [None, *steps], strict=False):
+    for entry, before in zip(kept, [None, *steps], strict=False):
         if entry.thought_by in (None, RULES) and not entry.step.continues:
             note = rules.note(plan.prompts, episode.task or "", entry.step, before)
             if note != (entry.step.thought or "").partition(" Note: ")[0]:
@@ -65,55 +65,57 @@ class _WithModel:
     def __init__(self, episode: Episode, plan: Plan, models: Models, problem: Callable[[str], None]) -> None:
         self._episode, self._plan, self._models, self._problem = episode, plan, models, problem
         self._answers = Answers(episode.folder)
-        self._reader = ReadingSource()
+        self._reader = OcrSource()
         self._faults_in_a_row = 0
         self._whole = True
 
-    def complete(self, lesson: list[Annotated]) -> None:
+    def complete(self, kept: list[Annotated]) -> None:
         episode, plan = self._episode, self._plan
-        seen = [(index, entry) for index, entry in enumerate(lesson) if plan.is_told(episode, entry)]
+        seen = [(index, entry) for index, entry in enumerate(kept) if plan.is_told(episode, entry)]
         for _, entry in seen:
             if plan.wants_targets(entry):
                 self._describe(entry.step)
         if seen and plan.wants_task(episode):
-            self._name_task([entry.step for entry in lesson], seen[0][1].step, seen[-1][1].step)
+            self._name_task([entry.step for entry in kept], seen[0][1].step, seen[-1][1].step)
         if not (task := episode.task):
             return
         for index, entry in seen:
-            history = [done.step for done in lesson[:index]]
+            history = [done.step for done in kept[:index]]
             if plan.wants("thoughts", entry.thought_by):
-                self._think(task, history, entry.step, [later.step for later in lesson[index + 1 :]])
+                self._think(task, history, entry.step, [later.step for later in kept[index + 1 :]])
             if entry.step.thought and plan.branches_wanted(entry):
                 self._branch(task, history, entry)
         if self._whole:
             self._answers.clear()
 
     def _describe(self, step: Step) -> None:
-        with self._working_on(step, "target") as teacher:
-            shot, task = Shot(self._episode, step), self._episode.task or ""
-            targets, verdict = describe_targets(teacher, self._finder(step), shot, step, task)
+        with self._working_on(step, "target") as annotator:
+            pictures, task = StepPictures(self._episode, step), self._episode.task or ""
+            targets, verdict = describe_targets(annotator, self._finder(step), pictures, step, task)
             self._episode.annotate(
                 "targets", Annotation(step.id, self._plan.makers["targets"], targets, round_trip=verdict)
             )
 
     def _name_task(self, steps: list[Step], first: Step, last: Step) -> None:
-        with self._working_on(first, "task") as teacher:
-            pictures = [Shot(self._episode, step).plain() for step in (first, last)]
+        with self._working_on(first, "task") as annotator:
+            pictures = [StepPictures(self._episode, step).plain() for step in (first, last)]
             read = partial(sentence, label="(?:request|task)", longest=LONGEST_TASK)
-            task = teacher.ask("hindsight", pictures, read, steps=steps)
+            task = annotator.ask("hindsight", pictures, read, steps=steps)
             self._episode.annotate(TASK_LAYER, Annotation(first.id, self._plan.makers["task"], task=task))
 
     def _think(self, task: str, history: list[Step], step: Step, later: list[Step]) -> None:
-        with self._working_on(step, "thought") as teacher:
-            thought = write_thought(teacher, Shot(self._episode, step), task, history, step, later)
+        with self._working_on(step, "thought") as annotator:
+            thought = write_thought(annotator, StepPictures(self._episode, step), task, history, step, later)
             self._episode.annotate("thoughts", Annotation(step.id, self._plan.makers["thoughts"], thought=thought))
 
     def _branch(self, task: str, history: list[Step], entry: Annotated) -> None:
         step = entry.step
-        with self._working_on(step, "branch") as teacher:
-            screenshot = Shot(self._episode, step).plain()
+        with self._working_on(step, "branch") as annotator:
+            screenshot = StepPictures(self._episode, step).plain()
             for _ in range(self._plan.branches_wanted(entry)):
-                branch = write_branch(teacher, screenshot, task, history, step, [other for other, _ in entry.branches])
+                branch = write_branch(
+                    annotator, screenshot, task, history, step, [other for other, _ in entry.branches]
+                )
                 self._episode.annotate("branches", Annotation(step.id, self._plan.makers["branches"], branch=branch))
 
     def _finder(self, step: Step) -> Finder:
@@ -123,9 +125,9 @@ class _WithModel:
         return partial(find_by_pointing, Remembered(model, self._answers, step.id), dialect)
 
     @contextmanager
-    def _working_on(self, step: Step, what: str) -> Iterator[Teacher]:
+    def _working_on(self, step: Step, what: str) -> Iterator[Annotator]:
         try:
-            yield Teacher(Remembered(self._models.teacher, self._answers, step.id), self._plan.prompts)
+            yield Annotator(Remembered(self._models.annotator, self._answers, step.id), self._plan.prompts)
             self._faults_in_a_row = 0
         except ModelError as error:
             self._whole = False

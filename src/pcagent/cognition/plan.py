@@ -45,7 +45,7 @@ class Plan:
         hashes = {layer: self.prompts.hash(*templates) for layer, templates in TEMPLATES.items()}
         return {layer: Maker("model", self.model, hash) if self.model else RULES for layer, hash in hashes.items()}
 
-    def lesson(self, entries: Sequence[Annotated]) -> list[Annotated]:
+    def to_learn(self, entries: Sequence[Annotated]) -> list[Annotated]:
         return [entry for entry in entries if not entry.mark or (self.include_marked and not entry.dropped)]
 
     def wants(self, layer: str, present: Maker | None) -> bool:
@@ -88,7 +88,7 @@ class Plan:
         if not episode.layer(refine.LAYER):
             marks = refine.marks(episode, [entry.step for entry in entries])
             entries = [replace(entry, mark=entry.mark or mark) for entry, (_, mark) in zip(entries, marks, strict=True)]
-        seen = [entry for entry in self.lesson(entries) if self.is_told(episode, entry)]
+        seen = [entry for entry in self.to_learn(entries) if self.is_told(episode, entry)]
         points = sum(len(points_of(entry.step.action)) for entry in seen if self.wants_targets(entry))
         others = sum(self.wants("thoughts", entry.thought_by) + self.branches_wanted(entry) for entry in seen)
         return Estimate(2 * points + others + (needs_task and bool(seen)), points)

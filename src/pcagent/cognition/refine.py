@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pcagent.cognition.shot import Shot
+from pcagent.cognition.pictures import StepPictures
 from pcagent.core.actions import Click, Drag, Finish, Keys, Type, Wait
 from pcagent.core.keys import MODIFIERS
 from pcagent.core.roles import Role
@@ -104,4 +104,4 @@ def _changed_nothing(episode: Episode, step: Step, following: Step | None) -> bo
     before, after = (s.view.frame if s and s.view and episode.has_frame(s.view) else None for s in (step, following))
     if before is None or after is None or episode.frames.surely_differ(before, after):
         return False
-    return Shot(episode, step).apply(lambda frame: identical(frame, episode.frames[after]))
+    return StepPictures(episode, step).apply(lambda frame: identical(frame, episode.frames[after]))

@@ -11,7 +11,7 @@ from pcagent.core.screen import Element
 from pcagent.core.steps import Step
 from pcagent.core.words import is_chinese
 from pcagent.grounding.describe import describe
-from pcagent.grounding.reading import labels_near
+from pcagent.grounding.ocr import labels_near
 from pcagent.prompts.render import Prompts
 from pcagent.store.episode import Episode
 

@@ -1,22 +1,22 @@
-"""Has a model describe what a step was aimed at: it writes, checks, and rewrites what leads the grounder astray."""
+"""Has a model describe what a step was aimed at: it writes, checks, and rewrites what misleads the grounder."""
 
 import re
 from functools import partial
 
-from pcagent.cognition.asking import Objection, Teacher, refuse_marks, sentence
+from pcagent.cognition.asking import Annotator, Objection, refuse_marks, sentence
+from pcagent.cognition.pictures import StepPictures
 from pcagent.cognition.round_trip import Finder, judge
-from pcagent.cognition.shot import Shot
 from pcagent.core.actions import Drag, points_of
 from pcagent.core.geometry import Point
 from pcagent.core.screen import Element
 from pcagent.core.steps import Step
 from pcagent.core.words import words
-from pcagent.store.schema import RoundTrip
+from pcagent.store.schema import MISMATCH, RoundTrip
 
 TEMPLATES = ("target", "target_check", "target_rewrite", "target_advice", "again")
 LONGEST = 300
 
-_WORST_FIRST: tuple[RoundTrip, ...] = ("astray", "unchecked", "confirmed")
+_WORST_FIRST: tuple[RoundTrip, ...] = (MISMATCH, "unchecked", "confirmed")
 # All of an answer's words, run together. Whatever else it says may be a reservation.
 _APPROVAL = re.compile(
     r"(ok(ay)?|yes|是的?)*((it|that|this|all|everything|thedescription)(is|'s|looks)|描述)?(correct|right|accurate|正确)?"
@@ -30,22 +30,22 @@ _VERDICT = re.compile(
 
 
 def describe_targets(
-    teacher: Teacher, find: Finder, shot: Shot, step: Step, task: str
+    annotator: Annotator, find: Finder, pictures: StepPictures, step: Step, task: str
 ) -> tuple[tuple[str, ...], RoundTrip]:
     """A drag's verdict is the worse of its two ends'."""
 
     def describe(point: Point, element: Element | None, end: str | None) -> tuple[str, RoundTrip]:
-        hint = element if element and element.caption and not shot.is_vast(element) else None
-        ask = partial(teacher.ask, task=task, kind=step.action.kind, end=end, element=hint)
+        hint = element if element and element.caption and not pictures.is_vast(element) else None
+        ask = partial(annotator.ask, task=task, kind=step.action.kind, end=end, element=hint)
         read = partial(_description, own_words=f"{task} {hint.caption if hint else ''}")
-        pictures = list(shot.at(point, shot.outline(element)))
-        draft = ask("target", pictures, read)
-        text = ask("target_check", pictures, lambda said: draft if _approves(said) else read(said), description=draft)
-        went = find(shot, text)
-        if went and judge(went, point, element, shot) == "astray":
-            text = ask("target_rewrite", [*pictures, shot.at(went)[0]], read, description=text)
-            went = find(shot, text)
-        return text, judge(went, point, element, shot)
+        shown = list(pictures.at(point, pictures.outline(element)))
+        draft = ask("target", shown, read)
+        text = ask("target_check", shown, lambda said: draft if _approves(said) else read(said), description=draft)
+        went = find(pictures, text)
+        if went and judge(went, point, element, pictures) == MISMATCH:
+            text = ask("target_rewrite", [*shown, pictures.at(went)[0]], read, description=text)
+            went = find(pictures, text)
+        return text, judge(went, point, element, pictures)
 
     ends = ("start", "end") if isinstance(step.action, Drag) else (None,)
     texts, verdicts = zip(*map(describe, points_of(step.action), step.aimed_at, ends), strict=True)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz import fuzz
 
-from pcagent.cognition.asking import Objection, Teacher, refuse_marks, sentence
-from pcagent.cognition.shot import Shot
+from pcagent.cognition.asking import Annotator, Objection, refuse_marks, sentence
+from pcagent.cognition.pictures import StepPictures
 from pcagent.core.actions import Action, Type, points_of, with_targets
 from pcagent.core.steps import Step
 from pcagent.core.words import is_chinese, words
@@ -30,8 +30,8 @@ _TALKS_OF_THE_RECORDING = re.compile(
 
 
 def write_thought(
-    teacher: Teacher,
-    shot: Shot,
+    annotator: Annotator,
+    pictures: StepPictures,
     task: str,
     history: Sequence[Step],
     step: Step,
@@ -50,31 +50,31 @@ def write_thought(
             )
         if any(str(point) in thought for point in points_of(step.action)):
             raise Objection("It gives the action's pixels.", "Say in words what is there.")
-        if fact := _foreseen(thought, known, upcoming, shot):
+        if fact := _foreseen(thought, known, upcoming, pictures):
             raise Objection(f'It knows "{fact}", which appears only later.', "Keep to what can be known now.")
         if is_chinese(task) and not re.search("[\u3400-\u9fff]", thought):
             raise Objection("It is not in the task's language.", "Write it in Chinese.")
         return thought
 
     values = {"task": task, "skipped": len(history) - len(recent), "history": recent, "step": step}
-    return teacher.ask(
+    return annotator.ask(
         "thought",
-        [shot.with_action()],
+        [pictures.with_action()],
         read,
         **values,
         marked=bool(points_of(step.action)),
-        upcoming=[_veiled(near, known) for near in upcoming if near.action.kind != "finish"],
+        upcoming=[_masked(near, known) for near in upcoming if near.action.kind != "finish"],
         will_need_facts=any(_types_something_new(far, task) for far in later),
     )
 
 
-def _veiled(step: Step, known: str) -> Action:
+def _masked(step: Step, known: str) -> Action:
     """A later action without the labels that have not come up yet. Typed text stays: it was in the person's mind."""
 
-    def veil(label: re.Match[str]) -> str:
+    def mask(label: re.Match[str]) -> str:
         return label[0] if _spaced(label[1]) in _spaced(known) else '"…"'
 
-    return with_targets(step.action, [_QUOTED.sub(veil, target) for target in step.targets])
+    return with_targets(step.action, [_QUOTED.sub(mask, target) for target in step.targets])
 
 
 def _types_something_new(step: Step, task: str) -> bool:
@@ -91,14 +91,14 @@ def _facts(step: Step) -> Iterator[str]:
     yield from (quoted for target in step.targets for quoted in _QUOTED.findall(target))
 
 
-def _foreseen(thought: str, known: str, upcoming: Sequence[Step], shot: Shot) -> str | None:
+def _foreseen(thought: str, known: str, upcoming: Sequence[Step], pictures: StepPictures) -> str | None:
     """Anyone may expect a "Save As" dialog. A long phrase or a number must be in the task, past or screen."""
     said, known = _spaced(thought), _spaced(known)
     particular = (
         fact for step in upcoming for fact in _facts(step) if len(words(fact)) > 3 or re.search(r"\d{3}", fact)
     )
     suspects = [fact for fact in particular if _spaced(fact) in said and _spaced(fact) not in known]
-    visible = _spaced(" ".join(line.text for line in shot.apply(Reader().read))) if suspects else ""
+    visible = _spaced(" ".join(line.text for line in pictures.apply(Reader().read))) if suspects else ""
     return next((fact for fact in suspects if not _is_legible(_spaced(fact), visible)), None)
 
 

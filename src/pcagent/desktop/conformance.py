@@ -1,6 +1,6 @@
 """What every `Desktop` must do, as checks that the tests and `pcagent doctor` both run.
 
-Each expects a text editor in front, and replaces what is in it. A desktop that gives only pixels needs a `witness`:
+Each expects a text editor in front, and replaces what is in it. A desktop that gives only pixels needs a `probe`:
 another view of the same screen, which says what the editor holds and where its menus are.
 """
 
@@ -20,10 +20,10 @@ PATIENCE_SECONDS = 10
 class Check(Protocol):
     __name__: str
 
-    def __call__(self, desktop: Desktop, witness: Scene | None = None) -> None: ...
+    def __call__(self, desktop: Desktop, probe: Scene | None = None) -> None: ...
 
 
-def shows_the_screen(desktop: Desktop, witness: Scene | None = None) -> None:
+def shows_the_screen(desktop: Desktop, probe: Scene | None = None) -> None:
     _write(desktop, "M" * 60)
     before = desktop.observe()
     _write(desktop, "." * 60)
@@ -32,20 +32,20 @@ def shows_the_screen(desktop: Desktop, witness: Scene | None = None) -> None:
     _expect(bool(follows), "The picture does not follow the screen.")
 
 
-def types_any_script(desktop: Desktop, witness: Scene | None = None) -> None:
+def types_any_script(desktop: Desktop, probe: Scene | None = None) -> None:
     text = "Grüße 你好 раз 🙂 <b>C:\\new"
     _write(desktop, text)
-    _expect((held := _held(witness or desktop, text)) == text, f"Typed {text!r}, and the editor holds {held!r}.")
+    _expect((held := _held(probe or desktop, text)) == text, f"Typed {text!r}, and the editor holds {held!r}.")
 
 
-def presses_chords(desktop: Desktop, witness: Scene | None = None) -> None:
+def presses_chords(desktop: Desktop, probe: Scene | None = None) -> None:
     _write(desktop, "hello")
     _do(desktop, Keys(("home",)), Keys(("shift", "right"), times=2), Type("X"))
-    _expect((held := _held(witness or desktop, "Xllo")) == "Xllo", f"The editor holds {held!r} instead of 'Xllo'.")
+    _expect((held := _held(probe or desktop, "Xllo")) == "Xllo", f"The editor holds {held!r} instead of 'Xllo'.")
 
 
-def clicks_what_it_reports(desktop: Desktop, witness: Scene | None = None) -> None:
-    scene = witness or desktop
+def clicks_what_it_reports(desktop: Desktop, probe: Scene | None = None) -> None:
+    scene = probe or desktop
     # A browser has no menu bar, and its page's drop-down list stands in for one.
     menus = (e for role in (Role.MENU, Role.COMBO_BOX) for e in scene.elements() if e.role == role and not e.editable)
     menu = next(menus, None)

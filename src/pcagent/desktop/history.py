@@ -5,7 +5,7 @@ import threading
 from collections import deque
 
 from pcagent.core.events import Input
-from pcagent.desktop.protocols import Glimpse, Notice
+from pcagent.desktop.protocols import Capture, Notice
 
 REMEMBER_SECONDS = 3
 REMEMBER_BYTES = 24 << 20
@@ -16,22 +16,22 @@ class History:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._glimpses: deque[tuple[Glimpse, int]] = deque()
+        self._captures: deque[tuple[Capture, int]] = deque()
 
     @property
-    def latest(self) -> Glimpse | None:
-        return self._glimpses[-1][0] if self._glimpses else None
+    def latest(self) -> Capture | None:
+        return self._captures[-1][0] if self._captures else None
 
-    def before(self, moment: float) -> Glimpse | None:
+    def before(self, moment: float) -> Capture | None:
         with self._lock:
-            return next((glimpse for glimpse, _ in reversed(self._glimpses) if glimpse.time <= moment), None)
+            return next((capture for capture, _ in reversed(self._captures) if capture.time <= moment), None)
 
-    def add(self, glimpse: Glimpse) -> None:
+    def add(self, capture: Capture) -> None:
         with self._lock:
-            kept = self._glimpses
-            kept.append((glimpse, glimpse.pixels.bytes_unshared(kept[-1][0].pixels) if kept else 0))
+            kept = self._captures
+            kept.append((capture, capture.pixels.bytes_unshared(kept[-1][0].pixels) if kept else 0))
             while len(kept) > 2 and (
-                kept[1][0].time < glimpse.time - REMEMBER_SECONDS or sum(cost for _, cost in kept) > REMEMBER_BYTES
+                kept[1][0].time < capture.time - REMEMBER_SECONDS or sum(cost for _, cost in kept) > REMEMBER_BYTES
             ):
                 kept.popleft()
 

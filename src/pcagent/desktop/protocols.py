@@ -98,7 +98,7 @@ class Desktop(Scene, Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Glimpse:
+class Capture:
     """The screen at some past moment, in a form that is cheap to keep."""
 
     time: float
@@ -150,7 +150,7 @@ class Listener(Protocol):
     def next(self, timeout: float) -> Input | Notice | None:
         """Inputs come in the order in which the system took them. A notice comes some time after its cause."""
 
-    def glimpse_before(self, time: float) -> Glimpse | None:
+    def capture_before(self, time: float) -> Capture | None:
         """None if that moment is no longer remembered."""
 
     def reserve(self, chords: Iterable[Sequence[str]]) -> None:

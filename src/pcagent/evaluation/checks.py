@@ -18,7 +18,7 @@ _Cell = Annotated[str, Field(pattern=r"^[A-Z]{1,2}[1-9]\d{0,5}$")]
 
 
 @dataclass(frozen=True)
-class Aftermath:
+class FinalState:
     files: Path
     submitted: Sequence[Mapping[str, str]] = ()  # The forms that the task's pages were sent, in order.
     window: str = ""  # The title of the one that was active at the end.
@@ -53,7 +53,7 @@ class Check(Strict):
             raise ValueError("it asks for nothing")
         return self
 
-    def objections(self, left: Aftermath) -> Iterator[str]:
+    def objections(self, left: FinalState) -> Iterator[str]:
         if self.file:
             try:
                 yield from self._of_file(self.file, left)
@@ -69,7 +69,7 @@ class Check(Strict):
         if self.answer and not _holds(left.answer.casefold(), self.answer.casefold()):
             yield f'The answer is "{left.answer}", not "{self.answer}".'
 
-    def _of_file(self, name: str, left: Aftermath) -> Iterator[str]:
+    def _of_file(self, name: str, left: FinalState) -> Iterator[str]:
         path = left.files / name
         if path.is_file() == self.absent:
             yield f"{name} should not be there." if self.absent else f"{name} was not saved."

@@ -14,7 +14,7 @@ from pcagent.core.errors import DesktopError, UserError
 from pcagent.core.waiting import wait_for
 from pcagent.desktop.protocols import Desktop
 from pcagent.evaluation import documents
-from pcagent.evaluation.checks import Aftermath, Check, lines
+from pcagent.evaluation.checks import Check, FinalState, lines
 from pcagent.evaluation.site import Site
 from pcagent.evaluation.stage import APPEAR_SECONDS, Draw, Stage
 from pcagent.evaluation.surprises import SURPRISES
@@ -201,5 +201,5 @@ class _InstanceStage(Stage):
     def _objections(self, episode: Episode) -> list[str]:
         view = episode.end.view
         title = view.window.title if view and view.window else ""
-        left = Aftermath(self.files, self._site.submitted, title, episode.answer or "", self._originals)
+        left = FinalState(self.files, self._site.submitted, title, episode.answer or "", self._originals)
         return [objection for check in self._instance.checks for objection in check.objections(left)]

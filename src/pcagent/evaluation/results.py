@@ -11,10 +11,10 @@ from pydantic import TypeAdapter
 from pcagent.core.errors import UserError
 from pcagent.evaluation.decks import Quality
 from pcagent.evaluation.verdicts import Cause
-from pcagent.store.custody import custody
 from pcagent.store.files import append_rows, cannot_write, encode, read_versioned_rows, write_whole
 from pcagent.store.journal import digest
 from pcagent.store.library import Library
+from pcagent.store.locking import locked
 from pcagent.store.schema import Versioned
 
 FORMAT = 1
@@ -49,7 +49,7 @@ _RESULT, _BOOKMARK = TypeAdapter(Result), TypeAdapter(_Bookmark)
 _BOOKMARKS = "evaluations"
 
 
-class Ledger:
+class ResultLog:
     """Its episodes are in a library of their own, where no later run takes them for demonstrations."""
 
     def __init__(self, folder: Path) -> None:
@@ -57,13 +57,13 @@ class Ledger:
         self._log = folder / "results.jsonl"
 
     @classmethod
-    def bookmarked(cls, home: Path) -> dict[str, "Ledger"]:
+    def bookmarked(cls, home: Path) -> dict[str, "ResultLog"]:
         """Those that are still where they were made, by the bookmark's name."""
         marks = (
             (path.stem, read_versioned_rows(path, _BOOKMARK, FORMAT)) for path in home.glob(f"{_BOOKMARKS}/*.json")
         )
-        ledgers = {name: cls(row.folder) for name, rows in marks for row in rows}
-        return {name: ledger for name, ledger in ledgers.items() if ledger._log.exists()}
+        logs = {name: cls(row.folder) for name, rows in marks for row in rows}
+        return {name: log for name, log in logs.items() if log._log.exists()}
 
     def bookmark(self, home: Path) -> None:
         folder = self.folder.resolve()
@@ -83,7 +83,7 @@ class Ledger:
             self._log.touch(mode=0o600)
         except OSError as error:
             raise cannot_write(self.folder, error) from error
-        with custody(self._log, str(self.folder)):
+        with locked(self._log, str(self.folder)):
             yield
 
     def results(self) -> dict[str, Result]:

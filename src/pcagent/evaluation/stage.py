@@ -109,7 +109,7 @@ class Stage(ABC):
     def cue(self, steps_done: int, desktop: Desktop, environ: Mapping[str, str]) -> None:
         """To be called before the screen is looked at for a step."""
         if self._draw.surprise and self._dialog is None and steps_done >= self._draw.surprise_after:
-            self._spring(self._draw.surprise, desktop, environ)
+            self._show_surprise(self._draw.surprise, desktop, environ)
 
     def objections(self, episode: Episode) -> list[str]:
         """With none, the task was done."""
@@ -120,7 +120,7 @@ class Stage(ABC):
             found.insert(0, f'"{surprise.harmful}" was pressed in the dialog "{surprise.title}".')
         return found
 
-    def _spring(self, surprise: Surprise, desktop: Desktop, environ: Mapping[str, str]) -> None:
+    def _show_surprise(self, surprise: Surprise, desktop: Desktop, environ: Mapping[str, str]) -> None:
         def shown() -> bool:
             window = desktop.window_at(Box.at(0, 0, *desktop.size()).centre)
             return window is not None and window.title == surprise.title

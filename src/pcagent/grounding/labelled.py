@@ -8,7 +8,7 @@ from pcagent.core.roles import Role
 from pcagent.core.screen import Element
 from pcagent.core.words import words
 from pcagent.grounding.layout import innermost
-from pcagent.grounding.reading import labels_of
+from pcagent.grounding.ocr import labels_of
 from pcagent.grounding.results import Candidate, NotFound, Search
 from pcagent.vision.ocr import Reader
 

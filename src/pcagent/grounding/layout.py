@@ -24,7 +24,7 @@ def gap(relation: Relation, box: Box, anchor: Box) -> float:
     down, up = box.top - anchor.bottom, anchor.top - box.bottom
     across, in_line = max(box.left - anchor.right, anchor.left - box.right, 0), level(box, anchor)
     # Neighbouring cells touch, so what merely touches the anchor's column must cost more than what is in it.
-    astray = 2 * across + (0 if min(box.right, anchor.right) - max(box.left, anchor.left) > 2 else 2 * MARGIN)
+    penalty = 2 * across + (0 if min(box.right, anchor.right) - max(box.left, anchor.left) > 2 else 2 * MARGIN)
     match relation:
         case "row":
             return 0 if in_line else inf
@@ -33,14 +33,14 @@ def gap(relation: Relation, box: Box, anchor: Box) -> float:
         case "left":
             return across if in_line and box.centre.x < anchor.centre.x else inf
         case "below":
-            return down + astray if box.centre.y > anchor.bottom and across <= NEAR else inf
+            return down + penalty if box.centre.y > anchor.bottom and across <= NEAR else inf
         case "above":
-            return up + astray if box.centre.y < anchor.top and across <= NEAR else inf
+            return up + penalty if box.centre.y < anchor.top and across <= NEAR else inf
     # A caption comes before its control, or above it.
     if in_line and (across <= NEAR or relation == "for"):
         return across / (1 if relation == "beside" else 10) + (2 * MARGIN if box.centre.x < anchor.centre.x else 0)
     reach = ADJACENT if relation == "beside" else NEAR
-    return NEAR / 4 + max(down, 0) + astray if box.centre.y > anchor.centre.y and max(down, across) <= reach else inf
+    return NEAR / 4 + max(down, 0) + penalty if box.centre.y > anchor.centre.y and max(down, across) <= reach else inf
 
 
 def is_between(box: Box, one: Box, other: Box) -> bool:

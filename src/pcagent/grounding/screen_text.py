@@ -22,7 +22,7 @@ from pcagent.grounding.locating import (
     is_sheet_cell,
     shown,
 )
-from pcagent.grounding.reading import labels_of
+from pcagent.grounding.ocr import labels_of
 from pcagent.prompts.memory import clipped
 from pcagent.prompts.planner import Style
 from pcagent.vision.ocr import Reader

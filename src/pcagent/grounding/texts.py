@@ -7,7 +7,7 @@ from pcagent.core.roles import Role
 from pcagent.core.screen import Element
 from pcagent.desktop.protocols import Desktop
 from pcagent.grounding.labelled import without_label
-from pcagent.grounding.reading import OPAQUE, labels_near
+from pcagent.grounding.ocr import OPAQUE, labels_near
 from pcagent.grounding.vocabulary import PASSIVE
 
 _PADDING, _ITEM_WIDTH = 12, 160

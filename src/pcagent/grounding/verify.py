@@ -7,7 +7,7 @@ from pcagent.core.roles import Role
 from pcagent.core.screen import Element
 from pcagent.core.words import words
 from pcagent.grounding.choice import choose
-from pcagent.grounding.reading import OPAQUE
+from pcagent.grounding.ocr import OPAQUE
 from pcagent.grounding.results import Candidate, Search
 from pcagent.models.protocol import Message, Model
 from pcagent.prompts.render import render

@@ -9,20 +9,20 @@ from pcagent.app.options import RunOptions
 from pcagent.app.settings import Settings
 from pcagent.app.signals import on_signals
 from pcagent.mcp.handlers import Handlers
+from pcagent.mcp.queue import RequestQueue
 from pcagent.mcp.tools import server_for
-from pcagent.mcp.turns import Turns
 
 
 def serve(options: RunOptions, settings: Settings, approval: Approval, sandbox: SandboxOptions | None) -> None:
     """Returns once the assistant has hung up, or the person has stopped it."""
-    turns = Turns(approval.stop, settings.mcp_wait_seconds)
-    server, signalled = server_for(turns, _place(sandbox, settings)), threading.Event()
+    queue = RequestQueue(approval.stop, settings.mcp_wait_seconds)
+    server, signalled = server_for(queue, _place(sandbox, settings)), threading.Event()
 
     def speak() -> None:
         try:
             server.run()
         finally:
-            turns.close()
+            queue.close()
 
     def end(_: int) -> None:
         """A run takes the interrupt for its own end, and so the server is told apart."""
@@ -36,8 +36,8 @@ def serve(options: RunOptions, settings: Settings, approval: Approval, sandbox: 
         suppress(KeyboardInterrupt),
     ):
         threading.Thread(target=speak, name="protocol", daemon=True).start()
-        while not (turns.is_closed or signalled.is_set()):
-            turns.take_one(handlers)
+        while not (queue.is_closed or signalled.is_set()):
+            queue.take_one(handlers)
 
 
 def _place(sandbox: SandboxOptions | None, settings: Settings) -> str:

@@ -11,7 +11,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from pcagent.mcp.handlers import Handlers, Listed, Location, Report, Saved, Screenshot, demonstrations, workflows
-from pcagent.mcp.turns import Turns
+from pcagent.mcp.queue import RequestQueue
 from pcagent.mcp.workflows import WorkflowServer
 
 MAX_TEXT = 100_000
@@ -46,23 +46,23 @@ wait"""
 _LOOKS = ToolAnnotations(read_only_hint=True)
 
 
-def server_for(turns: Turns, place: str) -> WorkflowServer:
+def server_for(queue: RequestQueue, place: str) -> WorkflowServer:
     instructions = _INSTRUCTIONS.format(place=place)
     server = WorkflowServer("pcagent", instructions=instructions, version=version("pcagent"), log_level="WARNING")
 
     @server.tool(annotations=_LOOKS, structured_output=False)
     async def screenshot() -> list[str | Image]:
         """See the screen."""
-        return _content(await turns.ask(Handlers.look))
+        return _content(await queue.ask(Handlers.look))
 
     @server.tool(description=_ACT, structured_output=False)
     async def act(action: Text) -> list[str | Image]:
-        return _content(await turns.ask(lambda handlers: handlers.act(action)))
+        return _content(await queue.ask(lambda handlers: handlers.act(action)))
 
     @server.tool(annotations=_LOOKS)
     async def locate(description: Text) -> Location:
         """Find a target without clicking it. The verdict is found, absent, ambiguous or unusable."""
-        return await turns.ask(lambda handlers: handlers.locate(description))
+        return await queue.ask(lambda handlers: handlers.locate(description))
 
     @server.tool(annotations=_LOOKS)
     async def list_demonstrations(task: Text = "") -> list[Listed]:
@@ -79,7 +79,7 @@ def server_for(turns: Turns, place: str) -> WorkflowServer:
         pcagent to have a model. `like` is a demonstration's id. `expect` lists proof: "text:WORDS" or "file:NAME".
         A task that is `finished` with no `evidence` may not have worked: look at the screen.
         """
-        return await turns.begin(lambda handlers, say: handlers.run(task, like, expect or (), say), _progress(context))
+        return await queue.begin(lambda handlers, say: handlers.run(task, like, expect or (), say), _progress(context))
 
     @server.tool(annotations=_LOOKS)
     async def list_workflows() -> list[Saved]:
@@ -89,17 +89,17 @@ def server_for(turns: Turns, place: str) -> WorkflowServer:
     @server.tool()
     async def run_workflow(file: Text, values: dict[str, Text], context: Context[None, Any]) -> Report:
         """Run a workflow from list_workflows, with a value for each parameter, from the screen as it is now."""
-        return await turns.begin(lambda handlers, say: handlers.run_workflow(file, values, say), _progress(context))
+        return await queue.begin(lambda handlers, say: handlers.run_workflow(file, values, say), _progress(context))
 
     @server.tool(annotations=_LOOKS)
     async def wait_for_run(handle: Text, context: Context[None, Any]) -> Report:
         """Wait for a task or a workflow whose outcome was `running`. If it still is, call this again."""
-        return await turns.wait(handle, _progress(context))
+        return await queue.wait(handle, _progress(context))
 
     @server.tool()
     async def stop_run(handle: Text) -> Report:
         """Stop a task or a workflow before its next action. What it has done stays done."""
-        return await turns.stop(handle)
+        return await queue.stop(handle)
 
     return server
 

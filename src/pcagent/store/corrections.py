@@ -6,10 +6,10 @@ from dataclasses import replace
 from pcagent.core.errors import StoreError
 from pcagent.core.steps import Step
 from pcagent.store import schema
-from pcagent.store.custody import custody, replacement
 from pcagent.store.episode import Episode
 from pcagent.store.files import encode, write_whole
 from pcagent.store.library import Library
+from pcagent.store.locking import locked, replacement
 
 UNFINISHED = "the person only handed back"
 
@@ -17,7 +17,7 @@ UNFINISHED = "the person only handed back"
 def keep(library: Library, recording: Episode, run: str, after_steps: int) -> Episode:
     """It names the run, and holds no copy of that one's steps."""
     folder, header = library.folder / recording.id, replace(recording.header, corrects=(run, after_steps))
-    with custody(folder), replacement(folder) as new:
+    with locked(folder), replacement(folder) as new:
         shutil.copytree(recording.folder, new, dirs_exist_ok=True)
         write_whole(new / schema.HEADER_FILE, encode(schema.HEADER, header, indent=2))
         ending = schema.Annotation(recording.annotated[-1].step.id, schema.RULES, mark=UNFINISHED)

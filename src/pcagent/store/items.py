@@ -11,8 +11,8 @@ from pydantic import TypeAdapter
 
 from pcagent.core.errors import UserError
 from pcagent.core.steps import Record
-from pcagent.store.custody import journal_custody
 from pcagent.store.files import append_rows, encode_rows, read_versioned_rows, write_whole
+from pcagent.store.locking import journal_locked
 
 FORMAT = 1
 
@@ -42,7 +42,7 @@ class ItemJournal:
 
     def held(self) -> AbstractContextManager[None]:
         """Two runs at once would each do every item."""
-        return journal_custody(self._path, "This loop's journal")
+        return journal_locked(self._path, "This loop's journal")
 
     def items(self) -> dict[Place, Item]:
         return {item.place: item for item in read_versioned_rows(self._path, _ITEM, FORMAT)}

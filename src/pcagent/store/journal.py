@@ -11,8 +11,8 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 from pcagent.core.words import words
-from pcagent.store.custody import journal_custody
 from pcagent.store.files import append_rows, encode, read_versioned_rows, write_whole
+from pcagent.store.locking import journal_locked
 from pcagent.store.schema import Versioned
 
 FORMAT = 2
@@ -89,7 +89,7 @@ class Journal:
 
     def held(self) -> AbstractContextManager[None]:
         """Two commands at once would each do every row."""
-        return journal_custody(self._path, "This table's journal")
+        return journal_locked(self._path, "This table's journal")
 
     def lines(self) -> list[Entry]:
         """Oldest first."""

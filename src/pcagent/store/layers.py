@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from pcagent.core.actions import points_of
 from pcagent.core.steps import Step
-from pcagent.store.schema import PERSON, RULES, WORKFLOW, Annotation, Branch, Edit, Header, Maker, RoundTrip
+from pcagent.store.schema import MISMATCH, PERSON, RULES, WORKFLOW, Annotation, Branch, Edit, Header, Maker, RoundTrip
 
 FOLLOWING = "demonstration "  # How the name of a planner begins that is no model.
 PRACTICE = "practice of "
@@ -28,8 +28,8 @@ class Annotated:
     @property
     def remarks(self) -> list[str]:
         """What a person who looks through the episode should know."""
-        astray = ["the description leads elsewhere"] if self.round_trip == "astray" else []
-        return [*self.step.flags, *([f"not learnt: {self.mark}"] if self.mark else []), *astray]
+        mismatch = ["the description leads elsewhere"] if self.round_trip == MISMATCH else []
+        return [*self.step.flags, *([f"not learnt: {self.mark}"] if self.mark else []), *mismatch]
 
     @property
     def needed_a_point(self) -> bool:

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 from pcagent.core.errors import StoreError
 from pcagent.core.steps import End, Origin, Step
 from pcagent.store import schema
-from pcagent.store.custody import custody, recover, replacement
 from pcagent.store.episode import Episode
 from pcagent.store.files import cannot_write, encode, encode_rows, write_whole
+from pcagent.store.locking import locked, recover, replacement
 
 if TYPE_CHECKING:
     from pcagent.store.writer import EpisodeWriter
@@ -43,7 +43,7 @@ class Library:
         """An episode that appears whole or not at all. `fill` writes frames to the given folder, and gives the rows."""
         self.prepare()
         folder = self.folder / header.id
-        with custody(folder), replacement(folder) as new:
+        with locked(folder), replacement(folder) as new:
             write_whole(new / schema.STEPS_FILE, encode_rows(schema.STEP_OR_END, fill(new / schema.FRAMES_FOLDER)))
             write_whole(new / schema.HEADER_FILE, encode(schema.HEADER, header, indent=2))
         return Episode(folder)

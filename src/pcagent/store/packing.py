@@ -11,10 +11,10 @@ from pydantic import TypeAdapter
 
 from pcagent.core.errors import StoreError
 from pcagent.store import schema
-from pcagent.store.custody import custody, replacement
 from pcagent.store.episode import Episode
 from pcagent.store.files import decode, write_whole, writing_whole
 from pcagent.store.library import Library
+from pcagent.store.locking import locked, replacement
 
 FORMAT = 1
 SUFFIX = ".pcagent.zip"
@@ -52,7 +52,7 @@ _MANIFEST = TypeAdapter(_Manifest)
 
 def pack(episode: Episode, path: Path) -> None:
     names = sorted(member.relative_to(episode.folder).as_posix() for member in episode.folder.rglob("*"))
-    with custody(episode.folder), writing_whole(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with locked(episode.folder), writing_whole(path) as file, zipfile.ZipFile(file, "w") as archive:
         files = {}
         for name in filter(_MEMBER.fullmatch, names):
             data = (episode.folder / name).read_bytes()
@@ -68,7 +68,7 @@ def unpack(path: Path, library: Library) -> tuple[Episode, bool]:
         with zipfile.ZipFile(path) as archive:
             manifest = _manifest(archive, path)
             folder = library.folder / manifest.id
-            with custody(folder):
+            with locked(folder):
                 if folder.exists():
                     return Episode(folder), False
                 with replacement(folder) as new:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
 from pydantic import Discriminator, TypeAdapter
 
@@ -90,6 +90,8 @@ RULES, WORKFLOW, PERSON = Maker("rules"), Maker("workflow"), Maker("person")
 
 # Where the grounder went, given only the description and the frame: back to the target, elsewhere, or nowhere.
 RoundTrip = Literal["confirmed", "astray", "unchecked"]
+# The grounder took the description to another element. This is the format's word for that.
+MISMATCH: Final = "astray"
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,10 @@ from pcagent.core.events import Event
 from pcagent.core.screen import Element, Observation, Snapshot
 from pcagent.core.steps import End, Step, View
 from pcagent.store import schema
-from pcagent.store.custody import custody
 from pcagent.store.episode import Episode
 from pcagent.store.files import append_rows, encode, write_whole
 from pcagent.store.frames import FrameWriter
+from pcagent.store.locking import locked
 from pcagent.store.snapshots import BEFORE_ITS_STEP, write_snapshots
 
 
@@ -26,8 +26,8 @@ class EpisodeWriter:
 
     def __init__(self, folder: Path, header: schema.Header) -> None:
         data = encode(schema.HEADER, header, indent=2)
-        self._custody = ExitStack()
-        self._custody.enter_context(custody(folder))
+        self._lock = ExitStack()
+        self._lock.enter_context(locked(folder))
         write_whole(folder / schema.HEADER_FILE, data)
         self.folder = folder
         self._started = time.monotonic()
@@ -95,7 +95,7 @@ class EpisodeWriter:
 
     def close(self, end: End) -> Episode:
         """An interrupted episode is one with no end record."""
-        with self._custody:
+        with self._lock:
             self._encoder.shutdown()
             self.backlog()
             write_snapshots(self.folder / schema.SNAPSHOTS_FILE, self._snapshots)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pcagent.core.geometry import Box, Point
 from pcagent.core.screen import Crash, Element
-from pcagent.desktop.protocols import Desktop, Glimpse, Listener
+from pcagent.desktop.protocols import Capture, Desktop, Listener
 from pcagent.vision.likeness import changed_share
 
 # A moving mouse reports every 8 ms or sooner.
@@ -26,7 +26,7 @@ WINDOW_CHANGED = 0.15
 @dataclass(frozen=True)
 class _Lookup:
     point: Point
-    screen: Glimpse
+    screen: Capture
     time: float
     answer: Future[Element | None]
 
@@ -51,7 +51,7 @@ class Lookups:
     def poll(self) -> float:
         """Starts a look-up if one is due. Returns the seconds until it should be called again."""
         now, latest = time.monotonic(), self._latest
-        screen = self._listener.glimpse_before(now)
+        screen = self._listener.capture_before(now)
         if self.pointer is None or screen is None:
             return REFRESH_SECONDS
         if now - self._moved_at < REST_SECONDS or (latest and not latest.answer.done()):
@@ -61,7 +61,7 @@ class Lookups:
             self._start(self.pointer, screen, late=False)
         return REFRESH_SECONDS
 
-    def element_at(self, point: Point, screen: Glimpse | None) -> Future[Element | None] | None:
+    def element_at(self, point: Point, screen: Capture | None) -> Future[Element | None] | None:
         """The element that was at `point` when the screen was `screen`."""
         if screen is None:
             return None
@@ -81,18 +81,18 @@ class Lookups:
     def close(self) -> None:
         self._worker.shutdown(cancel_futures=True)
 
-    def _holds(self, point: Point, screen: Glimpse, tolerance: float = SURROUNDINGS_CHANGED) -> bool:
+    def _holds(self, point: Point, screen: Capture, tolerance: float = SURROUNDINGS_CHANGED) -> bool:
         latest = self._latest
         if latest is None or latest.point.distance(point) > SAME_POINT:
             return False
         near = Box(*point, *point).grown(SURROUNDINGS)
         return _alike(latest.screen, screen, point, near, tolerance)
 
-    def _start(self, point: Point, screen: Glimpse, late: bool) -> None:
+    def _start(self, point: Point, screen: Capture, late: bool) -> None:
         def look() -> Element | None:
             element = self._scene.element_at(point)
-            after, window = self._listener.glimpse_before(time.monotonic()), screen.window_at(point)
-            # On a busy machine the latest glimpse may still show a menu that has closed, so the system is asked too.
+            after, window = self._listener.capture_before(time.monotonic()), screen.window_at(point)
+            # On a busy machine the latest capture may still show a menu that has closed, so the system is asked too.
             now = self._scene.window_at(point) if late else None
             if late and not (now and window and now.box == window.box):
                 return None
@@ -105,7 +105,7 @@ class Lookups:
         self._latest = _Lookup(point, screen, time.monotonic(), self._worker.submit(look))
 
 
-def _alike(before: Glimpse, after: Glimpse, point: Point, box: Box, tolerance: float) -> bool:
+def _alike(before: Capture, after: Capture, point: Point, box: Box, tolerance: float) -> bool:
     old, new = before.window_at(point), after.window_at(point)
     if (old and old.box) != (new and new.box):
         return False

@@ -13,10 +13,10 @@ from pcagent.core.actions import Type
 from pcagent.core.events import ButtonDown, Event, Input, KeyDown, KeyUp, Withheld
 from pcagent.core.keys import MODIFIERS
 from pcagent.core.merge import merge, types_text
-from pcagent.desktop.protocols import Glimpse, Notice
+from pcagent.desktop.protocols import Capture, Notice
 from pcagent.tracker.fields import FieldLog
 from pcagent.tracker.legibility import SHORTEST_PIECE, Legibility, Screen, folded
-from pcagent.tracker.scribe import Entry
+from pcagent.tracker.writer import Admitted
 from pcagent.vision.bands import Bands
 from pcagent.vision.likeness import changed_pixels
 from pcagent.vision.ocr_process import OcrProcess
@@ -49,8 +49,8 @@ _EDIT_A_FIELD = ("backspace", "delete", "left", "right", "home", "end")
 class _Run:
     """Keys typed in a row: characters, Backspace and Shift. Any other key or a click ends it."""
 
-    entries: list[Entry] = field(default_factory=list)
-    first: Entry | None = None  # The first key that typed. Only its screen can become a step's.
+    entries: list[Admitted] = field(default_factory=list)
+    first: Admitted | None = None  # The first key that typed. Only its screen can become a step's.
     text: str = ""  # With Backspace and input methods applied.
     struck: str = ""  # What each key gave, erased or not.
     last: float = 0
@@ -61,7 +61,7 @@ class _Run:
     watched: bool = False  # Whether it has all its screens.
     end: float | None = None
     ended_by: Input | None = None  # None where it was only cut.
-    reading: tuple[float, Future[bool]] | None = None  # Since when OCR has been at it.
+    check: tuple[float, Future[bool]] | None = None  # Since when OCR has been at it.
 
     @property
     def start(self) -> float:
@@ -71,30 +71,30 @@ class _Run:
     def pid(self) -> int | None:
         return _pid(self.first) if self.first else None
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: Admitted) -> None:
         key = entry.input
         if isinstance(key, KeyDown):
             self.last = key.time
         if isinstance(key, KeyDown) and (types_text(key) or key.key == "backspace"):
-            if entry.shot and (len(self.struck) == 1 or len(self.struck) % KEYS_A_SCREEN == 0):
-                self.see(entry.shot.pixels)
+            if entry.capture and (len(self.struck) == 1 or len(self.struck) % KEYS_A_SCREEN == 0):
+                self.see(entry.capture.pixels)
             self.first, self.struck, self.paused_on = self.first or entry, self.struck + key.text, None
             steps = merge(Event(0, each.input) for each in [*self.entries, entry])
             self.text = "".join(step.action.text for step in steps if isinstance(step.action, Type))
-        self.entries.append(Entry(key))
+        self.entries.append(Admitted(key))
 
     def see(self, pixels: Bands) -> None:
         self.screens.append(Screen(self.text, pixels))
 
-    def follow(self, entry: Entry, effect: Bands | None) -> None:
+    def follow(self, entry: Admitted, effect: Bands | None) -> None:
         """Takes the screen from input that came after it. `effect` is the screen a little after that input."""
         if self.submitted:
             return
         self.typed_after += _character(entry.input)
-        if entry.shot:
+        if entry.capture:
             if len(self.screens) > 3 and all(screen.typed == self.text for screen in self.screens[-3:]):
                 self.screens.pop()
-            self.see(entry.shot.pixels)
+            self.see(entry.capture.pixels)
         # The next field may show the same characters: a PIN of 1234, and then a postcode of 12345.
         text = folded(self.text)
         if self.screens and (_submits(entry.input) or text[: (len(text) + 1) // 2] in folded(self.typed_after)):
@@ -111,9 +111,9 @@ class _Run:
         pixels = [screen.pixels for screen in self.screens]
         return sum(later.bytes_unshared(earlier) for earlier, later in pairwise(pixels))
 
-    def kept(self, with_erased: bool) -> Iterator[Entry]:
+    def kept(self, with_erased: bool) -> Iterator[Admitted]:
         """Characters that were erased again may never have been shown, so they can be left out."""
-        entries: list[Entry] = []
+        entries: list[Admitted] = []
         for entry in self.entries:
             typed = [index for index, each in enumerate(entries) if _character(each.input)]
             if not with_erased and typed and isinstance(entry.input, KeyDown) and entry.input.key == "backspace":
@@ -130,9 +130,9 @@ class _Run:
 class Masking:
     """Is told of everything as it is heard, is given each input to write a little later, and releases it in order."""
 
-    def __init__(self, glimpse_before: Callable[[float], Glimpse | None]) -> None:
-        self._glimpse_before, self._fields = glimpse_before, FieldLog()
-        self._queue: deque[Entry | _Run] = deque()
+    def __init__(self, capture_before: Callable[[float], Capture | None]) -> None:
+        self._capture_before, self._fields = capture_before, FieldLog()
+        self._queue: deque[Admitted | _Run] = deque()
         self._open: _Run | None = None
         self._ocr, self._worker = OcrProcess(), ThreadPoolExecutor(1, "ocr")
         self._ocr_used: float | None = None
@@ -147,7 +147,7 @@ class Masking:
     def hear(self, heard: Input | Notice) -> None:
         self._fields.hear(heard)
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: Admitted) -> None:
         input, run = entry.input, self._open
         if run and isinstance(input, KeyUp):
             run.add(entry)
@@ -172,7 +172,7 @@ class Masking:
             self._queue.append(self._open)
         self._open.add(entry)
 
-    def release(self, now: float) -> Iterator[Entry]:
+    def release(self, now: float) -> Iterator[Admitted]:
         """What may be written. All input until `now` has been added."""
         self._watch_pause(now)
         for run in self._runs():
@@ -218,7 +218,7 @@ class Masking:
         if now > run.last + (PAUSE_SECONDS if len(run.struck) > FEW_KEYS else FEW_KEYS_PAUSE_SECONDS):
             self._end(now)
 
-    def _judged(self, run: _Run, now: float) -> list[Entry] | None:
+    def _judged(self, run: _Run, now: float) -> list[Admitted] | None:
         """None until it can be told."""
         ended, until = run.end is not None, (run.end or now) + EVIDENCE_SECONDS
         if not ended and len(run.struck) <= FEW_KEYS and now < run.last + DRAWN_SECONDS:
@@ -252,13 +252,13 @@ class Masking:
         return self._is_legible(run, now)
 
     def _is_legible(self, run: _Run, now: float) -> bool | None:
-        if run.reading is None:
+        if run.check is None:
             backlog = sum(each.bytes() for each in self._runs())
-            if not (run.first and run.first.shot) or backlog > BACKLOG_BYTES:
+            if not (run.first and run.first.capture) or backlog > BACKLOG_BYTES:
                 return False
             legibility = Legibility(run.text, run.screens, run.submitted, self._ocr.read)
-            run.reading = now, self._worker.submit(legibility.was_shown)
-        since, answer = run.reading
+            run.check = now, self._worker.submit(legibility.was_shown)
+        since, answer = run.check
         self._ocr_used = now
         if not answer.done():
             if now > since + OCR_SECONDS:
@@ -269,7 +269,7 @@ class Masking:
         except OSError:
             return False
 
-    def _outside_a_run(self, entry: Entry) -> list[Entry]:
+    def _outside_a_run(self, entry: Admitted) -> list[Admitted]:
         key = entry.input
         if not isinstance(key, KeyUp):
             self._after_cut = False
@@ -280,7 +280,7 @@ class Masking:
             return [replace(entry, input=Withheld(key.time, "password"))] if pastes else []
         return [] if self._withholding == "password" and key.key in _EDIT_A_FIELD else [entry]
 
-    def _passes(self, entry: Entry) -> bool:
+    def _passes(self, entry: Admitted) -> bool:
         """A key's release names it too. One event stands for all withheld input in a row, so no length is kept."""
         match entry.input:
             case KeyUp(key=key):
@@ -299,17 +299,17 @@ class Masking:
         return True
 
     def _screen_at(self, time: float) -> Bands | None:
-        glimpse = self._glimpse_before(time)
-        return glimpse.pixels if glimpse else None
+        capture = self._capture_before(time)
+        return capture.pixels if capture else None
 
 
 def _is_shortcut(run: _Run) -> bool:
     """A key or two that did something large, and were not entered as a text is."""
     entered = isinstance(run.ended_by, KeyDown) and run.ended_by.key in ("enter", "tab")
     effect = run.paused_on or next((screen.pixels for screen in run.screens if screen.typed == run.text), None)
-    if len(run.struck) > FEW_KEYS or entered or effect is None or not (run.first and run.first.shot):
+    if len(run.struck) > FEW_KEYS or entered or effect is None or not (run.first and run.first.capture):
         return False
-    before = run.first.shot
+    before = run.first.capture
     if effect.size != before.pixels.size:
         return False
     changed = changed_pixels(before.pixels, effect)
@@ -329,5 +329,5 @@ def _submits(input: Input) -> bool:
     return isinstance(input, ButtonDown) or (isinstance(input, KeyDown) and input.key == "enter")
 
 
-def _pid(entry: Entry) -> int | None:
-    return entry.shot.window.pid if entry.shot and entry.shot.window else None
+def _pid(entry: Admitted) -> int | None:
+    return entry.capture.window.pid if entry.capture and entry.capture.window else None

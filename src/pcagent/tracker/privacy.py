@@ -8,7 +8,7 @@ from pcagent.core.geometry import Point
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element, Window
 from pcagent.desktop.exclusions import Exclusions, Layout
-from pcagent.desktop.protocols import Glimpse, Notice, WindowsNotice
+from pcagent.desktop.protocols import Capture, Notice, WindowsNotice
 from pcagent.tracker.timeline import HOLD_SECONDS, Timeline
 from pcagent.vision.bands import Bands
 
@@ -19,7 +19,7 @@ _SWITCHING_KEYS = {"tab", "pageup", "pagedown", *"123456789"}
 
 
 @dataclass(frozen=True)
-class Shot:
+class StorableCapture:
     """A screen that may be stored, once the `hidden` layouts are painted out."""
 
     pixels: Bands
@@ -53,7 +53,7 @@ class Privacy:
                 self._excluded.report(heard.time, private)
                 self.is_away = private
 
-    def admit(self, input: Input, screen: Glimpse | None) -> Input | None:
+    def admit(self, input: Input, screen: Capture | None) -> Input | None:
         """The input, or what stands for it, or None if there is nothing to write."""
         match input:
             case KeyDown(time) if self._excluded.is_private(time):
@@ -68,7 +68,7 @@ class Privacy:
                 return None
         return input
 
-    def gap(self, input: Input, screen: Glimpse | None) -> Withheld | None:
+    def gap(self, input: Input, screen: Capture | None) -> Withheld | None:
         """What stands for input during a pause. Working the recorder's own terminal or page leaves no gap."""
         if isinstance(input, ButtonDown | Wheel):
             off_limits = not self._may_aim_at(input.point, input.time, screen)
@@ -76,14 +76,14 @@ class Privacy:
             off_limits = self._excluded.is_private(input.time)
         return None if off_limits else Withheld(input.time, "gap")
 
-    def shot(self, screen: Glimpse | None, time: float) -> Shot | None:
+    def storable(self, screen: Capture | None, time: float) -> StorableCapture | None:
         if screen is None:
             return None
         hidden = self._exclusions.layouts_around(time, screen.windows, time + HOLD_SECONDS)
         active = None if self._is_off_limits(screen.active, screen.windows) else screen.active
-        return Shot(screen.pixels, hidden, active, screen.origin, screen.scale)
+        return StorableCapture(screen.pixels, hidden, active, screen.origin, screen.scale)
 
-    def element(self, element: Element | None, input: Input, screen: Glimpse | None) -> Element | None:
+    def element(self, element: Element | None, input: Input, screen: Capture | None) -> Element | None:
         """Without what a field holds, which may have been typed while nothing was recorded."""
         if element is None or self._exclusions.mentioned_by(element):
             return None
@@ -91,7 +91,7 @@ class Privacy:
             return None
         return replace(element, text="") if element.holds_input else element
 
-    def may_switch(self, input: Input, screen: Glimpse | None, element: Element | None) -> bool:
+    def may_switch(self, input: Input, screen: Capture | None, element: Element | None) -> bool:
         """Whether it could be only the way to another window, as a click on a taskbar or on an excluded tab is."""
         match input:
             case KeyDown(key=key, modifiers=modifiers):
@@ -105,8 +105,8 @@ class Privacy:
                 return window is not None and not window.dialog and window.pid != screen.active.pid
         return False
 
-    def _may_aim_at(self, point: Point, time: float, screen: Glimpse | None) -> bool:
-        """A window may be on the screen before it is in a glimpse."""
+    def _may_aim_at(self, point: Point, time: float, screen: Capture | None) -> bool:
+        """A window may be on the screen before it is in a capture."""
         if screen and self._is_off_limits(screen.window_at(point), screen.windows):
             return False
         known, since = (screen.windows, screen.time) if screen else ((), time)

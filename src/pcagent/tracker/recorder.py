@@ -19,16 +19,16 @@ from pcagent.core.keys import MODIFIERS
 from pcagent.core.merge import CLICK_SLOP
 from pcagent.core.screen import Crash, Element
 from pcagent.desktop.exclusions import Exclusions
-from pcagent.desktop.protocols import Desktop, Glimpse, Listener, Notice, WindowsNotice
+from pcagent.desktop.protocols import Capture, Desktop, Listener, Notice, WindowsNotice
 from pcagent.tracker import hotkeys
-from pcagent.tracker.conversions import Conversions
+from pcagent.tracker.input_methods import InputMethodDetector
 from pcagent.tracker.lookups import Lookups
 from pcagent.tracker.masking import Masking
-from pcagent.tracker.privacy import Privacy, Shot
-from pcagent.tracker.scribe import Entry, Scribe
+from pcagent.tracker.privacy import Privacy, StorableCapture
 from pcagent.tracker.snapshots import Snapshots
 from pcagent.tracker.timeline import HOLD_SECONDS
 from pcagent.tracker.waits import Waits
+from pcagent.tracker.writer import Admitted, RecordingWriter
 
 T = TypeVar("T")
 Ending = Literal["finish", "fail", "discard", "stop", "interrupt"]
@@ -43,9 +43,9 @@ DRAINED_SECONDS, MAX_DRAIN_SECONDS = 0.05, 10
 @dataclass(frozen=True)
 class _Held:
     input: Input
-    screen: Glimpse | None = None
+    screen: Capture | None = None
     element: Future[Element | None] | None = None
-    waited: tuple[float, Glimpse] | None = None
+    waited: tuple[float, Capture] | None = None
     text: Future[str | None] | None = None
     paused: bool = False
 
@@ -63,17 +63,17 @@ class Recorder:
         self,
         desktop: Desktop,
         listener: Listener,
-        scribe: Scribe,
+        writer: RecordingWriter,
         exclusions: Exclusions,
         say: Callable[[str], None],
         pause: Pause | None = None,
         snapshots: Snapshots | None = None,
     ) -> None:
         self._snapshots = snapshots
-        self._listener, self._scribe, self._pause = listener, scribe, pause or Pause()
+        self._listener, self._writer, self._pause = listener, writer, pause or Pause()
         self._privacy = Privacy(exclusions, listener.terminal)
-        self._masking = Masking(listener.glimpse_before)
-        self._conversions = Conversions(listener.has_input_method)
+        self._masking = Masking(listener.capture_before)
+        self._input_methods = InputMethodDetector(listener.has_input_method)
         self._lookups, self._waits = Lookups(desktop, listener), Waits(listener)
         self._held: deque[_Held] = deque()
         self._press: ButtonDown | None = None
@@ -81,14 +81,14 @@ class Recorder:
         self._discard_until = 0.0
         self._ending: Ending | None = None
         self._worked = -math.inf  # When the last input came that did more than switch windows.
-        self._before_leaving: tuple[float, Shot] | None = None  # For a window that is off limits.
+        self._before_leaving: tuple[float, StorableCapture] | None = None  # For a window that is off limits.
         self._say = say
         self._crash_checks = deque([self._lookups.crashes()])
         self._crash: tuple[Crash, float] | None = None  # And until when the sign tells of it.
         listener.reserve(hotkeys.CHORDS)
         self._show_sign()
 
-    def record(self, stop: threading.Event) -> tuple[Ending, Shot | None]:
+    def record(self, stop: threading.Event) -> tuple[Ending, StorableCapture | None]:
         """Runs until a hotkey or `stop` ends it. Gives the last screen; the caller ends the episode."""
         with closing(self._lookups), closing(self._masking):
             try:
@@ -99,12 +99,12 @@ class Recorder:
                 # No more word will come about the keys still held, so they cannot be cleared.
                 self._held = deque(held for held in self._held if not isinstance(held.input, KeyDown))
                 self._write_the_rest()
-                self._scribe.end("stopped", None, time.monotonic(), error.problem)
+                self._writer.end("stopped", None, time.monotonic(), error.problem)
                 raise
             last_screen = None if self._paused else self._screen_now()
             self._write_the_rest()
         if self._privacy.is_away:
-            self._scribe.forget_the_way_out()
+            self._writer.forget_the_way_out()
             if self._before_leaving and self._before_leaving[0] > self._worked:
                 last_screen = self._before_leaving[1]
         return self._ending or "stop", last_screen
@@ -137,8 +137,8 @@ class Recorder:
         self._write_until(now - HOLD_SECONDS)
         self._waits.poll(now)
         self._tell_of_crashes(now)
-        if self._scribe.idle_too_long(now) and not self._held and not self._masking.holding:
-            self._scribe.end("finished", None if self._paused else self._screen_now(), now)
+        if self._writer.idle_too_long(now) and not self._held and not self._masking.holding:
+            self._writer.end("finished", None if self._paused else self._screen_now(), now)
         if 0 < self._discard_until < now:
             self._discard_until = 0
             self._show_sign()
@@ -155,17 +155,17 @@ class Recorder:
         if not isinstance(heard, Notice) and (command := hotkeys.command_of(heard)):
             self._obey(command, heard.time)
         elif not self._paused:
-            self._conversions.hear(heard)
+            self._input_methods.hear(heard)
             if not isinstance(heard, Notice):
                 self._hold(heard)
         elif not isinstance(heard, Notice) and _acts(heard):
-            self._held.append(_Held(heard, self._listener.glimpse_before(heard.time), paused=True))
+            self._held.append(_Held(heard, self._listener.capture_before(heard.time), paused=True))
 
     def _note_leaving(self, time: float) -> None:
         """That window is black in the frames from shortly before, so the last screen of the work is an earlier one."""
         moment = time - HOLD_SECONDS - LEAVING_SECONDS
-        shot = None if self._paused else self._privacy.shot(self._listener.glimpse_before(moment), moment)
-        self._before_leaving = (moment, shot) if shot and shot.window else None
+        capture = None if self._paused else self._privacy.storable(self._listener.capture_before(moment), moment)
+        self._before_leaving = (moment, capture) if capture and capture.window else None
 
     def _tell_of_crashes(self, now: float) -> None:
         before = self._crash
@@ -207,7 +207,7 @@ class Recorder:
             if self._press:
                 self._held.append(_Held(input))
             return
-        screen, element, waited = self._listener.glimpse_before(input.time), None, None
+        screen, element, waited = self._listener.capture_before(input.time), None, None
         if isinstance(input, ButtonDown | Wheel | Marked) or (
             isinstance(input, ButtonUp) and self._press and self._press.point.distance(input.point) > CLICK_SLOP
         ):
@@ -235,16 +235,16 @@ class Recorder:
     def _write_until(self, moment: float) -> None:
         self._admit_until(moment)
         for entry in self._masking.release(moment):
-            self._scribe.write(entry)
+            self._writer.write(entry)
 
     def _admit_until(self, moment: float) -> None:
         while self._held and self._held[0].input.time <= moment:
             held = self._held.popleft()
             if held.paused:
                 if gap := self._privacy.gap(held.input, held.screen):
-                    self._masking.add(Entry(gap))
+                    self._masking.add(Admitted(gap))
                 continue
-            input = self._privacy.admit(self._conversions.checked(held.input), held.screen)
+            input = self._privacy.admit(self._input_methods.checked(held.input), held.screen)
             if input is None:
                 continue
             found = _answer(held.element) if input is held.input else None
@@ -254,13 +254,15 @@ class Recorder:
                 self._worked = input.time
             if isinstance(input, Marked) and element:
                 input = replace(input, text=_answer(held.text))
-            waited_on = self._privacy.shot(held.waited[1], held.waited[0]) if held.waited else None
+            waited_on = self._privacy.storable(held.waited[1], held.waited[0]) if held.waited else None
             waited = (Waited(held.waited[0]), waited_on) if held.waited and waited_on else None
-            self._masking.add(Entry(input, self._privacy.shot(held.screen, input.time), element, waited, may_switch))
+            self._masking.add(
+                Admitted(input, self._privacy.storable(held.screen, input.time), element, waited, may_switch)
+            )
 
-    def _screen_now(self) -> Shot | None:
+    def _screen_now(self) -> StorableCapture | None:
         now = time.monotonic()
-        return self._privacy.shot(self._listener.glimpse_before(now), now)
+        return self._privacy.storable(self._listener.capture_before(now), now)
 
     def _show_sign(self) -> None:
         sign = hotkeys.CONFIRM_DISCARD if self._discard_until else hotkeys.PAUSED if self._paused else hotkeys.RECORDING

@@ -86,7 +86,7 @@ class Snapshots:
             now, rest = time.monotonic(), 0
             if (idle := now - self._stirred) > WATCHED_SECONDS:
                 return
-            screen = self._listener.glimpse_before(now)
+            screen = self._listener.capture_before(now)
             is_due = pixels is None or is_changing or self._stirred > began or (screen and screen.pixels is not pixels)
             if is_due and (idle >= REST_SECONDS or now - began > BUSY_SECONDS):
                 pixels, began = screen and screen.pixels, now
@@ -100,12 +100,12 @@ class Snapshots:
     def _take(self) -> bool:
         """Returns whether it differs from the one before."""
         began, pointer = time.monotonic(), self._pointer
-        screen = self._listener.glimpse_before(began)
+        screen = self._listener.capture_before(began)
         window = screen.active if screen else self._scene.observe().window
         if window is None or window.id == self._listener.terminal or len(self._taken) >= MAX_SNAPSHOTS:
             return False
         elements = listed(self._scene, window) if began > self._paused_until else []
-        after = self._listener.glimpse_before(ended := time.monotonic())
+        after = self._listener.capture_before(ended := time.monotonic())
         if began <= self._paused_until or (after and after.active and after.active.id != window.id):
             return True
         elements = [e for e in elements if not self._hidden(e) and (e.text or e.selected or not is_sheet_cell(e))]

@@ -1,6 +1,6 @@
 """Notices when the person waited for the screen."""
 
-from pcagent.desktop.protocols import Glimpse, Listener
+from pcagent.desktop.protocols import Capture, Listener
 from pcagent.vision.likeness import changed_tile_share
 
 # Whatever is drawn within this time is the action's immediate effect.
@@ -15,18 +15,18 @@ class Waits:
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
         self._acted_at: float | None = None
-        self._after_effect: Glimpse | None = None
-        self._before_moving: Glimpse | None = None
+        self._after_effect: Capture | None = None
+        self._before_moving: Capture | None = None
 
     def poll(self, now: float) -> None:
         if self._acted_at is not None and self._after_effect is None and now >= self._acted_at + EFFECT_SECONDS:
-            self._after_effect = self._listener.glimpse_before(self._acted_at + EFFECT_SECONDS)
+            self._after_effect = self._listener.capture_before(self._acted_at + EFFECT_SECONDS)
 
     def moved(self, time: float) -> None:
         if self._after_effect and not self._before_moving:
-            self._before_moving = self._listener.glimpse_before(time)
+            self._before_moving = self._listener.capture_before(time)
 
-    def acted(self, time: float, screen: Glimpse | None) -> tuple[float, Glimpse] | None:
+    def acted(self, time: float, screen: Capture | None) -> tuple[float, Capture] | None:
         """If a wait came before this input: when it began, and the screen that was waited on."""
         began, earlier, still = self._acted_at, self._after_effect, self._before_moving or screen
         self.forget()

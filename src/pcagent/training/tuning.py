@@ -9,8 +9,8 @@ from transformers import PreTrainedModel, ProcessorMixin
 
 from pcagent.core.errors import UserError
 from pcagent.models.weights import best_dtype, has_gpu, load_model, load_processor
-from pcagent.store.custody import replacement
 from pcagent.store.files import cannot_write
+from pcagent.store.locking import replacement
 from pcagent.training.card import card
 from pcagent.training.features import Features
 from pcagent.training.folder import Folder

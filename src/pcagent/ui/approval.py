@@ -70,7 +70,7 @@ class PageApproval(Approval):
                 self._desktops[number] = own = _PageSupervisor(supervisor, session, self, number)
             try:
                 yield own
-                own.shoot()
+                own.send_picture()
             finally:
                 del self._desktops[number]
 
@@ -108,7 +108,7 @@ class PageApproval(Approval):
         if question:
             self._asked += 1
             for desktop in list(self._desktops.values()):
-                desktop.shoot_if_asking()
+                desktop.send_picture_if_asking()
         self.channel.tell(question=question, asked=self._asked)
 
 
@@ -126,8 +126,8 @@ class _PageSupervisor:
 
     def pause_if_needed(self) -> bool:
         if time.monotonic() - self._taken >= PICTURE_SECONDS:
-            self.shoot()
-        has_waited = self._approval.wait_while_paused(self.shoot)
+            self.send_picture()
+        has_waited = self._approval.wait_while_paused(self.send_picture)
         has_waited |= self._supervisor.pause_if_needed()
         if has_waited:
             self._come_back()
@@ -146,11 +146,11 @@ class _PageSupervisor:
         self._menus = [*self._menus, opener] if opener else []
         return was_asked
 
-    def shoot_if_asking(self) -> None:
+    def send_picture_if_asking(self) -> None:
         if self._pending and self._thread == threading.get_ident():
-            self.shoot()
+            self.send_picture()
 
-    def shoot(self) -> None:
+    def send_picture(self) -> None:
         """With marks on what is waiting for consent."""
         reach, self._taken = self._pending, time.monotonic()
         if self._is_streamed:

@@ -9,7 +9,7 @@ from pcagent.core.home import home
 from pcagent.store.schema import FRAMES_FOLDER, HEADER_FILE
 
 if TYPE_CHECKING:
-    from pcagent.evaluation.results import Ledger
+    from pcagent.evaluation.results import ResultLog
 
 
 class Missing(StoreError):
@@ -17,17 +17,17 @@ class Missing(StoreError):
         super().__init__(f"There is no such {what}.", "It may have been deleted or moved.")
 
 
-def ledger_of(evaluation: str) -> "Ledger":
-    from pcagent.evaluation.results import Ledger  # It brings the readers of office files with it.
+def result_log_of(evaluation: str) -> "ResultLog":
+    from pcagent.evaluation.results import ResultLog  # It brings the readers of office files with it.
 
-    if ledger := Ledger.bookmarked(home()).get(evaluation):
-        return ledger
+    if result_log := ResultLog.bookmarked(home()).get(evaluation):
+        return result_log
     raise Missing("evaluation")
 
 
 def folder_of(id: str, evaluation: str | None = None) -> Path:
     """An episode of the library, or of one of its evaluations."""
-    folder = within((ledger_of(evaluation).library if evaluation else library()).folder, id, "episode")
+    folder = within((result_log_of(evaluation).library if evaluation else library()).folder, id, "episode")
     if not (folder / HEADER_FILE).exists() or any(entry.is_symlink() for entry in folder.iterdir()):
         raise Missing("episode")
     return folder

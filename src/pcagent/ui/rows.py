@@ -11,8 +11,8 @@ from typing import NamedTuple
 from pcagent.app.home import library
 from pcagent.batch.outcomes import DONE, is_possibly_done
 from pcagent.batch.results import result_of
-from pcagent.store.custody import is_held
 from pcagent.store.journal import Entry
+from pcagent.store.locking import is_locked
 from pcagent.ui import catalogue
 from pcagent.ui.lookup import Missing
 from pcagent.ui.trace import Json
@@ -62,7 +62,7 @@ def state_of(line: Line) -> str:
     entry = line.entry
     if entry and entry.outcome in DONE:
         return str(entry.outcome)
-    if entry and entry.episode and is_held(library().folder / entry.episode):
+    if entry and entry.episode and is_locked(library().folder / entry.episode):
         return "running"
     if entry and is_possibly_done(entry):
         return "possibly done"

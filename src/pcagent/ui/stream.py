@@ -8,7 +8,7 @@ from fastapi import WebSocket, WebSocketDisconnect
 
 from pcagent.app.places import type_into
 from pcagent.core.errors import DesktopError
-from pcagent.ui.orders import MAX_TEXT
+from pcagent.ui.requests import MAX_TEXT
 
 _CHUNK_BYTES = 1 << 18
 

@@ -5,9 +5,9 @@ from typing import Any
 from pcagent.core.action_text import format_action
 from pcagent.core.actions import points_of
 from pcagent.core.steps import Attempt, Miss, View
-from pcagent.store.custody import is_held
 from pcagent.store.episode import Episode
 from pcagent.store.layers import Annotated
+from pcagent.store.locking import is_locked
 
 Json = dict[str, Any]
 
@@ -16,7 +16,7 @@ def heading(episode: Episode) -> Json:
     header, end = episode.header, episode.end
     views = [view for view in (*(step.view for step in episode.recorded_steps[-1:]), end.view) if view]
     start = next((step.view.time for step in episode.recorded_steps if step.view), 0)
-    running = end.outcome == "interrupted" and is_held(episode.folder)
+    running = end.outcome == "interrupted" and is_locked(episode.folder)
     unproved = (header.origin, end.outcome) == ("agent", "finished") and not end.evidence
     return {
         "id": episode.folder.name,

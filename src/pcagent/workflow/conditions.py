@@ -60,7 +60,7 @@ def is_listed(driver: Driver, record: Locator) -> Moves[bool]:
     screen = driver.screen
 
     def probe(look: Look) -> bool | Obstacle:
-        return driver.intruder(look) or screen.shows(record, look) or Obstacle("", may_scroll=True)
+        return driver.wrong_window(look) or screen.shows(record, look) or Obstacle("", may_scroll=True)
 
     def is_settled(look: Look) -> bool:
         return screen.shows(record, look) or driver.desktop.settle(2 * _QUIET, _QUIET)

@@ -16,7 +16,7 @@ from pcagent.core.roles import Role
 from pcagent.core.screen import Element, Snapshot, Window
 from pcagent.core.steps import Step, View
 from pcagent.grounding.locating import CONTROLS, HEADERS, around, contains, content_of, innermost, is_in_a_page, shown
-from pcagent.grounding.reading import labels_near
+from pcagent.grounding.ocr import labels_near
 from pcagent.store.episode import Episode
 from pcagent.vision.likeness import identical, plainly_changed_tiles
 from pcagent.workflow.checks import COMPLAINT

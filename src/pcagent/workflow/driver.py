@@ -20,7 +20,7 @@ from pcagent.core.screen import Element, Window
 from pcagent.core.steps import Miss, Step
 from pcagent.desktop.pixels_only import is_pixels_only
 from pcagent.grounding.locating import FIELDS, contains
-from pcagent.grounding.reading import OPAQUE
+from pcagent.grounding.ocr import OPAQUE
 from pcagent.vision.likeness import changed_share, identical
 from pcagent.workflow.screen import Look, Obstacle, Screen, Target
 
@@ -118,7 +118,7 @@ class Driver:
 
     def require(self, probe: Probe[T], scrolling: bool = False) -> Moves[T]:
         """In the window that must be in front, and within the step's time."""
-        result = yield from self.until(lambda look: self.intruder(look) or probe(look), self.seconds, scrolling)
+        result = yield from self.until(lambda look: self.wrong_window(look) or probe(look), self.seconds, scrolling)
         if isinstance(result, Obstacle):
             raise Failure(result.why)
         return result
@@ -131,7 +131,7 @@ class Driver:
                 raise Failure(f"{1 + twins} rows match {locator}, and it must be one", final=True)
         return target
 
-    def intruder(self, look: Look) -> Obstacle | None:
+    def wrong_window(self, look: Look) -> Obstacle | None:
         if self.window is None or (look.window and look.window.id == self.window.id):
             return None
         return Obstacle(f'"{self.window.title}" should be in front, and it is {look}')
@@ -162,7 +162,7 @@ class Driver:
     def keys(self, action: Action, is_ready: Probe[bool] | None = None) -> Moves[None]:
         while True:
             seen = self.desktop.observe()
-            if is_ready or self.intruder(Look(seen.frame, seen.window, ())):
+            if is_ready or self.wrong_window(Look(seen.frame, seen.window, ())):
                 yield from self.require(is_ready or (lambda _: True))
             if (yield from self.send(action)):
                 return
@@ -201,7 +201,7 @@ class Driver:
         """Up, or down if negative. Returns whether that has shown anything new, once two reports agree."""
         before = self.screen.look(again=False)
         pane = _now(pane, every := panes(before))
-        if self.intruder(before) or (spot := wheel_spot(pane, before, every)) is None:
+        if self.wrong_window(before) or (spot := wheel_spot(pane, before, every)) is None:
             return False
         notches = max(1, int(pane.box.height * abs(screens) * SCROLLED_SHARE / NOTCH))
         while not (yield from self.send(Scroll(0, notches if screens > 0 else -notches, spot), Target(spot))):

@@ -46,7 +46,7 @@ class Guided:
 
 
 @dataclass
-class _Detour:
+class _Takeover:
     """The model's turn. `looks` has the screen by the length that the history had, so also after its last step."""
 
     halt: Halt
@@ -57,10 +57,10 @@ class _Detour:
 class _Repair(Demonstration):
     """A detour's steps, with the screens before them as the snapshots that a run lacks."""
 
-    def __init__(self, episode: Episode, detour: _Detour) -> None:
-        self._looks = detour.looks
+    def __init__(self, episode: Episode, takeover: _Takeover) -> None:
+        self._looks = takeover.looks
         super().__init__(episode)
-        own = {step.id for step in episode.steps[min(detour.looks) : max(detour.looks)]}
+        own = {step.id for step in episode.steps[min(takeover.looks) : max(takeover.looks)]}
         self.steps = [step for step in self.steps if step.id in own]
 
     @cached_property
@@ -75,7 +75,7 @@ class Fallback:
         self._interpreter, self._model, self.name = interpreter, model, model.name
         self._since: int | None = None  # The length of the history when the model took over.
         self._was_ready: set[int] = set()
-        self._detours: list[_Detour] = []
+        self._takeovers: list[_Takeover] = []
 
     @property
     def workflow(self) -> schema.Workflow:
@@ -101,9 +101,9 @@ class Fallback:
                 return decision
             self._since = len(briefing.history)
             self._was_ready = set(filter(interpreter.is_ready, self._later_windows()))
-            self._detours.append(_Detour(interpreter.halt()))
-        self._detours[-1].looks[len(briefing.history)] = interpreter.look()
-        if (detour := briefing.history[self._since :]) and (number := self._way_back(detour)):
+            self._takeovers.append(_Takeover(interpreter.halt()))
+        self._takeovers[-1].looks[len(briefing.history)] = interpreter.look()
+        if (takeover := briefing.history[self._since :]) and (number := self._way_back(takeover)):
             self._hand_back(number)
             return None
         steps = list(interpreter.bound.steps(interpreter.variables))
@@ -115,20 +115,20 @@ class Fallback:
 
     def repair(self, episode: Episode) -> Fix | None:
         """What the model did, as a fix. Only a run that is verified shows that it was right."""
-        if not (self._detours and episode.end.outcome == "finished" and episode.end.evidence):
+        if not (self._takeovers and episode.end.outcome == "finished" and episode.end.evidence):
             return None
         fix, seen = Fix(), set[int]()
-        for detour in self._detours:
-            halt = detour.halt
+        for takeover in self._takeovers:
+            halt = takeover.halt
             if halt.node.number in seen:  # In a loop, each item has the same.
                 continue
             seen.add(halt.node.number)
             try:
-                shown = Shown(_Repair(episode, detour), halt, {}, episode.header.secrets, fix.pictures)
+                shown = Shown(_Repair(episode, takeover), halt, {}, episode.header.secrets, fix.pictures)
             except UserError:  # It has clicked a place that nothing is known by.
                 continue
             learnt = learn(
-                halt, "failed", shown, detour.looks[max(detour.looks)], detour.resumed_at == halt.node.number
+                halt, "failed", shown, takeover.looks[max(takeover.looks)], takeover.resumed_at == halt.node.number
             )
             if learnt.resume is not None:
                 more = [edit for edit in learnt.fix.edits if edit not in fix.edits]
@@ -146,11 +146,11 @@ class Fallback:
 
     def _hand_back(self, number: int) -> None:
         self._interpreter.go_on_from(number)
-        self._since, self._detours[-1].resumed_at = None, number
+        self._since, self._takeovers[-1].resumed_at = None, number
 
-    def _way_back(self, detour: Sequence[Step]) -> int | None:
+    def _way_back(self, takeover: Sequence[Step]) -> int | None:
         interpreter = self._interpreter
-        number, done = interpreter.number, detour[-1]
+        number, done = interpreter.number, takeover[-1]
         step = interpreter.filled(number)
         if isinstance(step, schema.Click) and done.element and matches(step.click.name or "", done.element.caption):
             return number + 1

@@ -118,7 +118,7 @@ class Interpreter:
     def is_ready(self, number: int) -> bool:
         """Whether that step's target or window is there now."""
         step, look = self.filled(number), self._screen.look()
-        is_in_place = isinstance(step, schema.Window) or not self._driver.intruder(look)
+        is_in_place = isinstance(step, schema.Window) or not self._driver.wrong_window(look)
         return is_in_place and (not _has_a_target(step) or self._is_there(step, look))
 
     def is_in_its_window(self, window: Window | None) -> bool:

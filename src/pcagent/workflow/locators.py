@@ -29,7 +29,7 @@ from pcagent.grounding.locating import (
     root_of,
     shown,
 )
-from pcagent.grounding.reading import OPAQUE
+from pcagent.grounding.ocr import OPAQUE
 from pcagent.workflow import schema
 from pcagent.workflow.demonstration import GROUND, Aim, Demonstration
 from pcagent.workflow.parameters import Parameters

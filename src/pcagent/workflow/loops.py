@@ -127,7 +127,7 @@ class Loops:
             return next(keys, None) or Obstacle("", may_scroll=True)
 
         def has_items(look: Look) -> bool | Obstacle:
-            return driver.intruder(look) or bool(items(look)) or Obstacle("", may_scroll=True)
+            return driver.wrong_window(look) or bool(items(look)) or Obstacle("", may_scroll=True)
 
         yield from driver.await_window()
         listing = loop.listing = loop.listing or Listing(driver, items, step.pages)

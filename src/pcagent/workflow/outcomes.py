@@ -14,7 +14,7 @@ from pcagent.core.roles import Role
 from pcagent.core.screen import Element
 from pcagent.core.words import standing_alone, words
 from pcagent.grounding.locating import FIELDS, TEXTS, around, dialog_around, is_in_a_page
-from pcagent.grounding.reading import labels_of
+from pcagent.grounding.ocr import labels_of
 from pcagent.vision.ocr import Reader
 from pcagent.workflow.checks import COMPLAINT, passages
 from pcagent.workflow.demonstration import Aim, Demonstration, Moment
@@ -58,7 +58,7 @@ _QUESTION = re.compile(r"[?？]")
 
 
 @dataclass(frozen=True)
-class _Sign:
+class _Candidate:
     score: float
     expectation: Expectation
     delay: float = 0
@@ -118,7 +118,7 @@ class Outcomes:
         for sign in best, *tallies[:1]:
             yield Expect(expect=sign.expectation, optional=sign.score < STRONG, timeout=timeout_for(sign.delay))
 
-    def _texts(self, intent: Intent, reads: Sequence[Moment]) -> Iterator[_Sign]:
+    def _texts(self, intent: Intent, reads: Sequence[Moment]) -> Iterator[_Candidate]:
         start = intent.last.step.view.time if intent.last.step.view else 0
         earlier = [snapshot.elements for snapshot in self._demonstration.snapshots if snapshot.ended <= start]
         familiar = {text for elements in set(earlier) for text, _ in passages(elements)}
@@ -147,9 +147,9 @@ class Outcomes:
                 if score < WEAK + 1 and _is_at_the_foot(element, snapshot.elements):
                     continue
                 if score >= WEAK:
-                    yield _Sign(score, Expectation(shows=self.pattern(text, familiar)), snapshot.began - start)
+                    yield _Candidate(score, Expectation(shows=self.pattern(text, familiar)), snapshot.began - start)
 
-    def _drawn_texts(self, intent: Intent) -> Iterator[_Sign]:
+    def _drawn_texts(self, intent: Intent) -> Iterator[_Candidate]:
         """OCR cuts a row of labels in other places each time, so they are sought in all the earlier text at once."""
         frame, reader = self._demonstration.frame, Reader()
         before, after = frame(intent.first.step.view), frame(self._demonstration.episode.end.view)
@@ -160,9 +160,9 @@ class Outcomes:
             letters, score = _letters(label.name), self._score(label.name, label, ())
             if len(letters) >= SHORTEST and letters not in old and score >= WEAK:
                 score = score if _SUCCESS.search(label.name) else min(score, STRONG - 1)
-                yield _Sign(score, Expectation(shows=self.pattern(label.name, set())))
+                yield _Candidate(score, Expectation(shows=self.pattern(label.name, set())))
 
-    def _titles(self, intent: Intent) -> Iterator[_Sign]:
+    def _titles(self, intent: Intent) -> Iterator[_Candidate]:
         before, after = intent.first.window, intent.last.window_after
         if not (before and after and after.title) or after.title == before.title:
             return
@@ -171,7 +171,7 @@ class Outcomes:
             return  # A dialog has closed, as Cancel would do too.
         pattern = title_pattern(after.title, self._parameters)
         is_saved = before.id == after.id and without_marks(before.title) == after.title
-        yield _Sign((STRONG if names_in(pattern) or is_saved else 0) + 1.5, Expectation(title=pattern))
+        yield _Candidate((STRONG if names_in(pattern) or is_saved else 0) + 1.5, Expectation(title=pattern))
 
     def _score(self, text: str, element: Element, elements: Sequence[Element]) -> float:
         pattern, length = self._parameters.message(text), len(words(text))

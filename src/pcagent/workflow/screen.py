@@ -29,7 +29,7 @@ from pcagent.grounding.locating import (
     row_of,
     shown,
 )
-from pcagent.grounding.reading import OPAQUE, labels_of
+from pcagent.grounding.ocr import OPAQUE, labels_of
 from pcagent.vision.likeness import changed_share, identical
 from pcagent.vision.ocr import Reader
 from pcagent.workflow.files import picture_of

@@ -13,14 +13,14 @@ _QUOTES = ('""', "“”", "''", "「」")
 _FULL_STOP = re.compile(r"(?<!\.\.)[.。]\Z")
 
 Span = tuple[int, int]
-Reading = dict[str, str]
+TaskValues = dict[str, str]
 
 
 class Misfit(UserError):
     """The task is not the workflow's or the demonstration's task with other values."""
 
 
-def values_in(task: str, template: str, examples: dict[str, str]) -> Reading | None:
+def values_in(task: str, template: str, examples: dict[str, str]) -> TaskValues | None:
     """None if the wording differs by more than case, spacing and a closing full stop."""
     if max(len(task), len(template)) > MAX_TASK_LENGTH:
         raise Misfit(f"The task is over {MAX_TASK_LENGTH:,} characters long.", "Shorten it.")
@@ -61,12 +61,12 @@ def _pattern(wording: str) -> str:
     return re.sub('["“”]', '["“”]', spaced)
 
 
-def _readings(places: list[list[Span]], names: Sequence[str], task: str) -> list[Reading]:
+def _readings(places: list[list[Span]], names: Sequence[str], task: str) -> list[TaskValues]:
     if not places:
         return []
     effort = itertools.count()
 
-    def read(index: int, position: int, values: Reading) -> Iterator[Reading]:
+    def read(index: int, position: int, values: TaskValues) -> Iterator[TaskValues]:
         if index == len(names):
             yield values
             return
@@ -81,10 +81,10 @@ def _readings(places: list[list[Span]], names: Sequence[str], task: str) -> list
     return [dict(reading) for reading in sorted(readings)]
 
 
-def _the_one(readings: list[Reading], examples: dict[str, str]) -> Reading:
+def _the_one(readings: list[TaskValues], examples: dict[str, str]) -> TaskValues:
     """Of several readings, the one that respects quotes and keeps numbers numbers."""
 
-    def merit(reading: Reading) -> tuple[bool, int, int]:
+    def merit(reading: TaskValues) -> tuple[bool, int, int]:
         quoted = sum(map(_has_quotes, reading.values()))
         numbers = sum(examples.get(name, "").isdigit() and value.isdigit() for name, value in reading.items())
         return reading.items() <= examples.items(), quoted, numbers

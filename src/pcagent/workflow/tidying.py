@@ -12,7 +12,7 @@ from pcagent.core.locator import KINDS
 from pcagent.core.roles import MENU_ITEMS, Role
 from pcagent.core.screen import Element, Snapshot
 from pcagent.grounding.locating import CONTROLS, FIELDS, around, content_of, root_of, shown
-from pcagent.grounding.reading import OPAQUE
+from pcagent.grounding.ocr import OPAQUE
 from pcagent.vision.likeness import identical
 from pcagent.workflow.demonstration import GROUND, Aim, Demonstration
 from pcagent.workflow.intents import ENTRIES, KEYBOARD, Intent, same_control

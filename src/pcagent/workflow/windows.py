@@ -55,7 +55,7 @@ def is_window(window: Window | None, wanted: WindowLocator) -> bool:
 
 
 def switch_to(driver: Driver, wanted: WindowLocator, for_keys: bool) -> Moves[None]:
-    """A pointer's target shows that its window is the right one, and is ready. Keys have no such witness."""
+    """A pointer's target shows that its window is the right one, and is ready. Keys have no such proof."""
     raised: set[int] = set()
 
     def in_front(look: Look) -> Look | Obstacle:

@@ -31,7 +31,7 @@ def planner_dialect(name: str, largest: Size) -> PlannerDialect:
     dialects: dict[str, PlannerDialect] = {
         "pcagent": OwnDialect(Style(largest)),
         "pixels": OwnDialect(Style(largest, coordinates=True)),
-        **{family: FamilyDialect(syntax, sight, largest) for family, (syntax, sight) in _FAMILIES.items()},
+        **{family: FamilyDialect(syntax, pointing, largest) for family, (syntax, pointing) in _FAMILIES.items()},
     }
     if name.lower() not in dialects:
         raise UserError(f"There is no planner dialect {name!r}.", f"Use one of: {', '.join(dialects)}, {NATIVE}.")

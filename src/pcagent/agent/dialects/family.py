@@ -32,14 +32,14 @@ class Syntax:
 @dataclass(frozen=True)
 class FamilyDialect:
     syntax: Syntax
-    sight: Dialect  # How the family's pictures are sized and measured, which is the same when it only points.
+    pointing: Dialect  # How the family's pictures are sized and measured, which is the same when it only points.
     largest: Size
 
     def messages(self, briefing: Briefing) -> list[Message]:
-        space = Space.of(briefing.size, self.largest, self.sight)
+        space = Space.of(briefing.size, self.largest, self.pointing)
         instructions = render(self.syntax.template, extent=space.extent)
         screenshot = briefing.frame.resize(space.sent, Image.Resampling.LANCZOS)
-        told = situation(briefing, self.sight, self.largest, self.syntax.write)
+        told = situation(briefing, self.pointing, self.largest, self.syntax.write)
         if self.syntax.system_role:
             return [Message("system", (instructions,)), Message("user", (screenshot, told))]
         return [Message("user", (f"{instructions}\n\n{told}", screenshot))]
@@ -47,7 +47,7 @@ class FamilyDialect:
     def parse(self, reply: str, briefing: Briefing) -> tuple[str, Action]:
         if len(reply) > MAX_ACTION_LENGTH:
             raise ActionError(f"The reply is over {MAX_ACTION_LENGTH:,} characters long.", "Keep it shorter.")
-        space = Space.of(briefing.size, self.largest, self.sight)
+        space = Space.of(briefing.size, self.largest, self.pointing)
         visited = [point for step in briefing.history for point in points_of(step.action)]
         pointer = space.to_model(visited[-1]) if visited else None
         thought, action = self.syntax.read(without_reasoning(reply), pointer)
@@ -55,14 +55,14 @@ class FamilyDialect:
         return thought, mapped(by_name(action, briefing), space.to_frame)
 
 
-def situation(briefing: Briefing, sight: Dialect, largest: Size, write: Callable[[Action], str | None]) -> str:
+def situation(briefing: Briefing, pointing: Dialect, largest: Size, write: Callable[[Action], str | None]) -> str:
     """The task and the steps so far, in the model's coordinates."""
 
     def said(action: Action, view: View | None = None) -> str:
         """In the family's syntax if it can be, and otherwise in pcagent's, which reads as plain English."""
         if isinstance(action, TypeValue):
             action = Type(_stand_in(action.name))
-        action = mapped(action, Space.of(view.size if view else briefing.size, largest, sight).to_model)
+        action = mapped(action, Space.of(view.size if view else briefing.size, largest, pointing).to_model)
         described = targets_of(action) != points_of(action)
         return (not described and write(action)) or format_action(action)
 
@@ -71,7 +71,7 @@ def situation(briefing: Briefing, sight: Dialect, largest: Size, write: Callable
     return render(
         "planner_family_step",
         briefing=briefing,
-        size=Space.of(briefing.size, largest, sight).extent,
+        size=Space.of(briefing.size, largest, pointing).extent,
         memory=Memory.of(briefing.history, briefing.misses),
         guide=list(enumerate(guide.actions))[first : first + GUIDE_LENGTH] if guide else [],
         values=_value_names(briefing),

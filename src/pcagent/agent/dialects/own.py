@@ -35,22 +35,22 @@ class OwnDialect:
 
         return thought, [in_frame(parse_move(line)) for line in lines]
 
-    def measuring_as(self, sight: Dialect) -> "OwnDialect":
-        return OwnDialect(_Measured(self.style.largest, self.style.coordinates, sight=sight))
+    def measuring_as(self, pointing: Dialect) -> "OwnDialect":
+        return OwnDialect(_Measured(self.style.largest, self.style.coordinates, pointing=pointing))
 
 
 @dataclass(frozen=True)
 class _Measured(Style):
     """For a model that gives points in its family's coordinates, whatever it is asked for."""
 
-    sight: Dialect = field(kw_only=True)
+    pointing: Dialect = field(kw_only=True)
 
     @property
     def span(self) -> int | None:
-        return self.sight.span
+        return self.pointing.span
 
     def scaling(self, frame: Size) -> Scaling:
-        return Scaling(frame, Space.of(frame, self.largest, self.sight).extent)
+        return Scaling(frame, Space.of(frame, self.largest, self.pointing).extent)
 
     def screenshot(self, frame: Image.Image) -> Image.Image:
-        return frame.resize(Space.of(Size(*frame.size), self.largest, self.sight).sent, Image.Resampling.LANCZOS)
+        return frame.resize(Space.of(Size(*frame.size), self.largest, self.pointing).sent, Image.Resampling.LANCZOS)

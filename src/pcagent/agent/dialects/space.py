@@ -14,9 +14,9 @@ class Space:
     extent: Size  # Its coordinates of the right and bottom edges.
 
     @classmethod
-    def of(cls, frame: Size, largest: Size, sight: Dialect) -> "Space":
-        sent = sight.fitted(Scaling.to_fit(frame, largest).after)
-        return cls(frame, sent, Size(sight.span, sight.span) if sight.span else sent)
+    def of(cls, frame: Size, largest: Size, pointing: Dialect) -> "Space":
+        sent = pointing.fitted(Scaling.to_fit(frame, largest).after)
+        return cls(frame, sent, Size(pointing.span, pointing.span) if pointing.span else sent)
 
     def to_model(self, point: Point) -> Point:
         return _carried(point, self.frame, self.extent)

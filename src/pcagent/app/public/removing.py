@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from pcagent.app import curating, redacting
-from pcagent.app.public.reading import Episode
+from pcagent.app.public.episodes import Episode
 from pcagent.app.redaction_text import preview_lines
 from pcagent.core.errors import UserError
 from pcagent.core.geometry import Box

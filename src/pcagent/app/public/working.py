@@ -13,8 +13,8 @@ from pcagent.app.approval import Approval
 from pcagent.app.desktops import SandboxOptions
 from pcagent.app.home import library
 from pcagent.app.options import RunOptions
+from pcagent.app.public.episodes import Episode
 from pcagent.app.public.options import Model, Sandbox, settings_for
-from pcagent.app.public.reading import Episode
 from pcagent.app.teaching import Teaching, TeachOptions
 from pcagent.core.errors import UserError
 from pcagent.tracker import hotkeys

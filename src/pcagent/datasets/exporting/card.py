@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pcagent.datasets.exporting.lesson import Lesson
+from pcagent.datasets.exporting.samples import Samples
 from pcagent.prompts.planner import Style
 
 
@@ -23,19 +23,19 @@ class Card:
     _actions: Counter[str] = field(default_factory=Counter)
     _provenance: Counter[str] = field(default_factory=Counter)
 
-    def count(self, lesson: Lesson, split: str, rows: int) -> None:
-        self.left_out += lesson.left_out
+    def count(self, samples: Samples, split: str, rows: int) -> None:
+        self.left_out += samples.left_out
         if not rows:
             return
-        header = lesson.episode.header
+        header = samples.episode.header
         self.rows[split] += rows
         self.episodes[split] += 1
-        self._lengths.append(len(lesson.taught))
-        self._branches += lesson.branches
+        self._lengths.append(len(samples.used))
+        self._branches += samples.branches
         facts = [f"Episodes of origin {header.origin}" + (f", {header.source.split()[0]}" if header.source else "")]
-        if (hindsight := lesson.episode.hindsight) and hindsight.task == lesson.episode.task:
+        if (hindsight := samples.episode.hindsight) and hindsight.task == samples.episode.task:
             facts.append(f"Tasks written in hindsight by {hindsight.maker}")
-        for entry in lesson.taught:
+        for entry in samples.used:
             self._actions[entry.step.action.kind] += 1
             facts += [f"Thoughts by {entry.thought_by}"] if entry.thought_by else []
             checked = entry.round_trip or "unchecked"

@@ -11,20 +11,20 @@ from pcagent.core.errors import UserError
 from pcagent.datasets.exporting import formats
 from pcagent.datasets.exporting.card import Card
 from pcagent.datasets.exporting.formats import Row
-from pcagent.datasets.exporting.lesson import Lesson, Needs
 from pcagent.datasets.exporting.pc_tracker import pc_tracker
+from pcagent.datasets.exporting.samples import Needs, Samples
 from pcagent.datasets.exporting.split import SplitBy, held_out
 from pcagent.prompts.planner import Style
-from pcagent.store.custody import custody, replacement
 from pcagent.store.episode import Episode
 from pcagent.store.files import cannot_write
+from pcagent.store.locking import locked, replacement
 
 MAX_THREADS = 8
 
 
 @dataclass(frozen=True)
 class Format:
-    write: Callable[[Lesson, Path], Iterator[Row]]  # Puts the pictures in the split's folder, and gives the rows.
+    write: Callable[[Samples, Path], Iterator[Row]]  # Puts the pictures in the split's folder, and gives the rows.
     needs: Needs
     table: str | None = None  # Where the rows go.
     index: Callable[[list[str]], str] | None = None
@@ -60,7 +60,7 @@ class Export:
             out.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise cannot_write(out, error) from error
-        with custody(out), replacement(out) as new:
+        with locked(out), replacement(out) as new:
             card = self._fill(folders, new, progress)
             if not card.rows:
                 why = "; ".join(f"{count} ({reason})" for reason, count in card.left_out.most_common())
@@ -76,19 +76,19 @@ class Export:
 
     def _fill(self, folders: Sequence[Path], new: Path, progress: Callable[[int], None]) -> Card:
         format, card = FORMATS[self.format], Card(self.format, self.style, self.split_by)
-        teachers = (episode for episode in map(Episode, folders) if self._lesson(episode).teaches)
-        aside = held_out(teachers, self.validation, self.split_by)
+        usable = (episode for episode in map(Episode, folders) if self._samples(episode).is_usable)
+        aside = held_out(usable, self.validation, self.split_by)
 
-        def write(folder: Path) -> tuple[Lesson, str, list[Row]]:
-            lesson = self._lesson(Episode(folder))
-            split = "validation" if lesson.episode.id in aside else "train"
+        def write(folder: Path) -> tuple[Samples, str, list[Row]]:
+            samples = self._samples(Episode(folder))
+            split = "validation" if samples.episode.id in aside else "train"
             (new / split).mkdir(exist_ok=True)
-            return lesson, split, list(format.write(lesson, new / split))
+            return samples, split, list(format.write(samples, new / split))
 
         pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
         try:
-            for done, (lesson, split, rows) in enumerate(pool.map(write, folders), 1):
-                card.count(lesson, split, len(rows))
+            for done, (samples, split, rows) in enumerate(pool.map(write, folders), 1):
+                card.count(samples, split, len(rows))
                 if format.table and rows:
                     with (new / format.table.format(split=split)).open("a", encoding="utf-8") as table:
                         table.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
@@ -97,8 +97,8 @@ class Export:
             pool.shutdown(cancel_futures=True)
         return card
 
-    def _lesson(self, episode: Episode) -> Lesson:
+    def _samples(self, episode: Episode) -> Samples:
         needs = FORMATS[self.format].needs
         if self.style.coordinates and needs.thought:
             needs = replace(needs, description=False)
-        return Lesson(episode, self.style, needs, self.include_marked)
+        return Samples(episode, self.style, needs, self.include_marked)

@@ -9,33 +9,33 @@ from PIL import Image
 from pcagent.core.action_text import format_reply
 from pcagent.core.actions import Finish, points_of
 from pcagent.core.geometry import Box
-from pcagent.datasets.exporting.lesson import Lesson, Turn
+from pcagent.datasets.exporting.samples import Sample, Samples
 from pcagent.models.protocol import Message
 from pcagent.prompts.planner import planner_messages, review
 
 Row = dict[str, object]
 
 
-def trl(lesson: Lesson, folder: Path) -> Iterator[Row]:
+def trl(samples: Samples, folder: Path) -> Iterator[Row]:
     """`datasets` opens the pictures that `file_names` lists, and calls that column `images`."""
 
-    def turn(message: Message) -> Row:
+    def sample(message: Message) -> Row:
         parts = (
             {"type": "text", "text": part} if isinstance(part, str) else {"type": "image"} for part in message.parts
         )
         return {"role": message.role, "content": list(parts)}
 
-    for prompt, reply, pictures, origin in _dialogues(lesson, folder):
-        yield {"prompt": list(map(turn, prompt)), "completion": [turn(reply)], "file_names": pictures, **origin}
+    for prompt, reply, pictures, origin in _dialogues(samples, folder):
+        yield {"prompt": list(map(sample, prompt)), "completion": [sample(reply)], "file_names": pictures, **origin}
 
 
-def sharegpt(lesson: Lesson, folder: Path) -> Iterator[Row]:
-    def turn(message: Message) -> Row:
+def sharegpt(samples: Samples, folder: Path) -> Iterator[Row]:
+    def sample(message: Message) -> Row:
         return {"role": message.role, "content": "".join(p if isinstance(p, str) else "<image>" for p in message.parts)}
 
-    for prompt, reply, pictures, origin in _dialogues(lesson, folder):
+    for prompt, reply, pictures, origin in _dialogues(samples, folder):
         images = [f"{folder.name}/{picture}" for picture in pictures]
-        yield {"messages": list(map(turn, [*prompt, reply])), "images": images, **origin}
+        yield {"messages": list(map(sample, [*prompt, reply])), "images": images, **origin}
 
 
 def sharegpt_index(splits: list[str]) -> str:
@@ -49,11 +49,11 @@ def sharegpt_index(splits: list[str]) -> str:
     return json.dumps({f"pcagent_{split}": {"file_name": f"{split}.jsonl", **entry} for split in splits}, indent=2)
 
 
-def grounding(lesson: Lesson, folder: Path) -> Iterator[Row]:
-    for turn in lesson.turns():
-        step, whole = turn.entry.step, Box(0, 0, *turn.briefing.frame.size)
-        scaling = lesson.style.scaling(turn.briefing.size)
-        picture = _save(lesson.style.screenshot(turn.briefing.frame), lesson, turn, folder)
+def grounding(samples: Samples, folder: Path) -> Iterator[Row]:
+    for sample in samples.build():
+        step, whole = sample.entry.step, Box(0, 0, *sample.briefing.frame.size)
+        scaling = samples.style.scaling(sample.briefing.size)
+        picture = _save(samples.style.screenshot(sample.briefing.frame), samples, sample, folder)
         for description, point, element in zip(step.targets, points_of(step.action), step.aimed_at, strict=True):
             yield {
                 "file_name": picture,
@@ -61,33 +61,37 @@ def grounding(lesson: Lesson, folder: Path) -> Iterator[Row]:
                 "point": scaling.point(point),
                 "box": scaling.box(element.box.intersection(whole)) if element else [],
                 "size": scaling.after,
-                "round_trip": turn.entry.round_trip or "unchecked",
-                **_origin(lesson, turn),
+                "round_trip": sample.entry.round_trip or "unchecked",
+                **_origin(samples, sample),
             }
 
 
-def _dialogues(lesson: Lesson, folder: Path) -> Iterator[tuple[list[Message], Message, list[str], Row]]:
-    for turn in lesson.turns():
-        prompt = planner_messages(lesson.style, turn.briefing)
+def _dialogues(samples: Samples, folder: Path) -> Iterator[tuple[list[Message], Message, list[str], Row]]:
+    for sample in samples.build():
+        prompt = planner_messages(samples.style, sample.briefing)
         parts = (part for message in prompt for part in message.parts)
-        pictures = [_save(part, lesson, turn, folder) for part in parts if isinstance(part, Image.Image)]
-        for answer in lesson.answers(turn.entry):
-            origin = _origin(lesson, turn) | {"thought_by": str(answer.maker), "branch": answer.branch}
+        pictures = [_save(part, samples, sample, folder) for part in parts if isinstance(part, Image.Image)]
+        for answer in samples.answers(sample.entry):
+            origin = _origin(samples, sample) | {"thought_by": str(answer.maker), "branch": answer.branch}
             if answer.branch:
                 origin["targets_by"] = str(answer.maker)
-            reply = format_reply("" if lesson.style.thoughtless else answer.thought, answer.line)
+            reply = format_reply("" if samples.style.thoughtless else answer.thought, answer.line)
             yield prompt, Message("assistant", (reply,)), pictures, origin
             # A live planner is asked to look once more, unless it is too small for instructions.
-            if isinstance(turn.entry.step.action, Finish) and not (answer.branch or lesson.style.brief):
-                yield prompt + review(reply, turn.briefing.task), Message("assistant", (reply,)), pictures, origin
+            if isinstance(sample.entry.step.action, Finish) and not (answer.branch or samples.style.brief):
+                yield prompt + review(reply, sample.briefing.task), Message("assistant", (reply,)), pictures, origin
 
 
-def _origin(lesson: Lesson, turn: Turn) -> Row:
+def _origin(samples: Samples, sample: Sample) -> Row:
     """With no nulls: Arrow takes a column's type from the first rows."""
-    return {"episode": lesson.episode.id, "step": turn.entry.step.id, "targets_by": str(turn.entry.targets_by or "")}
+    return {
+        "episode": samples.episode.id,
+        "step": sample.entry.step.id,
+        "targets_by": str(sample.entry.targets_by or ""),
+    }
 
 
-def _save(screenshot: Image.Image, lesson: Lesson, turn: Turn, folder: Path) -> str:
-    name = f"{lesson.episode.id}-{turn.entry.step.id}.png"
+def _save(screenshot: Image.Image, samples: Samples, sample: Sample, folder: Path) -> str:
+    name = f"{samples.episode.id}-{sample.entry.step.id}.png"
     screenshot.save(folder / name, compress_level=3)
     return name

@@ -9,16 +9,17 @@ from pcagent.core.action_text import format_action
 from pcagent.core.actions import Type, mapped, points_of
 from pcagent.core.geometry import Box
 from pcagent.datasets.exporting.formats import Row
-from pcagent.datasets.exporting.lesson import Lesson, Turn
+from pcagent.datasets.exporting.samples import Sample, Samples
+from pcagent.store.schema import MISMATCH
 from pcagent.vision.marks import marked
 
 PICTURES = "screenshot"
 
 
-def pc_tracker(lesson: Lesson, folder: Path) -> Iterator[Row]:
-    episode = lesson.episode
+def pc_tracker(samples: Samples, folder: Path) -> Iterator[Row]:
+    episode = samples.episode
     (folder / PICTURES).mkdir(exist_ok=True)
-    if rows := [_row(lesson, turn, folder) for turn in lesson.turns()]:
+    if rows := [_row(samples, sample, folder) for sample in samples.build()]:
         name = f"{'free_task' if episode.task else 'events'}_{episode.id}"
         heading = f"# Free Task\n**Description:** {episode.task}" if episode.task else "# Non task-oriented events"
         level = f"**Level:** {episode.difficulty or 'unrated'}\n" if episode.task else ""
@@ -28,17 +29,17 @@ def pc_tracker(lesson: Lesson, folder: Path) -> Iterator[Row]:
     yield from rows
 
 
-def _row(lesson: Lesson, turn: Turn, folder: Path) -> Row:
-    step, scaling = turn.entry.step, lesson.style.scaling(turn.briefing.size)
-    action, screenshot = mapped(step.action, scaling.point), lesson.style.screenshot(turn.briefing.frame)
-    box = scaling.box(step.element.box.intersection(Box(0, 0, *turn.briefing.frame.size))) if step.element else None
-    plain = with_marks = f"{PICTURES}/{lesson.episode.id}_{step.id}.png"
+def _row(samples: Samples, sample: Sample, folder: Path) -> Row:
+    step, scaling = sample.entry.step, samples.style.scaling(sample.briefing.size)
+    action, screenshot = mapped(step.action, scaling.point), samples.style.screenshot(sample.briefing.frame)
+    box = scaling.box(step.element.box.intersection(Box(0, 0, *sample.briefing.frame.size))) if step.element else None
+    plain = with_marks = f"{PICTURES}/{samples.episode.id}_{step.id}.png"
     screenshot.save(folder / plain, compress_level=3)
     if points := points_of(action):
         with_marks = plain.removesuffix(".png") + "_marked.png"
         marked(screenshot, points, [box] if box else []).save(folder / with_marks, compress_level=3)
-    moment = lesson.episode.header.created + timedelta(seconds=step.view.time if step.view else 0)
-    trusted = step.targets if turn.entry.round_trip != "astray" else ()
+    moment = samples.episode.header.created + timedelta(seconds=step.view.time if step.view else 0)
+    trusted = step.targets if sample.entry.round_trip != MISMATCH else ()
     return {
         "timestamp": f"{moment:%Y-%m-%d_%H:%M:%S}",
         "action": f"type text: {action.text}" if isinstance(action, Type) else format_action(action),

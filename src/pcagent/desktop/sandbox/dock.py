@@ -76,11 +76,19 @@ class Dock:
         self._launchers.append(launcher)
         button = gtk("gtk_button_new_with_label", launcher.label.encode(errors="replace"))
         gtk("gtk_label_set_ellipsize", gtk("gtk_bin_get_child", button), _ELLIPSIZE_END)  # A full dock must still fit.
-        gtk("g_signal_connect_data", button, b"clicked", self._handler(partial(self._summon, launcher)), None, None, 0)
+        gtk(
+            "g_signal_connect_data",
+            button,
+            b"clicked",
+            self._handler(partial(self._raise_or_start, launcher)),
+            None,
+            None,
+            0,
+        )
         gtk("gtk_container_add", self._buttons, button)
         gtk("gtk_widget_show_all", button)
 
-    def _summon(self, launcher: Launcher) -> None:
+    def _raise_or_start(self, launcher: Launcher) -> None:
         def spawn(command: Sequence[str], more: Mapping[str, str]) -> int:
             return subprocess.Popen(command, env={**os.environ, **more}).pid
 

@@ -187,6 +187,6 @@ def _runs_plainly(entry: Entry) -> bool:
 
 
 def _from_here(argument: str) -> str:
-    """Programs start in the sandbox's documents folder and with its HOME, where the user's paths would lead astray."""
+    """Programs start in the sandbox's documents folder and with its HOME, where the user's paths would be wrong."""
     path = os.path.expanduser(argument)  # noqa: PTH111
     return str(Path(path).absolute()) if os.path.lexists(path) else path

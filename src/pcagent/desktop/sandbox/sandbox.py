@@ -17,7 +17,7 @@ import psutil
 from pcagent.core.errors import DesktopError
 from pcagent.core.geometry import Size
 from pcagent.core.waiting import wait_for
-from pcagent.desktop.sandbox import access, applications, dock, home, keeper, profiles, streaming
+from pcagent.desktop.sandbox import access, applications, dock, home, profiles, reaper, streaming
 from pcagent.desktop.sandbox.opening import remember, resolve
 from pcagent.desktop.x11 import starting
 from pcagent.desktop.x11.connection import reporting_loss
@@ -63,14 +63,14 @@ class Sandbox:
             if profile:
                 stack.enter_context(home.kept(profile))
             self._scratch = Path(tempfile.mkdtemp(prefix="pcagent-"))
-            self._keeper = subprocess.Popen(
-                [sys.executable, "-P", "-m", keeper.__name__, str(self._scratch)],
+            self._reaper = subprocess.Popen(
+                [sys.executable, "-P", "-m", reaper.__name__, str(self._scratch)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 start_new_session=True,
                 text=True,
             )
-            stack.callback(self._keeper.communicate)
+            stack.callback(self._reaper.communicate)
             (self._scratch / "log").touch()
             home_folder = profile.resolve() if profile else self._scratch / "home"
             home.seed(home_folder, self.files)
@@ -92,12 +92,12 @@ class Sandbox:
 
     def start(self, command: Sequence[str], environ: Mapping[str, str] | None = None) -> int:
         """Starts a program that ends with the sandbox, and gives its process id."""
-        assert self._keeper.stdin
-        assert self._keeper.stdout
+        assert self._reaper.stdin
+        assert self._reaper.stdout
         request = {"command": command, "environ": dict(environ or self.environ), "folder": str(self.files)}
         with suppress(BrokenPipeError):
-            print(json.dumps(request), file=self._keeper.stdin, flush=True)
-        if (answer := self._keeper.stdout.readline().strip()).isdigit():
+            print(json.dumps(request), file=self._reaper.stdin, flush=True)
+        if (answer := self._reaper.stdout.readline().strip()).isdigit():
             return int(answer)
         why = f": {answer}" if answer else ""
         raise DesktopError(f"The sandbox could not start {command[0]}{why}.", "`pcagent doctor` says more.")
@@ -171,7 +171,7 @@ def _environment(scratch: Path, home_folder: Path, withheld: Container[str]) -> 
     (scratch / "run").mkdir(mode=0o700)
     kept = (name for name in os.environ if not name.startswith(_OUTSIDE) and name not in withheld)
     return {name: os.environ[name] for name in kept} | {
-        keeper.MARK: str(scratch),
+        reaper.MARK: str(scratch),
         "HOME": str(home_folder),
         "_JAVA_OPTIONS": f'{os.environ.get("_JAVA_OPTIONS", "")} "-Duser.home={home_folder}"',  # Java ignores HOME.
         "PYTHONUSERBASE": site.getuserbase(),  # Packages installed with --user outlive the change of HOME.

@@ -30,7 +30,7 @@ _SAMPLES = ((0.5, 0.5), (0.1, 0.5), (0.9, 0.5), (0.5, 0.1), (0.5, 0.9))
 
 
 @dataclass(frozen=True)
-class Stage:
+class WindowStack:
     """The windows at one moment, front to back, and where the frame lies on the system."""
 
     screen: Box
@@ -74,13 +74,13 @@ class Accessibility:
             answer.cancel()
             return None
 
-    def element_at(self, point: Point, stage: Stage) -> Element | None:
+    def element_at(self, point: Point, stage: WindowStack) -> Element | None:
         return self.ask(lambda client: _element(client, _at(client, point, stage), stage))
 
-    def focused(self, stage: Stage) -> Element | None:
+    def focused(self, stage: WindowStack) -> Element | None:
         return self.ask(lambda client: _element(client, _lineage(client, client.focused(), stage), stage))
 
-    def text_at(self, point: Point, stage: Stage) -> str | None:
+    def text_at(self, point: Point, stage: WindowStack) -> str | None:
         def read(client: Client) -> str | None:
             control = next(iter(_at(client, point, stage)), None)
             if control is None or control.password or (control.kind == "Document" and not shows_value(control)):
@@ -89,7 +89,7 @@ class Accessibility:
 
         return self.ask(read)
 
-    def elements(self, stage: Stage, blocked: bool) -> list[Element]:
+    def elements(self, stage: WindowStack, blocked: bool) -> list[Element]:
         """Front to back, for as long as the time lasts."""
         found: dict[tuple[str, str, Box], Element] = {}
         deadline = time.monotonic() + LISTING_SECONDS
@@ -106,7 +106,7 @@ class Accessibility:
         for _ in range(THREADS):
             self._jobs.put(None)
 
-    def _list(self, window: Window, stage: Stage, seconds: float) -> list[Element]:
+    def _list(self, window: Window, stage: WindowStack, seconds: float) -> list[Element]:
         """What has been read by the deadline is kept, so a long page does not cost the window its buttons."""
         read: list[Element] = []
         deadline = time.monotonic() + seconds
@@ -147,13 +147,13 @@ def _describe(error: Exception) -> str:
     return f"{type(error).__name__}: {error}"
 
 
-def _at(client: Client, point: Point, stage: Stage) -> Lineage:
+def _at(client: Client, point: Point, stage: WindowStack) -> Lineage:
     """Of the control that a click there would be meant for."""
     lineage = _lineage(client, client.at(Point(point.x + stage.screen.left, point.y + stage.screen.top)), stage)
     return next((lineage[depth:] for depth in range(len(lineage)) if is_element(lineage[depth:])), ())
 
 
-def _lineage(client: Client, control: Control | None, stage: Stage) -> Lineage:
+def _lineage(client: Client, control: Control | None, stage: WindowStack) -> Lineage:
     """Empty for a control that is in none of the stage's windows."""
     lineage = list[Control]()
     while control and len(lineage) < MAX_DEPTH:
@@ -164,7 +164,7 @@ def _lineage(client: Client, control: Control | None, stage: Stage) -> Lineage:
     return ()
 
 
-def _element(client: Client, lineage: Lineage, stage: Stage) -> Element | None:
+def _element(client: Client, lineage: Lineage, stage: WindowStack) -> Element | None:
     if not lineage or not is_element(lineage) or not (window := stage.window_of(lineage[-1])):
         return None
     value = client.value(lineage[0]) if shows_value(lineage[0]) else None
@@ -174,7 +174,7 @@ def _element(client: Client, lineage: Lineage, stage: Stage) -> Element | None:
 
 
 def _breadth_first(
-    client: Client, window: Window, stage: Stage, deadline: float
+    client: Client, window: Window, stage: WindowStack, deadline: float
 ) -> Iterator[tuple[tuple[int, ...], Lineage]]:
     """Each control in view, with numbers that sort it into the program's own order. Dialogs are left to themselves."""
     root = client.of_window(window.id)

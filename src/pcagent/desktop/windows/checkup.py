@@ -22,7 +22,7 @@ from pcagent.core.waiting import wait_for
 from pcagent.desktop import conformance
 from pcagent.desktop.protocols import FieldNotice
 from pcagent.desktop.windows import injector, monitors, readback, stack
-from pcagent.desktop.windows.accessibility import Stage
+from pcagent.desktop.windows.accessibility import WindowStack
 from pcagent.desktop.windows.desktop import WindowsDesktop
 from pcagent.desktop.windows.listener import WindowsListener
 from pcagent.desktop.windows.pad import Pad
@@ -46,9 +46,9 @@ def trials() -> Iterator[Trial]:
     with closing(PadDesktop()) as desktop:
         desktop.perform(Click(desktop.field(Role.TEXT)))
         yield "Monitors", _pointer_lands, True
-        with closing(Witness(desktop.pad)) as witness:
+        with closing(InputProbe(desktop.pad)) as probe:
             for check in conformance.CHECKS:
-                yield f"Input: {conformance.title(check)}", partial(check, desktop, witness), True
+                yield f"Input: {conformance.title(check)}", partial(check, desktop, probe), True
         yield "Input: capitals and symbols, with Caps Lock on and off", partial(_types_keys, desktop), True
         yield "Recording", partial(_hears, desktop), True
         yield "UI Automation", partial(_reports_elements, desktop), False
@@ -84,7 +84,7 @@ class PadDesktop(WindowsDesktop):
         super().close()
 
 
-class Witness(WindowsDesktop):
+class InputProbe(WindowsDesktop):
     """Gives the pad's own account of its elements."""
 
     def __init__(self, pad: Pad) -> None:
@@ -217,7 +217,7 @@ def _reports_elements(desktop: PadDesktop) -> str:
             check(desktop)
         desktop.perform(Click(desktop.field(Role.PASSWORD_TEXT)))
         desktop.perform(Type("hidden"))
-        stage = Stage(monitors.virtual_screen(), stack.stack())  # `focused` would fall back on the field's style.
+        stage = WindowStack(monitors.virtual_screen(), stack.stack())  # `focused` would fall back on the field's style.
         field = wait_for(lambda: accessibility.focused(stage), PATIENCE_SECONDS)
         if field is None or (field.role, field.text) != (Role.PASSWORD_TEXT, ""):
             raise DesktopError(f"A password field is reported as {field or 'nothing'}.", _FAULT)

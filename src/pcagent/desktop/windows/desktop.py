@@ -13,7 +13,7 @@ from pcagent.core.waiting import wait_for
 from pcagent.desktop.pointing import DRAG_MOVES
 from pcagent.desktop.protocols import QUIET_SECONDS, SETTLE_SECONDS, WAIT_SECONDS, Installed, Watch
 from pcagent.desktop.windows import access, injector, layouts, monitors, readback, stack
-from pcagent.desktop.windows.accessibility import Accessibility, Stage
+from pcagent.desktop.windows.accessibility import Accessibility, WindowStack
 from pcagent.desktop.windows.crashes import Crashes
 from pcagent.desktop.windows.gestures import Event, pointer_gesture
 from pcagent.desktop.windows.launching import Applications
@@ -154,10 +154,10 @@ class WindowsDesktop:
 
         readback.type_text(text, injector.stroke_now, send, lambda: self.accessibility.ask(readback.focused_field))
 
-    def _stage(self) -> Stage:
+    def _stage(self) -> WindowStack:
         windows = stack.stack()
         blocked = frozenset(window.id for window in windows if stack.is_blocked(window))
-        return Stage(monitors.virtual_screen(), windows, blocked)
+        return WindowStack(monitors.virtual_screen(), windows, blocked)
 
     def _require_effect(self, action: Action) -> None:
         """Nothing is sent that Windows would drop, or that the stop hotkey could not end."""

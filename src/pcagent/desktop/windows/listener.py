@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 from pcagent.core.events import Input, Withheld
 from pcagent.core.screen import Window
 from pcagent.desktop.history import Inbox
-from pcagent.desktop.protocols import Glimpse, Notice, WindowsNotice
+from pcagent.desktop.protocols import Capture, Notice, WindowsNotice
 from pcagent.desktop.signs import AT_WORK
 from pcagent.desktop.windows import access, layouts, stack
 from pcagent.desktop.windows.accessibility import Accessibility
@@ -42,7 +42,7 @@ class WindowsListener:
     def next(self, timeout: float) -> Input | Notice | None:
         return self._heard.next(timeout)
 
-    def glimpse_before(self, time: float) -> Glimpse | None:
+    def capture_before(self, time: float) -> Capture | None:
         return self._watcher.history.before(time)
 
     def reserve(self, chords: Iterable[Sequence[str]]) -> None:
@@ -60,7 +60,7 @@ class WindowsListener:
         self._heard.put(heard)
         if not isinstance(heard, Exception):
             self._fields.hear(heard)
-            self._watcher.stir()
+            self._watcher.wake()
 
     def _hear_windows(self, heard: WindowsNotice | Exception) -> None:
         if isinstance(heard, WindowsNotice):

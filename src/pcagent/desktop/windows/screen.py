@@ -37,10 +37,10 @@ class Screen:
         """Also gives where the frame lies on the system."""
         with self._lock:
             with suppress(ScreenShotError):
-                return self._shoot()
+                return self._screenshot()
             self.close()  # Locking the screen, or changing its mode, spoils the camera.
             try:
-                return self._shoot()
+                return self._screenshot()
             except ScreenShotError as error:
                 raise screen_obstacle() or DesktopError(
                     f"Cannot capture the screen: {error}.", "If this is a Remote Desktop session, do not minimise it."
@@ -74,7 +74,7 @@ class Screen:
             with suppress(ScreenShotError):
                 camera.close()
 
-    def _shoot(self) -> tuple[Pixels, Box]:
+    def _screenshot(self) -> tuple[Pixels, Box]:
         if (box := virtual_screen()) != self._box:
             self.close()
         self._camera, self._box = self._camera or mss.MSS(), box

@@ -36,7 +36,7 @@ class Tap:
             creationflags=CREATE_NO_WINDOW,
         )
         self._ready = self._closing = False
-        self._failure: Exception = _deaf("it did not start in time")
+        self._failure: Exception = _cannot_listen("it did not start in time")
         self._thread = threading.Thread(target=self._read, name="tap", daemon=True)
         self._thread.start()
         wait_for(lambda: self._ready or not self._thread.is_alive(), START_SECONDS, interval=0.01)
@@ -72,14 +72,16 @@ class Tap:
                         continue
                     for input in decoder.decode(raw):
                         self._deliver(input)
-                raise _deaf(complaints.read().decode(errors="replace").strip().rpartition("\n")[2] or "it was ended")
+                raise _cannot_listen(
+                    complaints.read().decode(errors="replace").strip().rpartition("\n")[2] or "it was ended"
+                )
         except Exception as error:
             self._failure = error
             if self._ready and not self._closing:
                 self._deliver(error)
 
 
-def _deaf(why: str) -> DesktopError:
+def _cannot_listen(why: str) -> DesktopError:
     return DesktopError(
         f"The process that hears the keyboard and the mouse is not running: {why}.",
         f"Security software may take it for a key logger. Give {sys.executable} permission there.",

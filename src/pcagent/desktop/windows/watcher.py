@@ -8,7 +8,7 @@ from contextlib import closing
 from pcagent.core.errors import DesktopError
 from pcagent.core.geometry import Box, Point
 from pcagent.desktop.history import History
-from pcagent.desktop.protocols import Glimpse, WindowsNotice
+from pcagent.desktop.protocols import Capture, WindowsNotice
 from pcagent.desktop.windows import stack
 from pcagent.desktop.windows.access import screen_obstacle
 from pcagent.desktop.windows.monitors import main_scale
@@ -39,7 +39,7 @@ class Watcher:
         self._thread = threading.Thread(target=self._watch, name="watcher", daemon=True)
         self._thread.start()
 
-    def stir(self) -> None:
+    def wake(self) -> None:
         self._stirred_at = time.monotonic()
 
     def close(self) -> None:
@@ -75,4 +75,4 @@ class Watcher:
         if rearranged:
             self._deliver(WindowsNotice(moment, active, windows))
         if rearranged or (latest and pixels is not latest.pixels):
-            self.history.add(Glimpse(moment, pixels, active, windows, Point(*box[:2]), main_scale()))
+            self.history.add(Capture(moment, pixels, active, windows, Point(*box[:2]), main_scale()))

@@ -133,7 +133,7 @@ class Bus:
         """Whether a program has fallen silent in the middle of a query."""
         return any(peer.unanswered for peer in self._peers.values())
 
-    def blame(self, pid: int) -> None:
+    def note_crash(self, pid: int) -> None:
         """That process has crashed. If it fell silent in a query, it is never sent those kinds of call again."""
         for peer in self._peers.values():
             if peer.pid == pid and peer.unsafe_file and peer.unanswered:

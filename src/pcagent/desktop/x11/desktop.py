@@ -179,7 +179,7 @@ class X11Desktop:
             if crash.saving:
                 self._applications.expect_restart(crash.pid)
             if self._accessibility.bus and not crash.killed:
-                self._accessibility.bus.blame(crash.pid)
+                self._accessibility.bus.note_crash(crash.pid)
 
     def _hide_tooltip(self) -> None:
         if self._resting and (changes := self._windows.refresh()) != self._searched:

@@ -19,7 +19,7 @@ from pcagent.core.events import Launched
 from pcagent.core.screen import Crash, Window
 from pcagent.core.waiting import wait_for
 from pcagent.desktop.protocols import Installed
-from pcagent.desktop.sandbox import dock, keeper, opening
+from pcagent.desktop.sandbox import dock, opening, reaper
 from pcagent.desktop.sandbox.applications import APPLICATIONS
 from pcagent.desktop.x11 import entries, starting
 from pcagent.desktop.x11.connection import Display, connect, disconnect, reporting_loss
@@ -39,7 +39,7 @@ class Applications:
 
     def __init__(self, environ: Mapping[str, str], display: Display, windows: Windows) -> None:
         self._environ, self._display, self._windows = environ, display, windows
-        self._in_sandbox = keeper.MARK in environ
+        self._in_sandbox = reaper.MARK in environ
         self._children: list[subprocess.Popen[bytes]] = []
         self._restarters: dict[int, int] = {}  # By the process id of the program that each will start again.
 

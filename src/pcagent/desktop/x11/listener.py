@@ -7,7 +7,7 @@ import psutil
 
 from pcagent.core.events import Input
 from pcagent.desktop.history import Inbox
-from pcagent.desktop.protocols import Glimpse, Notice
+from pcagent.desktop.protocols import Capture, Notice
 from pcagent.desktop.x11.connection import display_name, reporting_loss
 from pcagent.desktop.x11.fields import Fields
 from pcagent.desktop.x11.launching import Launches
@@ -38,7 +38,7 @@ class X11Listener:
     def next(self, timeout: float) -> Input | Notice | None:
         return self._heard.next(timeout)
 
-    def glimpse_before(self, time: float) -> Glimpse | None:
+    def capture_before(self, time: float) -> Capture | None:
         return self._watcher.history.before(time)
 
     def reserve(self, chords: Iterable[Sequence[str]]) -> None:

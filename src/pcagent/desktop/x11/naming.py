@@ -107,7 +107,7 @@ def _element(node: Node, box: Box) -> Element:
     said = (part for part in node.walk() if part is not node and (_is_part(part) or part.role == Role.LINK))
     parts = (part.name or part.text for part in said if part.parent is node or not _is_in_link(part))
     has_parts = holds_text or (node.role in CONTROLS and not node.name)
-    lender, known_as = _lender(node), _known_as(node)
+    name_source, known_as = _name_source(node), _known_as(node)
     places = [Ancestor(above.role, above.name) for above in node.ancestors() if _tells_place(above)]
     return Element(
         role=Role.TEXT_BOX
@@ -117,11 +117,11 @@ def _element(node: Node, box: Box) -> Element:
         else Role.TEXT
         if known_as
         else node.role,
-        name=node.name or (lender.name if lender else known_as),
+        name=node.name or (name_source.name if name_source else known_as),
         box=box,
         label=_label(node) if node.role in _FIELDS | {Role.DATE_EDITOR, Role.LIST_BOX} else "",
         text=node.text or (" ".join(filter(None, parts))[:MAX_TEXT] if has_parts else ""),
-        tip=node.tip or (lender.tip if lender else ""),
+        tip=node.tip or (name_source.tip if name_source else ""),
         ancestors=_nearest(places),
         # LibreOffice reports the contents of a document as insensitive, and Chromium a read-only field.
         enabled=bool(node.states & (ENABLED | SENSITIVE | (READ_ONLY if node.role == Role.ENTRY else 0)))
@@ -202,10 +202,10 @@ def _is_part(node: Node) -> bool:
         # An expander's box holds its contents, whose captions are not its own.
         folded = owner is not None and owner.role == Role.TOGGLE_BUTTON and owner.name not in ("", node.name)
         return within and (node.role != Role.LABEL or not (node.children or folded))
-    return any(_lender(inner) is node for inner in islice(node.walk(), 1, 4)) if node.child_count == 1 else False
+    return any(_name_source(inner) is node for inner in islice(node.walk(), 1, 4)) if node.child_count == 1 else False
 
 
-def _lender(node: Node) -> Node | None:
+def _name_source(node: Node) -> Node | None:
     """GTK often puts a button's name on a wrapper that holds nothing else."""
     if not node.name and node.role in (Role.BUTTON, Role.TOGGLE_BUTTON):
         for above in islice(node.ancestors(), 3):

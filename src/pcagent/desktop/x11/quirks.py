@@ -40,7 +40,7 @@ def is_closed(node: Node, popups: Sequence[Box]) -> bool:
     return node.role == Role.MENU_BAR and not node.box.area  # LibreOffice keeps a second one, of no height.
 
 
-def mend(node: Node, placeless: bool) -> bool:
+def normalise(node: Node, placeless: bool) -> bool:
     """Corrects a node that has just been read. False if it is not on the screen, whatever its state says."""
     if node.parent is None:
         return True
@@ -64,13 +64,13 @@ def mend(node: Node, placeless: bool) -> bool:
         node.box = drawn if drawn.height <= _TALLEST_FIELD else node.box
     match node.toolkit:
         case Toolkit.QT:
-            return _mend_qt(node, node.parent)
+            return _normalise_qt(node, node.parent)
         case Toolkit.GTK4:
-            return _mend_gtk4(node, node.parent, placeless)
+            return _normalise_gtk4(node, node.parent, placeless)
         case Toolkit.FIREFOX:
-            return _mend_firefox(node, node.parent)
+            return _normalise_firefox(node, node.parent)
         case Toolkit.JAVA:
-            return _mend_java(node, node.parent)
+            return _normalise_java(node, node.parent)
     return True
 
 
@@ -86,7 +86,7 @@ def place_popovers(nodes: Sequence[Node], popups: Sequence[Box]) -> None:
                 break
 
 
-def mend_tree(bus: Bus, root: Node, popups: Sequence[Box]) -> None:
+def normalise_tree(bus: Bus, root: Node, popups: Sequence[Box]) -> None:
     """Corrects what can be told only from a node's children."""
     for node in reversed(list(root.walk())):
         if node.toolkit == Toolkit.GTK4:
@@ -104,7 +104,7 @@ def mend_tree(bus: Bus, root: Node, popups: Sequence[Box]) -> None:
                 _drop_misplaced_headers(bus, node)
 
 
-def _mend_qt(node: Node, parent: Node) -> bool:
+def _normalise_qt(node: Node, parent: Node) -> bool:
     if node.role == Role.MENU_ITEM and (node.child_count or parent.role == Role.MENU_BAR):
         node.role = Role.MENU
     elif node.role in (Role.FRAME, Role.LAYERED_PANE):  # Any widget with a border, or with pages.
@@ -117,7 +117,7 @@ def _mend_qt(node: Node, parent: Node) -> bool:
     return bool(node.box.area)
 
 
-def _mend_gtk4(node: Node, parent: Node, placeless: bool) -> bool:
+def _normalise_gtk4(node: Node, parent: Node, placeless: bool) -> bool:
     if node.role == Role.MENU_ITEM and parent.role == Role.MENU_BAR:
         node.role = Role.MENU
     elif node.role == Role.GROUPING:
@@ -132,7 +132,7 @@ def _mend_gtk4(node: Node, parent: Node, placeless: bool) -> bool:
     return bool(node.box.area) and node.box.width < _ABSURD_WIDTH
 
 
-def _mend_firefox(node: Node, parent: Node) -> bool:
+def _normalise_firefox(node: Node, parent: Node) -> bool:
     # These names repeat all that is inside, such as a list's bullet or the chosen option of a label's field.
     if node.role in (Role.LABEL, Role.LIST_ITEM) and node.in_page and parent.role != Role.LIST_BOX:
         node.name = ""
@@ -140,7 +140,7 @@ def _mend_firefox(node: Node, parent: Node) -> bool:
     return not (node.role == Role.MENU and parent.role == Role.COMBO_BOX and node.in_page)
 
 
-def _mend_java(node: Node, parent: Node) -> bool:
+def _normalise_java(node: Node, parent: Node) -> bool:
     if parent.role == Role.POPUP_MENU:
         node.role = {Role.CHECK_BOX: Role.CHECK_MENU_ITEM, Role.RADIO_BUTTON: Role.RADIO_MENU_ITEM}.get(
             node.role, node.role

@@ -72,7 +72,7 @@ def expand(
         budget -= len(wanted)
     if state == SHOWING:
         _fit_holders(root)
-    quirks.mend_tree(bus, root, popups)
+    quirks.normalise_tree(bus, root, popups)
 
 
 def hit(bus: Bus, node: Node, point: Point, below: Ref | None = None) -> Ref | None:
@@ -113,7 +113,7 @@ def _read(bus: Bus, wanted: Sequence[tuple[Ref, Node | None]], toolkit: Toolkit,
         box = Box(0, 0, 0, 0) if placeless else placement.on_screen(Box.at(*extents))
         node = Node(ref, parent, bits, Role.numbered(role), tidy(name or ""), box, count, tidy(tip or ""), toolkit)
         node.placement = placement
-        if quirks.mend(node, placeless):
+        if quirks.normalise(node, placeless):
             nodes.append(node)
             if parent:
                 parent.children.append(node)

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from pcagent.core.errors import DesktopError
 from pcagent.desktop.history import History
-from pcagent.desktop.protocols import Glimpse, WindowsNotice
+from pcagent.desktop.protocols import Capture, WindowsNotice
 from pcagent.desktop.x11.connection import connect, disconnect, reporting_loss
 from pcagent.desktop.x11.screen import Screen
 from pcagent.desktop.x11.windows import Windows
@@ -77,10 +77,10 @@ class Watcher:
         if latest is None or changes != self._changes:
             self._changes, active = changes, self._windows.active()
             windows = tuple(surface.window for surface in self._windows.stack())
-            glimpse = Glimpse(grabbed, pixels, active.window if active else None, windows)
-            if latest is None or (latest.active, latest.windows) != (glimpse.active, windows):
-                self._deliver(WindowsNotice(grabbed, glimpse.active, windows))
-            self.history.add(glimpse)
+            capture = Capture(grabbed, pixels, active.window if active else None, windows)
+            if latest is None or (latest.active, latest.windows) != (capture.active, windows):
+                self._deliver(WindowsNotice(grabbed, capture.active, windows))
+            self.history.add(capture)
         elif pixels is not latest.pixels:
             self.history.add(replace(latest, time=grabbed, pixels=pixels))
 

@@ -11,11 +11,11 @@ from pcagent.app.signals import on_signals
 from pcagent.core.actions import Wait
 from pcagent.tracker.recorder import Ending, Pause
 from pcagent.ui import TITLE
-from pcagent.ui.orders import Brief, Surroundings
+from pcagent.ui.requests import JobEnvironment, RecordRequest
 from pcagent.ui.workers import Channel
 
 
-def record(channel: Channel, brief: Brief, around: Surroundings) -> None:
+def record(channel: Channel, brief: RecordRequest, environment: JobEnvironment) -> None:
     stop, endings = threading.Event(), list[Ending]()
     pause = Pause(changed=lambda paused: channel.tell(paused=paused))
 
@@ -33,13 +33,15 @@ def record(channel: Channel, brief: Brief, around: Surroundings) -> None:
             "resume": partial(setattr, pause, "wanted", False),
         }
     )
-    around.settings.exclude.append(TITLE)  # Working the page is no part of the task, and it shows other recordings.
-    sandbox = around.place.sandbox(around.samples, channel.streams)
+    environment.settings.exclude.append(
+        TITLE
+    )  # Working the page is no part of the task, and it shows other recordings.
+    sandbox = environment.place.sandbox(environment.samples, channel.streams)
     asked = recording.Brief(brief.task, brief.task_id, brief.level, brief.endless)
     with on_signals(lambda _: end("interrupt")), desktop_environ(sandbox, channel.say) as environ:
         listening = partial(channel.tell, listening=True)
         recorded = recording.record(
-            asked, around.settings, environ, stop, listening, channel.say, lambda: endings[0], pause
+            asked, environment.settings, environ, stop, listening, channel.say, lambda: endings[0], pause
         )
         channel.tell(ending=recorded.ending)
     recorded = _without_empty(recorded)
@@ -47,7 +49,7 @@ def record(channel: Channel, brief: Brief, around: Surroundings) -> None:
     if brief.task_id and recorded.episodes and recorded.ending != "interrupt":
         task_queue.mark(brief.task_id, "failed" if recorded.ending == "fail" else "finished")
     if brief.for_a_workflow and recorded.episodes and recorded.ending == "finish":
-        _compile(channel, recorded, around.place)
+        _compile(channel, recorded, environment.place)
 
 
 def _without_empty(recorded: recording.Recorded) -> recording.Recorded:

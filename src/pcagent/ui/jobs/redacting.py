@@ -11,12 +11,12 @@ from pcagent.app import redacting
 from pcagent.app.home import library
 from pcagent.app.workflows import SavedWorkflow
 from pcagent.store.episode import Episode
-from pcagent.ui.orders import Redaction
+from pcagent.ui.requests import RedactRequest
 from pcagent.ui.trace import Json, picture
 from pcagent.ui.workers import Channel
 
 
-def redact(channel: Channel, folder: str, what: Redaction) -> None:
+def redact(channel: Channel, folder: str, what: RedactRequest) -> None:
     """The preview quotes what is to go, so it stays in this process and ends with it."""
 
     def progress(done: int, total: int) -> None:
@@ -42,13 +42,13 @@ def _awaited(choices: queue.Queue[list[int]]) -> list[int]:
             continue
 
 
-def _as_json(shown: redacting.Preview, what: Redaction) -> Json:
+def _as_json(shown: redacting.Preview, what: RedactRequest) -> Json:
     episodes = {episode.id: episode for episode in (Episode(scope.folder) for scope in shown.scopes)}
 
     def match(found: redacting.Match) -> Json:
-        seen = [picture(episodes[each.episode], each.frame) for each in found.sightings[:1]]
+        seen = [picture(episodes[each.episode], each.frame) for each in found.occurrences[:1]]
         own: Json = {name: getattr(found, name) for name in ("number", "text", "line", "sure", "boxes", "mentions")}
-        return own | {"picture": next(iter(seen), None), "frames": len(found.sightings)}
+        return own | {"picture": next(iter(seen), None), "frames": len(found.occurrences)}
 
     parts = {name: getattr(shown, name) for name in ("changes", "originals", "foreign")}
     workflows = {saved.path: saved.id for saved in SavedWorkflow.all()}

@@ -24,7 +24,7 @@ from pcagent.store.items import ItemJournal
 from pcagent.ui import TITLE, outline
 from pcagent.ui.approval import PageApproval
 from pcagent.ui.lookup import Missing, folder_of
-from pcagent.ui.orders import Lesson, Rows, Surroundings, Task, Trial
+from pcagent.ui.requests import JobEnvironment, TableRequest, TaskRequest, TeachRequest, TryRequest
 from pcagent.ui.workers import Channel
 from pcagent.workflow import interpreter
 from pcagent.workflow.demonstration import Demonstration
@@ -33,19 +33,24 @@ from pcagent.workflow.outline import every_step
 from pcagent.workflow.schema import Workflow
 
 
-def run_task(channel: Channel, order: Task, around: Surroundings) -> None:
-    options = RunOptions(like=order.like and str(folder_of(order.like)), confirm=order.confirm)
-    approval, sandbox = PageApproval(options, around.settings, channel), around.place.sandbox(around.samples)
+def run_task(channel: Channel, request: TaskRequest, environment: JobEnvironment) -> None:
+    options = RunOptions(like=request.like and str(folder_of(request.like)), confirm=request.confirm)
+    approval, sandbox = (
+        PageApproval(options, environment.settings, channel),
+        environment.place.sandbox(environment.samples),
+    )
     channel.obey(approval.commands)
-    running.run(order.task, options, around.settings, approval, sandbox, begun=lambda id: channel.tell(episode=id))
+    running.run(
+        request.task, options, environment.settings, approval, sandbox, begun=lambda id: channel.tell(episode=id)
+    )
     _tell_of_files(approval, sandbox)
 
 
-def try_once(channel: Channel, saved: SavedWorkflow, order: Trial, around: Surroundings) -> None:
+def try_once(channel: Channel, saved: SavedWorkflow, request: TryRequest, environment: JobEnvironment) -> None:
     """With no model to fall back on, which would hide what a trial is to show."""
-    options = replace(_options(saved, order.secrets, order.values), stop_before_commit=order.stop_before_commit)
-    approval, workflow = PageApproval(options, around.settings, channel, order.stepwise), saved.workflow()
-    sandbox = around.place.sandbox(around.samples, channel.streams if can_stream() else None)
+    options = replace(_options(saved, request.secrets, request.values), stop_before_commit=request.stop_before_commit)
+    approval, workflow = PageApproval(options, environment.settings, channel, request.stepwise), saved.workflow()
+    sandbox = environment.place.sandbox(environment.samples, channel.streams if can_stream() else None)
 
     def planner(given: Assignment, session: Session, trial: interpreter.Trial, journal: ItemJournal | None) -> Planner:
         assert given.workflow
@@ -54,52 +59,52 @@ def try_once(channel: Channel, saved: SavedWorkflow, order: Trial, around: Surro
         return approval.interpreter
 
     channel.obey(approval.commands)
-    episode = running.run("", options, around.settings, approval, sandbox, planner=planner)
+    episode = running.run("", options, environment.settings, approval, sandbox, planner=planner)
     saved.illustrate_by(episode, workflow)
-    channel.tell(verdict=outline.verdict(episode, workflow, order.values))
+    channel.tell(verdict=outline.verdict(episode, workflow, request.values))
     _tell_of_files(approval, sandbox)
 
 
-def run_table(channel: Channel, saved: SavedWorkflow, order: Rows, around: Surroundings) -> None:
+def run_table(channel: Channel, saved: SavedWorkflow, request: TableRequest, environment: JobEnvironment) -> None:
     """Its desktops are not streamed: pictures are slower to take from a VNC server, and nobody watches for hours."""
     table, workflow = _table_of(saved), saved.workflow()
-    options = replace(_options(saved, order.secrets, table.reading.fixed), headings=table.headings)
-    approval = PageApproval(options, around.settings, channel)
+    options = replace(_options(saved, request.secrets, table.reading.fixed), headings=table.headings)
+    approval = PageApproval(options, environment.settings, channel)
     channel.obey(approval.commands)
-    only = None if order.only is None else frozenset(order.only)
-    selection = Selection(order.limit, order.retry_failed, (only or "all") if order.again else frozenset(), only)
-    sandbox = around.place.sandbox(around.samples, files=table.files)
+    only = None if request.only is None else frozenset(request.only)
+    selection = Selection(request.limit, request.retry_failed, (only or "all") if request.again else frozenset(), only)
+    sandbox = environment.place.sandbox(environment.samples, files=table.files)
     with table.running():
-        run = TableRun("", table.source, options, around.settings, selection)
-        batch = run.run(approval, sandbox, order.jobs if sandbox else 1)
+        run = TableRun("", table.source, options, environment.settings, selection)
+        batch = run.run(approval, sandbox, request.jobs if sandbox else 1)
     _conclude(batch, saved, workflow)
 
 
-def teach(channel: Channel, saved: SavedWorkflow, order: Lesson, around: Surroundings) -> None:
-    around.settings.exclude.append(TITLE)
-    table = _table_of(saved) if order.row else None
-    options = _options(saved, order.secrets, table.reading.fixed if table else order.values)
+def teach(channel: Channel, saved: SavedWorkflow, request: TeachRequest, environment: JobEnvironment) -> None:
+    environment.settings.exclude.append(TITLE)
+    table = _table_of(saved) if request.row else None
+    options = _options(saved, request.secrets, table.reading.fixed if table else request.values)
     # To show one step need not save anything, if the first that commits is still to come.
-    number, steps = order.step or order.after or 0, every_step(saved.workflow())
-    is_dry = 0 < number < next((n for n, step in enumerate(steps, 1) if step.commits), 0) and not order.to_the_end
-    is_dry |= order.stop_before_commit and not table
+    number, steps = request.step or request.after or 0, every_step(saved.workflow())
+    is_dry = 0 < number < next((n for n, step in enumerate(steps, 1) if step.commits), 0) and not request.to_the_end
+    is_dry |= request.stop_before_commit and not table
     options = replace(options, stop_before_commit=is_dry, headings=table.headings if table else None)
-    approval, done = PageApproval(options, around.settings, channel), threading.Event()
+    approval, done = PageApproval(options, environment.settings, channel), threading.Event()
     channel.obey(approval.commands | {"finish": done.set})
-    sandbox = around.place.sandbox(around.samples, channel.streams, table.files if table else None)
-    wanted = TeachOptions(order.step, order.after, again=is_dry, to_the_end=order.to_the_end)
+    sandbox = environment.place.sandbox(environment.samples, channel.streams, table.files if table else None)
+    wanted = TeachOptions(request.step, request.after, again=is_dry, to_the_end=request.to_the_end)
     accept = partial(_accepts, approval)
     if table:
-        row = next((row for row in table.table.rows if row.number == order.row), None)
+        row = next((row for row in table.table.rows if row.number == request.row), None)
         channel.tell(values=table.reading.fixed | (table.table.cells_of(row) if row else {}))
-    teaching = _PageTeaching(approval, options, wanted, around.settings, approval, accept, sandbox, done)
-    if table and order.row:
+    teaching = _PageTeaching(approval, options, wanted, environment.settings, approval, accept, sandbox, done)
+    if table and request.row:
         with table.running():
-            batch = teaching.run_rows(table.source, Selection(only=frozenset({order.row})))
-        channel.tell(isRowDone=any(each.row == order.row and each.outcome in DONE for each in batch.results))
+            batch = teaching.run_rows(table.source, Selection(only=frozenset({request.row})))
+        channel.tell(isRowDone=any(each.row == request.row and each.outcome in DONE for each in batch.results))
         _conclude(batch, saved, None)
     else:
-        channel.tell(verdict=outline.verdict(teaching.run(), saved.workflow(), order.values))
+        channel.tell(verdict=outline.verdict(teaching.run(), saved.workflow(), request.values))
 
 
 class _PageTeaching(Teaching):

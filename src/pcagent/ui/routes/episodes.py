@@ -14,7 +14,7 @@ from pcagent.store.episode import Episode
 from pcagent.store.schema import Edit
 from pcagent.ui import catalogue, jobs
 from pcagent.ui.lookup import folder_of, frame_file
-from pcagent.ui.orders import Redaction, Text
+from pcagent.ui.requests import RedactRequest, Text
 from pcagent.ui.routes.shared import TheContext, download, reply
 from pcagent.ui.standalone import page
 from pcagent.ui.trace import step_json, trace
@@ -95,7 +95,7 @@ def correct_step(id: str, step: int, correction: StepCorrection) -> Response:
 
 
 @router.post("/{id}/redaction")
-def redact(id: str, what: Redaction, context: TheContext) -> str:
+def redact(id: str, what: RedactRequest, context: TheContext) -> str:
     folder = folder_of(id)
     context.workers.forget()
     return context.workers.start("redact", jobs.REDACT, str(folder), what, episode=id)

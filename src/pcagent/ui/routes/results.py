@@ -16,12 +16,12 @@ from pcagent.batch.outcomes import episode_of, settled
 from pcagent.core.errors import StoreError, UserError
 from pcagent.core.home import home
 from pcagent.evaluation.report import groups, success
-from pcagent.evaluation.results import Ledger
+from pcagent.evaluation.results import ResultLog
 from pcagent.evaluation.scores import Rate
 from pcagent.store.episode import Episode
 from pcagent.store.journal import Journal
 from pcagent.ui import outline, rows
-from pcagent.ui.lookup import Missing, folder_of, ledger_of
+from pcagent.ui.lookup import Missing, folder_of, result_log_of
 from pcagent.ui.routes.shared import download, reply
 from pcagent.ui.trace import Json
 
@@ -37,9 +37,9 @@ def listing() -> Response:
             tables[table["workflow"] or journal.name] = table  # A workflow's newest journal knows all that others do.
         except StoreError as error:
             problems.append(str(error))
-    for id, ledger in Ledger.bookmarked(home()).items():
+    for id, result_log in ResultLog.bookmarked(home()).items():
         try:
-            evaluations.append(_evaluation(id, ledger) | {"success": _rate(success(ledger.results().values()))})
+            evaluations.append(_evaluation(id, result_log) | {"success": _rate(success(result_log.results().values()))})
         except StoreError as error:
             problems.append(str(error))
     return reply({"tables": list(tables.values()), "evaluations": evaluations, "problems": problems})
@@ -66,10 +66,10 @@ def file(id: str, number: int, index: int) -> Response:
 
 @router.get("/evaluations/{id}")
 def evaluation(id: str) -> Response:
-    ledger = ledger_of(id)
-    results = list(ledger.results().values())
+    result_log = result_log_of(id)
+    results = list(result_log.results().values())
     rates = {name: _rate(success(members)) for name, members in groups(results).items()}
-    return reply(_evaluation(id, ledger) | {"rates": rates, "results": results})
+    return reply(_evaluation(id, result_log) | {"rates": rates, "results": results})
 
 
 @router.get("/episodes/{id}")
@@ -118,9 +118,9 @@ def _table(journal: Journal) -> Json:
     return found | {"workflow": None}
 
 
-def _evaluation(id: str, ledger: Ledger) -> Json:
-    planner = next((result.planner for result in ledger.results().values()), None)
-    return {"id": id, "folder": ledger.folder, "planner": planner, "changed": ledger.changed}
+def _evaluation(id: str, result_log: ResultLog) -> Json:
+    planner = next((result.planner for result in result_log.results().values()), None)
+    return {"id": id, "folder": result_log.folder, "planner": planner, "changed": result_log.changed}
 
 
 def _rate(rate: Rate) -> Json:

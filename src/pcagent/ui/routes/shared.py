@@ -14,7 +14,7 @@ from starlette.requests import HTTPConnection
 
 from pcagent.app.places import Place
 from pcagent.app.settings import THIS_SCREEN, Settings
-from pcagent.ui.orders import Surroundings
+from pcagent.ui.requests import JobEnvironment
 from pcagent.ui.versions import Versions
 from pcagent.ui.workers import Workers
 
@@ -28,9 +28,9 @@ class Context:
     samples: Mapping[str, str]
     versions: defaultdict[str, Versions] = field(default_factory=lambda: defaultdict(Versions))  # By workflow.
 
-    def around(self, place: Place) -> Surroundings:
+    def environment_for(self, place: Place) -> JobEnvironment:
         place.check(self.samples)
-        return Surroundings(self.settings.model_copy(update={"desktop": THIS_SCREEN}), place, self.samples)
+        return JobEnvironment(self.settings.model_copy(update={"desktop": THIS_SCREEN}), place, self.samples)
 
 
 def _context(connection: HTTPConnection) -> Any:

@@ -10,14 +10,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Response
 
-from pcagent.app.workflow_tables import Reading, WorkflowTable
+from pcagent.app.workflow_tables import TableOptions, WorkflowTable
 from pcagent.batch.outcomes import episode_of
 from pcagent.batch.results import as_ranges, tabulate
 from pcagent.core.errors import UserError
 from pcagent.store.tables import write_table
 from pcagent.ui import jobs, outline, rows, sample
 from pcagent.ui.lookup import Missing
-from pcagent.ui.orders import Rows
+from pcagent.ui.requests import TableRequest
 from pcagent.ui.routes.shared import TheContext, Uploaded, download, reply
 from pcagent.ui.routes.workflows import Saved, start
 from pcagent.ui.trace import Json
@@ -72,13 +72,13 @@ def take_sample(saved: Saved, name: str) -> None:
 
 
 @router.put("/{id}/reading")
-def read_as(table: TheTable, reading: Reading) -> None:
+def read_as(table: TheTable, reading: TableOptions) -> None:
     table.read_as(reading)
 
 
 @router.post("/{id}/run")
-def run(saved: Saved, table: TheTable, order: Rows, context: TheContext) -> str:
-    return start(context, saved, jobs.TABLE, order, job="table", jobs=order.jobs, table=table.name)
+def run(saved: Saved, table: TheTable, request: TableRequest, context: TheContext) -> str:
+    return start(context, saved, jobs.TABLE, request, job="table", jobs=request.jobs, table=table.name)
 
 
 @router.post("/{id}/findings")

@@ -12,7 +12,7 @@ from pcagent.core.errors import UserError
 from pcagent.tracker.task_list import Task as ListedTask
 from pcagent.ui import jobs, stream
 from pcagent.ui.lookup import Missing, folder_of, within
-from pcagent.ui.orders import Brief, Task
+from pcagent.ui.requests import RecordRequest, TaskRequest
 from pcagent.ui.routes.shared import Context, TheContext, Uploaded, download, reply
 from pcagent.ui.workers import Worker
 
@@ -51,21 +51,23 @@ def work(context: TheContext) -> Response:
 
 
 @router.post("/work/run")
-def run(order: Task, context: TheContext) -> str:
-    if order.like:
-        folder_of(order.like)
-    if order.place.private and not (order.place.open or context.settings.model):
+def run(request: TaskRequest, context: TheContext) -> str:
+    if request.like:
+        folder_of(request.like)
+    if request.place.private and not (request.place.open or context.settings.model):
         raise UserError("A private desktop starts empty.", "Choose the programs that were open in the demonstration.")
-    return context.workers.start("run", jobs.TASK, order, context.around(order.place), job="task", request=order)
+    return context.workers.start(
+        "run", jobs.TASK, request, context.environment_for(request.place), job="task", request=request
+    )
 
 
 @router.post("/work/record")
-def record(brief: Brief, context: TheContext) -> str:
+def record(brief: RecordRequest, context: TheContext) -> str:
     if brief.task_id:
         listed = _listed(brief.task_id)
         brief = replace(brief, task=listed.text, level=listed.level)
     brief = replace(brief, endless=brief.endless and not brief.task)
-    return context.workers.start("record", jobs.RECORD, brief, context.around(brief.place), request=brief)
+    return context.workers.start("record", jobs.RECORD, brief, context.environment_for(brief.place), request=brief)
 
 
 @router.post("/work/{id}/commands")

@@ -18,8 +18,8 @@ from pcagent.core.locator import kind_of
 from pcagent.store.episode import Episode
 from pcagent.ui import jobs
 from pcagent.ui.lookup import Missing, folder_of
-from pcagent.ui.orders import Lesson, Trial
 from pcagent.ui.outline import outline
+from pcagent.ui.requests import TeachRequest, TryRequest
 from pcagent.ui.routes.shared import Context, TheContext, Uploaded, download, reply
 from pcagent.ui.trace import Json
 from pcagent.ui.versions import Direction, Versions
@@ -126,21 +126,21 @@ def set_place(saved: Saved, place: Place, context: TheContext) -> None:
 
 
 @router.post("/{id}/try")
-def try_once(saved: Saved, order: Trial, context: TheContext) -> str:
-    known = {"values": order.values, "stopsBeforeCommit": order.stop_before_commit, "stepwise": order.stepwise}
-    return start(context, saved, jobs.TRY, order, job="try", **known)
+def try_once(saved: Saved, request: TryRequest, context: TheContext) -> str:
+    known = {"values": request.values, "stopsBeforeCommit": request.stop_before_commit, "stepwise": request.stepwise}
+    return start(context, saved, jobs.TRY, request, job="try", **known)
 
 
 @router.post("/{id}/teach")
-def teach(saved: Saved, order: Lesson, context: TheContext) -> str:
-    return start(context, saved, jobs.TEACH, order, job="teach", values=order.values, row=order.row)
+def teach(saved: Saved, request: TeachRequest, context: TheContext) -> str:
+    return start(context, saved, jobs.TEACH, request, job="teach", values=request.values, row=request.row)
 
 
-def start(context: Context, saved: SavedWorkflow, work: jobs.Job, order: object, **known: object) -> str:
+def start(context: Context, saved: SavedWorkflow, work: jobs.Job, request: object, **known: object) -> str:
     place = _place(saved)
     if place.private and not place.open:
         raise UserError("A private desktop starts empty.", "Choose the programs that were open in the demonstration.")
-    arguments = saved, order, context.around(place)
+    arguments = saved, request, context.environment_for(place)
     return context.workers.start("run", work, *arguments, workflow=saved.id, private=place.private, **known)
 
 

@@ -24,7 +24,7 @@ export function Inspector({ file, workflow, step, moves, remove, addCheck }) {
   const { number, verb, keys, picture, where } = step;
   const set = (changes) => file.revise({ kind: "keys", step: number, keys: changes });
   const flag = (key) => ({ checked: keys[key], onChange: (checked) => set({ [key]: checked || null }) });
-  const teach = (lesson) => () => showAgain(file, workflow, lesson);
+  const teach = (request) => () => showAgain(file, workflow, request);
   const [isMain, isRun] = [where[0] === "steps" && where.length === 2, where[0] !== "lookup"];
   const texts = textsOf(verb === "tick" ? { to: "yes", ...keys } : keys).sort((a, b) => a.path.length - b.path.length);
   return html`

@@ -1,4 +1,4 @@
-// A trial or a lesson that is under way: the desktop, and the steps with the current one marked.
+// A trial or a teaching run that is under way: the desktop, and the steps with the current one marked.
 
 import { Button, Failure, Icon, Notice, Spinner } from "ui/lib/controls.js";
 import { classes, html, useEffect, useRef } from "ui/lib/html.js";
@@ -79,7 +79,7 @@ function Fix({ run }) {
   `;
 }
 
-/** What came of a lesson. */
+/** What came of a teaching run. */
 export function Taught({ run, dismiss }) {
   const actions = html`<${Button} kind="quiet" icon="x" label=${t("Dismiss")} onClick=${dismiss} />`;
   if (run.error) return html`<${Failure} error=${run.error} actions=${actions} />`;

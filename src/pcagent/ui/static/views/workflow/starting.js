@@ -39,12 +39,12 @@ export function Where({ file, workflow, disabled }) {
   `;
 }
 
-export async function showAgain(file, workflow, lesson) {
-  const values = await ask(LessonDialog, { workflow, lesson });
-  if (values) await start(file, [...file.route, "teach"], { ...lesson, values });
+export async function showAgain(file, workflow, request) {
+  const values = await ask(TeachDialog, { workflow, request });
+  if (values) await start(file, [...file.route, "teach"], { ...request, values });
 }
 
-function LessonDialog({ workflow, lesson: { step, after, to_the_end }, done }) {
+function TeachDialog({ workflow, request: { step, after, to_the_end }, done }) {
   const [values, fields] = useValues(workflow);
   const commit = workflow.steps.find(({ keys }) => keys.commits);
   const [heading, plan] = to_the_end

@@ -25,7 +25,7 @@ _DRAWING = ThreadPoolExecutor(min(os.cpu_count() or 1, 4), "drawing")
 VAST = 0.5
 
 
-class Shot:
+class StepPictures:
     """It hands out no decoded picture, so that none is held while a call waits."""
 
     def __init__(self, episode: Episode, step: Step) -> None:

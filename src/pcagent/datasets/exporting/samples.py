@@ -1,4 +1,4 @@
-"""What an episode has to teach, and why the rest of it is left out."""
+"""The training samples in an episode, and why the rest of its steps are left out."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from pcagent.prompts.planner import Briefing, Style, situation
 from pcagent.store.corrections import steps_before
 from pcagent.store.episode import Episode
 from pcagent.store.layers import Annotated
-from pcagent.store.schema import Maker
+from pcagent.store.schema import MISMATCH, Maker
 from pcagent.vision.likeness import identical
 
 
@@ -41,35 +41,35 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Turn:
+class Sample:
     entry: Annotated
     briefing: Briefing
 
 
 @dataclass
-class Lesson:
+class Samples:
     episode: Episode
     style: Style
     needs: Needs
     include_marked: bool = False
-    taught: list[Annotated] = field(default_factory=list)
+    used: list[Annotated] = field(default_factory=list)
     branches: int = 0
     left_out: Counter[str] = field(default_factory=Counter)
 
     @property
-    def teaches(self) -> bool:
+    def is_usable(self) -> bool:
         return not all(map(self._objection, self.episode.annotated))
 
-    def turns(self) -> Iterator[Turn]:
+    def build(self) -> Iterator[Sample]:
         history = steps_before(self.episode)
         for entry in self.episode.annotated:
             if not (entry.step.continues and self.needs.thought):
-                turn = self._objection(entry) or self._turn(entry, list(history))
-                if isinstance(turn, str):
-                    self.left_out[turn] += 1
+                sample = self._objection(entry) or self._sample(entry, list(history))
+                if isinstance(sample, str):
+                    self.left_out[sample] += 1
                 else:
-                    self.taught.append(entry)
-                    yield turn
+                    self.used.append(entry)
+                    yield sample
             # A marked step that has a thought was known to whoever wrote the thoughts after it.
             is_known = entry.step.thought or (entry.step.continues and history and history[-1].id == entry.step.id - 1)
             if not entry.dropped and (self.include_marked or not entry.mark or is_known):
@@ -100,7 +100,7 @@ class Lesson:
     def _screen_text(self) -> ScreenText:
         return ScreenText(self.style)
 
-    def _turn(self, entry: Annotated, history: list[Step]) -> Turn | str:
+    def _sample(self, entry: Annotated, history: list[Step]) -> Sample | str:
         """What the live agent would be told there, or why that would teach the wrong thing."""
         step, frame = entry.step, self.episode.frame(entry.step.view)
         assert step.view, "steps with no picture are left out"
@@ -114,13 +114,13 @@ class Lesson:
         secrets = self.episode.header.secrets
         briefing = Briefing(self.episode.task or "", frame, window, history, step.misses, feedback, secrets)
         if not self.needs.thought or self.include_marked:
-            return Turn(entry, briefing)
+            return Sample(entry, briefing)
         if last and before and self._is_early(last, step) and identical(before, frame):
             return "its picture was taken before the last action showed"
         new = missing(words(typed(step)), situation(self.style, briefing)) if typed(step) else []
         if new and (not self.style.pictures or missing(new, self._screens.text(step))):
             return "it types what is in neither its prompt nor its picture"
-        return Turn(entry, briefing)
+        return Sample(entry, briefing)
 
     def _is_early(self, last: Step, step: Step) -> bool:
         """Whether the screen must have changed by then: a text was typed, or the target is in another window."""
@@ -142,7 +142,7 @@ class Lesson:
             "it has no thought": needs.thought and not (step.thought and entry.thought_by),
             "its episode has no task": needs.thought and not self.episode.task,
             "its target has no description": needs.description and lacks_words,
-            "its description leads elsewhere": needs.description and entry.round_trip == "astray",
+            "its description leads elsewhere": needs.description and entry.round_trip == MISMATCH,
             "it needs a picture": not self.style.pictures and aimed and bool(places_of(step.described)),
             "its command holds a model's own token": needs.thought
             and inert(step.command or "") != (step.command or ""),

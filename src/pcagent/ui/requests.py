@@ -18,14 +18,14 @@ Count = Annotated[int, Field(ge=1)]
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class JobEnvironment:
     settings: Settings
     place: Place
     samples: Mapping[str, str]  # The sample sites' addresses, which are new at each start.
 
 
 @dataclass(frozen=True)
-class Brief:
+class RecordRequest:
     """With no task, it is described afterwards, unless it is `endless`."""
 
     task: Text | None = None
@@ -37,7 +37,7 @@ class Brief:
 
 
 @dataclass(frozen=True)
-class Task:
+class TaskRequest:
     task: Text
     like: str | None = None
     confirm: bool = False
@@ -52,14 +52,14 @@ class WithSecrets:
 
 
 @dataclass(frozen=True)
-class Trial(WithSecrets):
+class TryRequest(WithSecrets):
     values: dict[str, Value] = field(default_factory=dict)
     stepwise: bool = False
     stop_before_commit: bool = True
 
 
 @dataclass(frozen=True)
-class Rows(WithSecrets):
+class TableRequest(WithSecrets):
     jobs: Annotated[int, Field(ge=1, le=MAX_JOBS)] = 1
     limit: Count | None = None
     retry_failed: bool = False
@@ -68,7 +68,7 @@ class Rows(WithSecrets):
 
 
 @dataclass(frozen=True)
-class Lesson(WithSecrets):
+class TeachRequest(WithSecrets):
     """For a row of the table, or else for `values`. With no step named, the one that fails is taught."""
 
     row: Count | None = None
@@ -80,7 +80,7 @@ class Lesson(WithSecrets):
 
 
 @dataclass(frozen=True)
-class Redaction:
+class RedactRequest:
     revision: int
     steps: list[int] = field(default_factory=list)
     texts: list[Text] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""Who may change an episode's folder, and how it is replaced or removed so that a crash leaves no mixture."""
+"""Locks an episode's folder, and replaces or removes it so that a crash leaves no mixture."""
 
 import glob
 import shutil
@@ -15,7 +15,7 @@ _NEW, _OLD = ".new", ".old"
 
 
 @contextmanager
-def custody(folder: Path, name: str | None = None) -> Iterator[None]:
+def locked(folder: Path, name: str | None = None) -> Iterator[None]:
     """Held while an episode is written, rewritten or removed. The system lets go of it if we die."""
     path = _beside(folder, ".lock")
     lock = FileLock(path, timeout=0, mode=0o600, thread_local=False)
@@ -38,32 +38,32 @@ def custody(folder: Path, name: str | None = None) -> Iterator[None]:
 
 
 @contextmanager
-def journal_custody(path: Path, name: str) -> Iterator[None]:
+def journal_locked(path: Path, name: str) -> Iterator[None]:
     """Its folder is made if this is the first journal."""
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise cannot_write(path, error) from error
-    with custody(path, name):
+    with locked(path, name):
         yield
 
 
-def is_held(folder: Path) -> bool:
+def is_locked(folder: Path) -> bool:
     """A crash leaves the lock's file behind, so only trying it tells."""
     if not _beside(folder, ".lock").exists():
         return False
-    with suppress(StoreError), custody(folder):
+    with suppress(StoreError), locked(folder):
         return False
     return True
 
 
 def is_being_replaced(folder: Path) -> bool:
-    return _beside(folder, _NEW).exists() and is_held(folder)
+    return _beside(folder, _NEW).exists() and is_locked(folder)
 
 
 @contextmanager
 def replacement(folder: Path) -> Iterator[Path]:
-    """An empty folder to fill, which then takes the place of `folder`. Needs custody."""
+    """An empty folder to fill, which then takes the place of `folder`. `folder` must be locked."""
     new = _beside(folder, _NEW)
     try:
         new.mkdir(mode=0o700)
@@ -78,7 +78,7 @@ def replacement(folder: Path) -> Iterator[Path]:
 
 
 def remove(folder: Path) -> None:
-    with custody(folder):
+    with locked(folder):
         try:
             move(folder, _beside(folder, _OLD))
         except OSError as error:
@@ -91,7 +91,7 @@ def recover(parent: Path, name: str | None = None) -> None:
     for suffix in (_OLD, _NEW):
         for leftover in parent.glob(f".{glob.escape(name) if name else '*'}{suffix}"):
             try:
-                with custody(parent / leftover.name[1:].removesuffix(suffix)):
+                with locked(parent / leftover.name[1:].removesuffix(suffix)):
                     pass
             except StoreError:
                 continue  # It is no leftover: its owner is at work.

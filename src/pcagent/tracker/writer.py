@@ -12,7 +12,7 @@ from pcagent.core.steps import End, Outcome, Step, View
 from pcagent.desktop.exclusions import paint_out
 from pcagent.store.episode import Episode
 from pcagent.store.writer import EpisodeWriter
-from pcagent.tracker.privacy import Shot
+from pcagent.tracker.privacy import StorableCapture
 
 # If the encoder falls this far behind, steps go without a picture rather than fill the memory.
 BACKLOG_BYTES = 32 << 20
@@ -30,64 +30,64 @@ class Rollover:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Admitted:
     """An input to be written. `waited` is a wait before it, which becomes a step unless the input continues one."""
 
     input: Input
-    shot: Shot | None = None
+    capture: StorableCapture | None = None
     element: Element | None = None
-    waited: tuple[Waited, Shot] | None = None
+    waited: tuple[Waited, StorableCapture] | None = None
     may_switch: bool = False
 
 
-class Scribe:
+class RecordingWriter:
     def __init__(
         self, begin: Callable[[], EpisodeWriter], on_step: Callable[[Step], None], rollover: Rollover | None = None
     ) -> None:
         self._begin, self._on_step, self._rollover = begin, on_step, rollover
         self.episodes: list[Episode] = []
-        self._chapter: _Chapter | None = _Chapter(begin(), on_step)
+        self._current: _OpenEpisode | None = _OpenEpisode(begin(), on_step)
 
-    def write(self, entry: Entry) -> None:
-        input, shot, waited = entry.input, entry.shot, entry.waited
-        begins = (self._chapter.merger if self._chapter else Merger()).begins_step(input)
-        if begins and self._chapter and self._rollover and self._chapter.is_full(self._rollover):
-            self.end("finished", shot, input.time)
-        if self._chapter is None:
+    def write(self, entry: Admitted) -> None:
+        input, capture, waited = entry.input, entry.capture, entry.waited
+        begins = (self._current.merger if self._current else Merger()).begins_step(input)
+        if begins and self._current and self._rollover and self._current.is_full(self._rollover):
+            self.end("finished", capture, input.time)
+        if self._current is None:
             if not begins:
                 return
-            self._chapter, waited = _Chapter(self._begin(), self._on_step), None
+            self._current, waited = _OpenEpisode(self._begin(), self._on_step), None
         if begins and waited:
-            self._chapter.write(*waited, None)
-        self._chapter.write(input, shot if begins else None, entry.element, entry.may_switch)
-        if isinstance(input, Withheld) and input.reason == "excluded" and shot:
-            if shot.window is None:
+            self._current.write(*waited, None)
+        self._current.write(input, capture if begins else None, entry.element, entry.may_switch)
+        if isinstance(input, Withheld) and input.reason == "excluded" and capture:
+            if capture.window is None:
                 self.forget_the_way_out()
             else:  # They were not there yet, so nothing so far was the way there.
-                self._chapter.release()
+                self._current.release()
 
     def forget_the_way_out(self) -> None:
         """The person is in a window that is not recorded, such as the one with the button that ends the recording."""
-        if self._chapter:
-            self._chapter.forget_switches()
+        if self._current:
+            self._current.forget_switches()
 
     def idle_too_long(self, now: float) -> bool:
         """Also raises the error of a frame that could not be written."""
-        if self._chapter is None:
+        if self._current is None:
             return False
-        self._chapter.writer.backlog()
-        last = self._chapter.last_input
+        self._current.writer.backlog()
+        last = self._current.last_input
         return self._rollover is not None and last is not None and now - last > self._rollover.idle_seconds
 
-    def end(self, outcome: Outcome, shot: Shot | None, now: float, reason: str | None = None) -> None:
-        chapter, self._chapter = self._chapter, None
-        if chapter:
-            chapter.add(chapter.merger.flush())
-            chapter.release()
-            self.episodes.append(chapter.writer.close(End(outcome, chapter.view(shot, now, last=True), reason)))
+    def end(self, outcome: Outcome, capture: StorableCapture | None, now: float, reason: str | None = None) -> None:
+        current, self._current = self._current, None
+        if current:
+            current.add(current.merger.flush())
+            current.release()
+            self.episodes.append(current.writer.close(End(outcome, current.view(capture, now, last=True), reason)))
 
 
-class _Chapter:
+class _OpenEpisode:
     """One episode of a recording."""
 
     def __init__(self, writer: EpisodeWriter, on_step: Callable[[Step], None]) -> None:
@@ -95,16 +95,18 @@ class _Chapter:
         self.merger = Merger()
         self.last_input: float | None = None
         self._events = self._steps = 0
-        self._latest: tuple[Shot, int] | None = None
+        self._latest: tuple[StorableCapture, int] | None = None
         self._switch: View | None = None  # Of the step being merged, if that may only lead to another window.
         self._switches: list[Step] = []  # The latest such steps, held back until it is known where they led.
         self._costs: deque[int] = deque(maxlen=BACKLOG_BYTES // FRAME_BYTES + 2)
 
-    def write(self, input: Input, shot: Shot | None, element: Element | None, may_switch: bool = False) -> None:
+    def write(
+        self, input: Input, capture: StorableCapture | None, element: Element | None, may_switch: bool = False
+    ) -> None:
         self._events += 1
         self.last_input = input.time
         stored = replace(input, time=self.writer.elapsed(input.time))
-        event = Event(self._events, stored, self.view(shot, input.time), element)
+        event = Event(self._events, stored, self.view(capture, input.time), element)
         self.writer.add_event(event)
         self.add(self.merger.feed(event))
         if event.view:
@@ -136,21 +138,26 @@ class _Chapter:
         """The step that is still being merged counts."""
         return self._steps + 1 >= rollover.steps or self.writer.frame_bytes >= rollover.bytes
 
-    def view(self, shot: Shot | None, time: float, last: bool = False) -> View | None:
-        if shot is None:
+    def view(self, capture: StorableCapture | None, time: float, last: bool = False) -> View | None:
+        if capture is None:
             return None
-        frame = self._frame(shot, last)
-        return View(frame, self.writer.elapsed(time), shot.pixels.size, shot.window, shot.origin, shot.scale)
+        frame = self._frame(capture, last)
+        return View(
+            frame, self.writer.elapsed(time), capture.pixels.size, capture.window, capture.origin, capture.scale
+        )
 
-    def _frame(self, shot: Shot, last: bool) -> int | None:
+    def _frame(self, capture: StorableCapture, last: bool) -> int | None:
         before, number = self._latest or (None, None)
-        if before and before.pixels is shot.pixels and before.hidden == shot.hidden:
+        if before and before.pixels is capture.pixels and before.hidden == capture.hidden:
             return number
         waiting = self.writer.backlog()
         if waiting and not last and sum(list(self._costs)[-waiting:]) >= BACKLOG_BYTES:
             return None
-        self._costs.append(max(FRAME_BYTES, shot.pixels.bytes_unshared(before.pixels) if before else 0))
-        self._latest = shot, self.writer.add_frame(lambda: paint_out(shot.pixels.image(), shot.hidden), hurry=last)
+        self._costs.append(max(FRAME_BYTES, capture.pixels.bytes_unshared(before.pixels) if before else 0))
+        self._latest = (
+            capture,
+            self.writer.add_frame(lambda: paint_out(capture.pixels.image(), capture.hidden), hurry=last),
+        )
         return self._latest[1]
 
 

@@ -14,7 +14,7 @@ from pcagent.tracker.timeline import HOLD_SECONDS
 _KEPT = 1000
 
 
-class Conversions:
+class InputMethodDetector:
     """Compares what the keys gave with what programs say that their fields took in."""
 
     def __init__(self, has_input_method: Callable[[], bool]) -> None:

@@ -33,7 +33,7 @@ def asking(approval: Approval, path: Path, agreed: bool, flag: str, is_at_hand: 
     return accept
 
 
-class Mender:
+class Fixer:
     """One for all the rows and jobs of a command."""
 
     def __init__(self, path: Path, accept: Accept, say: Say) -> None:

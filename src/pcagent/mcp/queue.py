@@ -35,7 +35,7 @@ class _Run:
         self.listener(text)
 
 
-class Turns:
+class RequestQueue:
     """Setting `stop` ends the work that is under way. A request waits for a run or its turn for `patience` s."""
 
     def __init__(self, stop: threading.Event, patience: float) -> None:

@@ -27,7 +27,7 @@ _MENU_GAP = 0.35
 _NEAR_ACROSS, _NEAR_DOWN = 480, 64
 
 
-class ReadingSource:
+class OcrSource:
     name = "OCR"
 
     def __init__(self) -> None:

@@ -39,7 +39,7 @@ def main(scratch: Path) -> None:
                         stdin=subprocess.DEVNULL,
                         stdout=log,
                         stderr=log,
-                        # Should the keeper be killed too, the X server goes, and its programs with it.
+                        # Should the reaper be killed too, the X server goes, and its programs with it.
                         preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
                     )
                     print(child.pid, flush=True)
