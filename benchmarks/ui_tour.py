@@ -55,7 +55,7 @@ class Tour:
             self.picture(1.5)
         page.locator(".session header button.primary").click()
         expect(page.locator(".parameters mark")).to_have_count(3)
-        expect(page.locator(".inspector .shot[data-frame]")).to_be_visible()
+        expect(page.locator(".inspector .screenshot[data-frame]")).to_be_visible()
         self.picture(3.5)
 
     def run_the_table(self):

@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from pcagent.app import running
-from pcagent.cli.app import app
+from pcagent.cli.shared import app
 from pcagent.core.errors import UserError
 from pcagent.models import computer, remote
 from pcagent.models.anthropic import NOT_EXECUTED

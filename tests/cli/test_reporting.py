@@ -12,8 +12,8 @@ from typer.testing import CliRunner
 
 from pcagent.app import notifying as notifier
 from pcagent.app import running
-from pcagent.cli.app import app
 from pcagent.cli.reporting import Report, notifying
+from pcagent.cli.shared import app
 from pcagent.core.actions import Read
 from pcagent.core.errors import UserError
 from pcagent.core.steps import End, Step

@@ -147,9 +147,9 @@ def test_a_redaction_is_previewed_takes_what_was_chosen_and_outlasts_a_reload(pa
     press(page, "Redact text")
     page.get_by_role("textbox", name="Text").fill("4242 1881")
     press(page, "Find it")
-    expect(page.locator(".matches .shot")).to_have_count(2)
+    expect(page.locator(".matches .screenshot")).to_have_count(2)
     page.reload()
-    page.locator(".matches li", has=page.locator(".shot")).last.get_by_role("checkbox").uncheck()
+    page.locator(".matches li", has=page.locator(".screenshot")).last.get_by_role("checkbox").uncheck()
     press(page, "Redact")
     expect(page.locator("h1")).to_have_text("Pay with ********")
     after = library.find(episode.id).frames[1]

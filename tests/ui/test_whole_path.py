@@ -52,7 +52,7 @@ def test_in_the_private_desktop_a_job_is_shown_run_mended_and_collected(page, se
     press(page, "Finish")
     fill = page.locator(".step", has_text="Fill the Name field")
     expect(fill.locator("mark")).to_have_count(1)
-    expect(fill.locator(".shot[data-frame] .ink rect")).to_be_visible()
+    expect(fill.locator(".screenshot[data-frame] .ink rect")).to_be_visible()
 
     # As if the site had renamed its button since.
     press(page, "YAML")
@@ -70,7 +70,7 @@ def test_in_the_private_desktop_a_job_is_shown_run_mended_and_collected(page, se
     expect(page.get_by_role("button", name="Retry 1 failed")).to_be_enabled(timeout=180_000)
     press(page, "Row 1")
     expect(page.locator(".comparison")).to_contain_text(re.compile('Click the Store button.*not there.*"Save"'))
-    expect(page.locator(".comparison .shot[data-frame]")).to_have_count(1)
+    expect(page.locator(".comparison .screenshot[data-frame]")).to_have_count(1)
     press(page, "Show me")
     press(page, "Start")
     with person_at(page, server) as person:

@@ -104,7 +104,7 @@ def test_a_workflow_is_tried_step_by_step_and_recorded_again_and_its_secret_is_n
     assert actions(library.find("latest")) == ["type text: ada", "press key: enter"]
 
     page.get_by_role("link", name="Check the steps").click()
-    page.locator(".step", has=page.locator(".shot"), has_text="Press Enter").click()
+    page.locator(".step", has=page.locator(".screenshot"), has_text="Press Enter").click()
     press(page, "Record again from here")
     press(page, "Start")
     expect(page.get_by_label("PIN")).to_have_value(pin)

@@ -1,1 +1,1 @@
-"""Private. Does a task: the loop, and the planners that drive it."""
+"""Does a task: the loop, and the planners that drive it."""

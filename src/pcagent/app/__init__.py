@@ -1,1 +1,1 @@
-"""Private. What every front door calls: settings, and the parts put together."""
+"""What every front door calls: settings, and the parts put together."""

@@ -7,20 +7,26 @@ episode keeps it, and gives it back with each edit, so that what was redacted me
 import re
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import Any, Literal
 
 from pcagent.app.home import library
 from pcagent.core.action_text import MAX_DESCRIPTION_LENGTH, format_action, parse_action
 from pcagent.core.actions import points_of, with_targets
 from pcagent.core.errors import StoreError, UserError
 from pcagent.core.geometry import Box
-from pcagent.store import locking, packing
+from pcagent.store import locking, packing, schema
 from pcagent.store.episode import Episode
+from pcagent.store.files import encode_rows, write_whole
 from pcagent.store.foreign import carry_over, foreign_in
 from pcagent.store.markdown import PREVIEW_SECONDS, forget_page, write_page
 from pcagent.store.schema import Edit
 
 MAX_SPAN = 1_000_000
+
+# `lifted` is the word that a marked step is to be learnt anyway.
+Correction = Literal["task", "targets", "thought", "dropped", "lifted"]
 
 
 class Stale(StoreError):
@@ -71,6 +77,29 @@ def correct_step(episode: Episode, edit: Edit, revision: int | None = None) -> N
         for each in holders:
             each.edit(edit)
             forget_page(each)
+
+
+def revert(episode: Episode, step: int | None, what: Correction, revision: int | None = None) -> None:
+    """Also in the episodes that were cut from it, which were given the same correction."""
+    check_revision(episode, revision)
+    folders = [*(library().stretches_of(episode.id) if step else ()), episode.folder]
+    with ExitStack() as locks:
+        for folder in folders:
+            locks.enter_context(locking.locked(folder))
+        check_revision(episode, revision)
+        for each in map(Episode, folders):
+            edits = [_without(edit, what) if edit.step == step else edit for edit in each.edits]
+            if edits != each.edits:
+                kept = (edit for edit in edits if edit != Edit(step=edit.step))
+                write_whole(each.folder / schema.EDITS_FILE, encode_rows(schema.EDIT, kept))
+                forget_page(each)
+
+
+def _without(edit: Edit, what: Correction) -> Edit:
+    if what in ("dropped", "lifted"):
+        return replace(edit, dropped=None) if edit.dropped == (what == "dropped") else edit
+    cleared: dict[str, Any] = {what: None}
+    return replace(edit, **cleared)
 
 
 def sharing_steps(folders: Sequence[Path]) -> list[Path]:

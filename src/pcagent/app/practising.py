@@ -25,9 +25,9 @@ from pcagent.desktop import open_desktop
 from pcagent.desktop.session import Session
 from pcagent.evaluation import sources
 from pcagent.evaluation.instance import SURPRISE_SHARE
+from pcagent.evaluation.proofs import ScriptedPlanner
 from pcagent.evaluation.results import Result, ResultLog
 from pcagent.evaluation.rows import RowDraw
-from pcagent.evaluation.scripted import ScriptedPlanner
 from pcagent.evaluation.stage import Draw, Stage, staged
 from pcagent.evaluation.surprises import SURPRISES
 from pcagent.store.episode import Episode

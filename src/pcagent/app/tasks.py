@@ -19,10 +19,9 @@ from pcagent.core.errors import ModelError, UserError
 from pcagent.core.home import home
 from pcagent.core.progress import Say
 from pcagent.evaluation.instance import Instance
-from pcagent.evaluation.proofs import Proof
+from pcagent.evaluation.proofs import Proof, ScriptedPlanner
 from pcagent.evaluation.report import write_report
 from pcagent.evaluation.results import Result, ResultLog
-from pcagent.evaluation.scripted import ScriptedPlanner
 from pcagent.evaluation.stage import Draw
 
 # So many in a row have one cause, such as a server that is down.

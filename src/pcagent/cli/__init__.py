@@ -6,37 +6,32 @@ import sys
 from pcagent.app.signals import interrupt_on_signals
 from pcagent.cli import (
     acting,
-    compiling,
     evaluating,
-    importing,
     library,
     machine,
-    mcp,
     practising,
     recording,
     running,
-    teaching,
+    serving,
     training_data,
-    ui,
+    workflows,
 )
-from pcagent.cli.app import app, say
+from pcagent.cli.shared import app, say
 from pcagent.core.errors import UserError
 
+# Importing a module adds its commands.
 __all__ = [
     "acting",
-    "compiling",
     "evaluating",
-    "importing",
     "library",
     "machine",
     "main",
-    "mcp",
     "practising",
     "recording",
     "running",
-    "teaching",
+    "serving",
     "training_data",
-    "ui",
+    "workflows",
 ]
 
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pcagent.cli import app as shared
-from pcagent.cli.app import answer, answer_json, app, say
+from pcagent.cli import shared
+from pcagent.cli.shared import answer, answer_json, app, say
 from pcagent.core.errors import UserError
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from pcagent.cli import app as shared
-from pcagent.cli.app import answer, answer_json, app, say
+from pcagent.cli import shared
 from pcagent.cli.running import MAX_JOBS
+from pcagent.cli.shared import answer, answer_json, app, say
 from pcagent.core.errors import UserError
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from pcagent.app.signals import on_signals
-from pcagent.cli import app as shared
-from pcagent.cli.app import answer, app, say
+from pcagent.cli import shared
+from pcagent.cli.shared import answer, app, say
 from pcagent.core.errors import UserError
 
 

@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from pcagent.cli import app as shared
-from pcagent.cli.app import answer, answer_json, app, say
+from pcagent.cli import shared
 from pcagent.cli.evaluating import Tasks
 from pcagent.cli.running import MAX_JOBS
+from pcagent.cli.shared import answer, answer_json, app, say
 from pcagent.core.errors import UserError
 
 MAX_DRAWS = 10_000

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from pcagent.cli.app import answer, answer_json, harmless, say
 from pcagent.cli.library import episode_json
+from pcagent.cli.shared import answer, answer_json, harmless, say
 from pcagent.core.errors import UserError
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from pcagent.cli import app as shared
-from pcagent.cli.app import app, say
+from pcagent.cli import shared
 from pcagent.cli.reporting import Report, notifying
+from pcagent.cli.shared import app, say
 from pcagent.core.errors import UserError
 
 MAX_JOBS = 64

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from pcagent.cli import app as shared
-from pcagent.cli.app import answer, app, say
+from pcagent.cli import shared
+from pcagent.cli.shared import answer, app, say
 
 Episodes = Annotated[list[str] | None, typer.Argument(metavar="[EP]...", help="[default: all]")]
 Targets = Annotated[

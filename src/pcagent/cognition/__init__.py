@@ -1,1 +1,1 @@
-"""Private. Adds to a recording what the person meant."""
+"""Adds to a recording what the person meant."""

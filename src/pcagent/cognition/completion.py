@@ -13,8 +13,7 @@ from pcagent.cognition.notes import take_notes
 from pcagent.cognition.pictures import StepPictures
 from pcagent.cognition.plan import Plan
 from pcagent.cognition.refine import refine
-from pcagent.cognition.round_trip import Finder, find_by_ocr, find_by_pointing
-from pcagent.cognition.targets import describe_targets
+from pcagent.cognition.targets import Finder, describe_targets, find_by_ocr, find_by_pointing
 from pcagent.cognition.thoughts import write_thought
 from pcagent.core.errors import ModelError
 from pcagent.core.steps import Step

@@ -1,1 +1,1 @@
-"""Private. Values and pure logic that every other layer shares; no input or output."""
+"""Values and pure logic that every other layer shares; no input or output."""

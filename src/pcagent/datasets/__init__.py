@@ -1,1 +1,1 @@
-"""Private. Other tools' formats: episodes in, and training sets out."""
+"""Other tools' formats: episodes in, and training sets out."""

@@ -1,4 +1,4 @@
-"""Private. The only layer that knows the operating system."""
+"""Sees and works a desktop. It is the only layer that knows the operating system."""
 
 import sys
 from collections.abc import Mapping

@@ -1,1 +1,1 @@
-"""Private. Benchmarks that users can run."""
+"""Scores planners and grounders: tasks with their checks, next-action accuracy, and labelled scenes."""

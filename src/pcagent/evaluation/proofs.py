@@ -1,10 +1,25 @@
-"""Whether a task's checks tell right from wrong."""
+"""Proves that a task's checks tell right from wrong, with scripts in the planner's place."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from pcagent.agent.planner import Decision
+from pcagent.core.actions import Action
 from pcagent.evaluation.instance import Instance
 from pcagent.evaluation.results import Result
+from pcagent.prompts.planner import Briefing
+
+# For a target to appear, as when an application is starting.
+PATIENCE_SECONDS = 15
+
+
+class ScriptedPlanner:
+    def __init__(self, name: str, script: Sequence[Action]) -> None:
+        self.name, self._script = f"scripted {name}", script
+
+    def decide(self, briefing: Briefing) -> Decision:
+        action = self._script[len(briefing.history)]
+        return Decision("", action, patience=PATIENCE_SECONDS)
 
 
 @dataclass(frozen=True)

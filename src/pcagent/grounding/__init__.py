@@ -1,1 +1,1 @@
-"""Private. Turns a description into a verified point, or into the reason why there is none."""
+"""Turns a description into a verified point, or into the reason why there is none."""

@@ -1,1 +1,1 @@
-"""Private. Clients for language and pointing models."""
+"""Clients for language and pointing models."""

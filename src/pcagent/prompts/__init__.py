@@ -1,1 +1,1 @@
-"""Private. Everything that is said to a model: the templates, and the messages built from them."""
+"""Everything that is said to a model: the templates, and the messages built from them."""

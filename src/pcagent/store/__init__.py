@@ -1,1 +1,1 @@
-"""Private. Episodes on disk; docs/episodes.md gives the format."""
+"""Episodes on disk; docs/episodes.md gives the format."""

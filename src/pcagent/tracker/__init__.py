@@ -1,1 +1,1 @@
-"""Private. Records a person at work."""
+"""Records a person at work."""

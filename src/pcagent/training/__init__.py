@@ -1,1 +1,1 @@
-"""Private. Fine-tunes a planner on annotated episodes."""
+"""Fine-tunes a planner on annotated episodes."""

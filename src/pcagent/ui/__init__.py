@@ -1,4 +1,4 @@
-"""Private. The local page: a server on loopback, and plain JavaScript modules in `static/`."""
+"""The local page: a server on loopback, and plain JavaScript modules in `static/`."""
 
 from pathlib import Path
 

@@ -1,1 +1,1 @@
-"""Private. Work on pixels: differences between frames, and marks drawn on them."""
+"""Works on pixels: OCR, patch matching, differences between frames, and marks drawn on them."""

@@ -17,6 +17,7 @@ from pcagent.grounding.locating import around, choice_of, contains, is_in_a_page
 from pcagent.workflow import dates
 from pcagent.workflow.calendars import day_of
 from pcagent.workflow.demonstration import GROUND, Aim, Demonstration, Moment
+from pcagent.workflow.keystrokes import Typing, edits_text, keys_of
 from pcagent.workflow.screen import focused_in
 from pcagent.workflow.values import (
     ONE_LINE_HEIGHT,
@@ -33,7 +34,6 @@ ENTRIES = ("fill", "choose", "tick", "upload")
 KEYBOARD = ("type", "press")
 
 _ENTER, _TAB = ("enter",), ("tab",)
-_EDITING = {"backspace", "delete", "left", "right", "home", "end", "up", "down", "pageup", "pagedown"}
 _BOXES = KINDS["checkbox"] | KINDS["radio"]
 _CHOOSER = re.compile(r"\b(?:open|upload|select|choose)\b|打开|上传|选择", re.IGNORECASE)
 _ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:\\")
@@ -81,34 +81,6 @@ class Intent:
         return self.verb == "press" and self.text in keys
 
 
-@dataclass(frozen=True)
-class _Typing:
-    """What the keys alone say of a field's text."""
-
-    text: str = ""
-    was_cleared: bool = False
-    is_plain: bool = True  # The caret was never moved, so `text` is all that was entered.
-
-    @classmethod
-    def of(cls, moments: Sequence[Moment]) -> "_Typing":
-        typing = cls()
-        for moment in moments:
-            match moment.step.action:
-                case Keys(("ctrl", "a")) | Click(count=3):
-                    typing = cls(was_cleared=True)
-                case Type(more):
-                    typing = replace(typing, text=typing.text + more)
-                case Keys(("backspace",), times) if times <= len(typing.text) or typing.was_cleared:
-                    typing = replace(typing, text=typing.text[:-times])
-                case Keys(("delete",)) if typing.was_cleared and not typing.text:
-                    pass
-                case Keys() | Click(count=2):
-                    typing = replace(typing, is_plain=False)
-                case Click() if typing.text:
-                    typing = replace(typing, is_plain=False)
-        return typing
-
-
 def same_control(control: Element, elements: Sequence[Element]) -> Element | None:
     """It may have been scrolled, and a drop-down list may be named by its choice."""
     kin = [e for e in elements if e.role == control.role and abs(e.box.left - control.box.left) <= ONE_LINE_HEIGHT]
@@ -136,7 +108,7 @@ class _Reader:
 
     @property
     def _was_tabbed_to(self) -> bool:
-        return self._index > 0 and _keys(self._moments[self._index - 1])[-1:] == _TAB
+        return self._index > 0 and keys_of(self._moments[self._index - 1])[-1:] == _TAB
 
     def _aim(self, moment: Moment) -> Aim:
         if moment not in self._aims:
@@ -218,7 +190,7 @@ class _Reader:
         """The steps that a person spent on one field or list, if `rest` begins with such."""
         first = rest[0]
         is_clicked = isinstance(first.step.action, Click) and first.step.action.button == "left"
-        aim = self._aim(first) if is_clicked else self._focus(first) if _edits(first) else None
+        aim = self._aim(first) if is_clicked else self._focus(first) if edits_text(first) else None
         if not (aim and (field := aim.element) and _is_a_field(field)):
             return []
         # A nameless field that a program has given the keyboard, as a cell's editor, is not there to be clicked.
@@ -243,7 +215,7 @@ class _Reader:
                 return False
             is_its_search = there.editable and there.focused and not field.editable
             return is_its_search or there.role == Role.SCROLL_BAR or (field.editable and there.box == field.box)
-        return _edits(moment) and not (field.editable and self._has_passed_on(field, moment))
+        return edits_text(moment) and not (field.editable and self._has_passed_on(field, moment))
 
     def _has_passed_on(self, field: Element, moment: Moment) -> bool:
         """Some fields give the keyboard to the next when they are full."""
@@ -266,9 +238,9 @@ class _Reader:
             work, option = [*work, closer], shown(picked)
             if field.editable and is_in_a_page(field) and not is_in_a_page(picked):  # The browser remembered it.
                 return Intent("fill", work, [aim], option)
-        elif closer and is_open and _keys(closer) in (_ENTER, _TAB):
+        elif closer and is_open and keys_of(closer) in (_ENTER, _TAB):
             work = [*work, closer]
-        elif field.editable or not any(map(_edits, work)):
+        elif field.editable or not any(map(edits_text, work)):
             return None
         if field.editable and is_in_a_page(field) and not (option or any(map(is_in_a_page, offered))):
             return None
@@ -280,22 +252,22 @@ class _Reader:
         is_borne_out = has_chosen(*later, escape(option), ()) if later and option else not field.editable
         if not (option and is_borne_out) or option == MASK:
             # The keys themselves would take whatever the list offers first, so what was typed must be an option.
-            option = _Typing.of(work).text if field.role == Role.COMBO_BOX and not field.editable else None
+            option = Typing.of(work).text if field.role == Role.COMBO_BOX and not field.editable else None
         if not option or option == MASK:
             return None
         focused = (focused_in(s.elements) for moment in work[:-1] for s in (*moment.during, *moment.after))
         has_a_search = field.editable or any(holder and holder.editable for holder in focused)
-        return Intent("choose", work, [aim], option, _Typing.of(work).text or None if has_a_search else None)
+        return Intent("choose", work, [aim], option, Typing.of(work).text or None if has_a_search else None)
 
     def _fill(self, aim: Aim, field: Element, work: list[Moment]) -> Intent | None:
         """None where the keys must be pressed as they were, since the field's text is not known to come of them."""
-        keys = [moment.step for moment in work if _edits(moment)]
+        keys = [moment.step for moment in work if edits_text(moment)]
         if any("masked" in step.flags for step in keys):
             is_whole = field.role == Role.PASSWORD_TEXT or len(keys) == 1
             return Intent("fill", work, [aim], MASK, is_secret=True) if is_whole else None
         if not keys:
             return None
-        typing, later = _Typing.of(work), self._later(field, work[-1])
+        typing, later = Typing.of(work), self._later(field, work[-1])
         self._letters.update("".join(step.action.text for step in keys if isinstance(step.action, Type)).casefold())
         held = later[0].text if later and len(later[0].text) < MAX_TEXT - 1 else ""
         fill = Intent("fill", work, [aim], typing.text)
@@ -314,7 +286,7 @@ class _Reader:
     def _later(self, field: Element, last: Moment) -> tuple[Element, Sequence[Element]] | None:
         """The control as it was left, or as soon after as it was seen, and the elements round it."""
         following = self._moments[self._moments.index(last) + 1 :][:2]
-        harmless = takewhile(lambda m: _keys(m)[-1:] == _TAB or isinstance(m.step.action, Scroll | Type), following)
+        harmless = takewhile(lambda m: keys_of(m)[-1:] == _TAB or isinstance(m.step.action, Scroll | Type), following)
         for snapshot in (*last.after[-1:], *(s for moment in harmless for s in (*moment.during, *moment.after))):
             if control := same_control(field, snapshot.elements):
                 return control, snapshot.elements
@@ -353,7 +325,7 @@ class _Reader:
         has_closed = inside and inside[-1].window_after and inside[-1].window_after.id == page.id
         if not (control and is_in_a_page(control) and _CHOOSER.search(chooser.title) and has_closed):
             return []
-        file, clicks = _Typing.of(inside).text, [m for m in inside if isinstance(m.step.action, Click)]
+        file, clicks = Typing.of(inside).text, [m for m in inside if isinstance(m.step.action, Click)]
         if not _ABSOLUTE.match(file):
             picked = self._aim(clicks[0]).element if clicks else None
             file = file or (shown(picked) if picked else "")
@@ -369,16 +341,6 @@ def _is_a_field(element: Element) -> bool:
     if element.role == Role.TEXT:
         return element.editable and element.box.height <= (_TALLEST_FIELD if element.label else ONE_LINE_HEIGHT)
     return element.role in KINDS["field"] | KINDS["password"] | KINDS["dropdown"] | {Role.LIST_BOX}
-
-
-def _keys(moment: Moment) -> tuple[str, ...]:
-    return moment.step.action.keys if isinstance(moment.step.action, Keys) else ()
-
-
-def _edits(moment: Moment) -> bool:
-    keys = _keys(moment)
-    moves_the_caret = bool(keys) and keys[-1] in _EDITING and keys != ("alt", "left")
-    return moves_the_caret or keys == ("ctrl", "a") or isinstance(moment.step.action, Type)
 
 
 def _offered(field: Element, work: Sequence[Moment]) -> list[Element]:

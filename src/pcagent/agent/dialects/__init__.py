@@ -1,15 +1,17 @@
 """How each family of planner models is prompted, and how its replies are read."""
 
 from dataclasses import replace
+from typing import Protocol
 
 from pcagent.agent.dialects import pc_agent_e, qwen, ui_tars
 from pcagent.agent.dialects.family import FamilyDialect
 from pcagent.agent.dialects.own import OwnDialect
-from pcagent.agent.dialects.protocol import PlannerDialect
+from pcagent.core.actions import Action
 from pcagent.core.errors import UserError
 from pcagent.core.geometry import Size
 from pcagent.grounding.dialects import DIALECTS
-from pcagent.prompts.planner import Style
+from pcagent.models.protocol import Message
+from pcagent.prompts.planner import Briefing, Style
 
 __all__ = ["NATIVE", "OwnDialect", "PlannerDialect", "planner_dialect"]
 
@@ -24,6 +26,13 @@ _FAMILIES = {
     "qwen2.5-vl": (qwen.SYNTAX, DIALECTS["qwen2.5-vl"]),
     "qwen3-vl": (qwen.SYNTAX, DIALECTS["qwen3-vl"]),
 }
+
+
+class PlannerDialect(Protocol):
+    def messages(self, briefing: Briefing) -> list[Message]: ...
+
+    def parse(self, reply: str, briefing: Briefing) -> tuple[str, Action]:
+        """The thought and the action, with points in the frame's pixels. An `ActionError` goes back to the model."""
 
 
 def planner_dialect(name: str, largest: Size) -> PlannerDialect:

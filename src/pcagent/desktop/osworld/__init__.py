@@ -1,1 +1,1 @@
-"""Private. The virtual machine of OSWorld or WindowsAgentArena, which only their runners can reach."""
+"""The virtual machine of OSWorld or WindowsAgentArena, which only their runners can reach."""

@@ -1,1 +1,1 @@
-"""The X11 back end."""
+"""The back end for X11 displays: pixels and input from the X server, elements from AT-SPI."""

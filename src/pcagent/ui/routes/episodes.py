@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Response
 
-from pcagent.app import curating, reverting, task_queue
+from pcagent.app import curating, task_queue
 from pcagent.app.home import library
 from pcagent.core.errors import StoreError
 from pcagent.store.episode import Episode
@@ -76,7 +76,7 @@ def copies(id: str) -> list[str]:
 def correct(id: str, correction: Correction) -> Response:
     episode = Episode(folder := folder_of(id))
     if correction.revert:
-        reverting.revert(episode, None, correction.revert, correction.revision)
+        curating.revert(episode, None, correction.revert, correction.revision)
     curating.correct(episode, correction.task, correction.difficulty, correction.revision)
     now = Episode(folder)
     return reply({"task": now.task, "difficulty": now.difficulty, "isTaskCorrected": any(e.task for e in now.edits)})
@@ -86,7 +86,7 @@ def correct(id: str, correction: Correction) -> Response:
 def correct_step(id: str, step: int, correction: StepCorrection) -> Response:
     episode = Episode(folder := folder_of(id))
     if correction.revert:
-        reverting.revert(episode, step, correction.revert, correction.revision)
+        curating.revert(episode, step, correction.revert, correction.revision)
     else:
         targets = None if correction.targets is None else tuple(" ".join(text.split()) for text in correction.targets)
         edit = Edit(step=step, targets=targets, thought=correction.thought, dropped=correction.dropped)

@@ -28,7 +28,7 @@ export function Picture({ picture, close, widest = 2560, label, children }) {
   }, [isNear, episode, revision, frame, String(box)]);
   const mark = box ? html`<${Box} box=${box} />` : point && html`<circle cx=${point[0]} cy=${point[1]} r="12" />`;
   return html`
-    <div class="shot" ref=${node} data-frame=${region && frame}>
+    <div class="screenshot" ref=${node} data-frame=${region && frame}>
       <canvas ref=${canvas} width="0" role="img" aria-label=${label} aria-hidden=${!label} />
       ${region && html`<svg class="marks" viewBox=${region.join(" ")} aria-hidden="true"><${Inked}>${mark}<//>${children}</svg>`}
     </div>
@@ -37,7 +37,7 @@ export function Picture({ picture, close, widest = 2560, label, children }) {
 
 /** It opens whole when it is pressed. */
 export function Enlargeable({ picture, close, widest, label }) {
-  if (!picture) return html`<div class="shot none"><${Icon} name="image-off" />${t("No picture")}</div>`;
+  if (!picture) return html`<div class="screenshot none"><${Icon} name="image-off" />${t("No picture")}</div>`;
   const Whole = ({ done }) => html`<${Dialog} heading=${label} size="huge" onClose=${done}><${Picture} picture=${picture} label=${label} /><//>`;
   return html`
     <button type="button" class="enlargeable" aria-label=${t("Enlarge: {0}", label)} onClick=${() => ask(Whole)}>

@@ -38,7 +38,7 @@ export function Inspector({ file, workflow, step, moves, remove, addCheck }) {
       </div>
       ${picture
         ? html`<${Enlargeable} picture=${picture} close=${CLOSE_UP} label=${t("The screen at step {0}", number)} />`
-        : WITH_INPUT.includes(verb) && html`<div class="shot none"><${Icon} name="image-off" />${t("It gets its picture when it is next run.")}</div>`}
+        : WITH_INPUT.includes(verb) && html`<div class="screenshot none"><${Icon} name="image-off" />${t("It gets its picture when it is next run.")}</div>`}
       ${texts.map((text) => html`<${Text} key=${`${number} ${text.path}`} file=${file} workflow=${workflow} step=${step} ...${text} />`)}
       ${(WITH_INPUT.includes(verb) || verb === "expect") && html`
         <${Check} ...${flag("optional")}
