@@ -25,8 +25,8 @@ def taught(out, result, style=READER):
     return list(samples.build())
 
 
-def lines(build):
-    return [READER.line(sample.entry.step) for sample in build]
+def lines(samples):
+    return [READER.line(sample.entry.step) for sample in samples]
 
 
 def test_a_loop_across_two_programs_is_taught_with_its_dialog_and_only_done_once(tmp_path, library, monkeypatch):
@@ -43,11 +43,13 @@ def test_a_loop_across_two_programs_is_taught_with_its_dialog_and_only_done_once
         writing = "hotkey (alt, tab)", f"type text: {phone}", "press key: enter", "hotkey (alt, tab)"
         return [*looking, 'click element: the "All staff" link', *writing]
 
-    build, dismissal = taught(tmp_path, result), f'click element: the "{draw.surprise.harmless}" button'
-    assert lines(build).count(dismissal) == 1
-    rest = [line for line in lines(build) if line != dismissal]
+    samples, dismissal = taught(tmp_path, result), f'click element: the "{draw.surprise.harmless}" button'
+    assert lines(samples).count(dismissal) == 1
+    rest = [line for line in lines(samples) if line != dismissal]
     assert rest == [*person(1), *person(2), "hotkey (alt, tab)", "hotkey (ctrl, s)", "finish"]
-    thoughts = " ".join(sample.entry.step.thought for sample in build)
+    during, after = (sample.entry.step.thought for sample in samples[lines(samples).index(dismissal) :][:2])
+    assert during.partition(". ")[0] == after.partition(". ")[0]
+    thoughts = " ".join(sample.entry.step.thought for sample in samples)
     assert f'"{draw.values["staff_1_name"]}" is done. On "{draw.values["staff_2_name"]}".' in thoughts
     assert practising.practise([draw], Settings(), tmp_path, print) == [result]
     assert (library.folders(), len(library.choose([str(tmp_path)]))) == ([], 1)
@@ -62,10 +64,10 @@ def test_a_planner_is_corrected_where_it_strays_and_may_not_send_the_form_early(
     [result] = practising.practise([draw], settings, tmp_path, print)
 
     assert (result.success, result.detail) == (True, "2 of 4 decisions were corrected.")
-    build = taught(tmp_path, result, style := Style(screen_items=40))
-    assert lines(build) == [f'fill "City" with: {city}', f'fill "Name" with: {name}', subscribe]
-    assert build[1].entry.step.thought.startswith(f'"Name" holds "{city}". That was a mistake.')
-    assert situation(style, build[0].briefing) in model.said(1)
+    samples = taught(tmp_path, result, style := Style(screen_items=40))
+    assert lines(samples) == [f'fill "City" with: {city}', f'fill "Name" with: {name}', subscribe]
+    assert samples[1].entry.step.thought.startswith(f'"Name" holds "{city}". That was a mistake.')
+    assert situation(style, samples[0].briefing) in model.said(1)
 
 
 def test_miniwob_words_the_task_and_rewards_it(tmp_path, model):

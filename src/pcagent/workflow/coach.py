@@ -149,7 +149,7 @@ class Coach(Interpreter):
             return (yield from super()._act(node, step))
         turn = yield from self._turn(step)
         if _is_done_already(turn):
-            return None
+            return self._thoughts.after(step, turn.element, turn.look, self._key)
         mark = yield from self._let_stray(turn)
         if mark == MISTAKE:
             turn, mark = (yield from self._turn(step)), None
@@ -162,14 +162,19 @@ class Coach(Interpreter):
                 raise
         return None
 
+    def _holds(self, node: Node, condition: schema.Condition, turned: bool = False) -> Moves[bool]:
+        holds = yield from super()._holds(node, condition, turned)
+        if condition.visible and (name := _name_in(condition.visible)):
+            self._thoughts.after_looking(name, holds)
+        return holds
+
     def _turn(self, step: schema.Step) -> Moves[Turn]:
         """Waits for the screen that a planner would be shown, and scrolls to a target as a planner would."""
         run, target = self._driver, step.target
         self._settled()
         yield from run.await_window()
         if target and not (yield from run.comes_true(partial(self._is_there, step), ARRIVAL_SECONDS)):
-            look, named = self._screen.look(), target.within.has[0] if target.within and target.within.has else target
-            text = unescape(named.name or named.label or "")
+            look, text = self._screen.look(), _name_in(target)
             if not command_for(step, None, look) and (command := command_in(f'scroll to "{text}"')):
                 self._label = _Label(self._thoughts.of("scroll", look, self._key, text), look, command)
                 try:
@@ -188,12 +193,16 @@ class Coach(Interpreter):
         think = self._thoughts.of_a_dialog if self._is_handling else self._thoughts.before
         thought = thought or think(turn.step, turn.element, turn.look, self._key)
         self._label, begun = _Label(thought, turn.look, turn.command, turn.step.target, mark), len(self._driver.history)
+        # A dialog is no part of the job: the thought after it is the one that would have come without it.
+        counts, is_whole = not self._is_handling, False
         try:
             yield from moves
+            is_whole = True
         finally:
             self._label = None
-            if len(self._driver.history) > begun:
-                self._thoughts.after(turn.step, turn.element, turn.look, self._key)
+            if counts and len(self._driver.history) > begun:
+                is_done = is_whole or not isinstance(turn.step, Entering)
+                self._thoughts.after(turn.step if is_done else None, turn.element, turn.look, self._key)
 
     def _switch(self, is_wanted: Callable[[Window], bool]) -> Moves[None]:
         """A workflow raises a window by itself, while a planner has only the keys. Each try goes one further back."""
@@ -283,6 +292,12 @@ class Coach(Interpreter):
     def _settled(self) -> Look:
         self._driver.desktop.settle()
         return self._screen.look(again=False)
+
+
+def _name_in(target: Locator) -> str:
+    """Its own, or that by which its row is known."""
+    named = next(iter((target.within.has if target.within else ()) or target.has), target)
+    return unescape(named.name or named.label or "")
 
 
 def _is_done_already(turn: Turn) -> bool:

@@ -32,6 +32,8 @@ _PHRASES: Mapping[str, tuple[str, str]] = {
     "was read": ("I have read {0}.", "我已读取 {0}。"),
     "did": ("That step is done.", "上一步已完成。"),
     "shows": ("{0} has come up.", "出现了{0}。"),
+    "listed": ("{0} is there.", "{0}在列表里。"),
+    "unlisted": ("{0} is not there.", "{0}不在列表里。"),
     "mistake": ("That was a mistake.", "上一步做错了。"),
     "in the way": ("{0} is in the way.", "{0}挡住了。"),
     "fill": ("Next I fill {0}.", "接下来填写{0}。"),
@@ -57,6 +59,7 @@ class Thoughts:
         self._language = int(is_chinese(task))
         self._done, self._item, self._has_erred = self._say("first"), "", False
         self._before: Look | None = None  # The screen on which the last step was taken, if it may have changed that.
+        self._found = ""
 
     def before(self, step: schema.Step, element: Element | None, look: Look, item: str) -> str:
         state = self._state(step, element, look) if isinstance(step, schema.Fill | schema.Tick) else ""
@@ -67,8 +70,9 @@ class Thoughts:
         return self._whole(look, item, "", self._say(kind, self._quoted(about) if kind == "scroll" else about))
 
     def of_a_dialog(self, step: schema.Step, element: Element | None, look: Look, item: str) -> str:
-        title = self._quoted(look.window.title if look.window else "")
-        return self._joined(self._progress(item), self._say("in the way", title), self._plan(step, element))
+        """It hands on what is done, for the thought after it."""
+        obstacle = self._say("in the way", self._quoted(look.window.title if look.window else ""))
+        return self._joined(self._done, self._progress(item), obstacle, self._plan(step, element))
 
     def going_on(self, action: actions.Action, item: str) -> str:
         """For a later input of one step."""
@@ -76,8 +80,8 @@ class Thoughts:
         return self._joined(self._progress(item), plan)
 
     def after(self, step: schema.Step | None, element: Element | None, look: Look, item: str) -> None:
-        """`look` is the screen before it. With no step, another window was brought to the front."""
-        name, self._has_erred = self._name(step, element) if step else "", False
+        """`look` is the screen before it. With no step, none was done whole, or only windows were switched."""
+        name, self._has_erred, self._found = self._name(step, element) if step else "", False, ""
         self._item, self._before = item, None if isinstance(step, schema.Fill | schema.Choose | schema.Type) else look
         match step:
             case schema.Fill(text=str(text)) | schema.Choose(option=text):
@@ -95,6 +99,10 @@ class Thoughts:
             case _:
                 self._done = self._say("did") if step else ""
 
+    def after_looking(self, name: str, is_there: bool) -> None:
+        """A small model can tell whether a name is on the screen only once it has written that name."""
+        self._found = self._say("listed" if is_there else "unlisted", self._quoted(name))
+
     def after_a_mistake(self, step: schema.Step) -> None:
         """What a control holds will be said by the step that mends it."""
         self._done, self._has_erred = self._done if isinstance(step, schema.Click) else "", True
@@ -103,7 +111,7 @@ class Thoughts:
         """What the screen shows comes before the verdict on it, as a model must write them."""
         if self._has_erred:
             return self._joined(self._done, self._news(look), state, self._say("mistake"), self._progress(item), plan)
-        return self._joined(self._done, self._news(look), self._progress(item), state, plan)
+        return self._joined(self._done, self._news(look), self._progress(item), self._found, state, plan)
 
     def _progress(self, item: str) -> str:
         if self._item and item != self._item:
