@@ -1,4 +1,4 @@
-"""What is practised, and what is held out. It was fixed before any planner was trained.
+"""What is practised, and what is held out. The held-out draws were fixed before any planner was trained.
 
 The planner learns from values of the pool `shown`, and is scored on the pool `unseen`, with other seeds.
 It works alone. A second scoring, after a change, takes the next `scoring` number and so new draws.
@@ -39,13 +39,14 @@ def _practice(counts, is_corrected=False, skipped=0):
     return sorted((draw for some in drawn for draw in some), key=lambda draw: draw.seed)
 
 
-# A record's labels are drawn too, so it stands for forms in general, and is practised most.
+# The labels of these are drawn too, so they stand for forms in general.
+ANY_FORM = ["web-record", "web-details"]
 PRACTICE = {
-    "short": _practice([(SHORT, 8)]) + _practice([(["web-record"], 24)], skipped=8),
-    "long": _practice([(LONG, 8)]),
+    "short": _practice([(SHORT, 8), (["web-details"], 8)]) + _practice([(ANY_FORM, 18)], skipped=8),
+    "long": _practice([(LONG, 10)]),
     "miniwob": _practice([(MINIWOB, 5)]),
 }
-CORRECTED = _practice([(SHORT, 2), (LONG, 2), (MINIWOB, 2)], is_corrected=True)
+CORRECTED = _practice([(SHORT, 2), (ANY_FORM[1:], 6), (LONG, 2), (MINIWOB, 2)], is_corrected=True)
 
 
 def held_out(scoring):

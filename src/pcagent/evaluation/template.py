@@ -67,7 +67,7 @@ class Template(Strict):
 
         def length(least: int, most: int) -> int:
             lengths = [chance.randint(min(least, SHORTEST), most) for _ in range(2)]
-            return min(lengths) if shortened else chance.randint(least, most)
+            return min(lengths) if shortened and least > SHORTEST else chance.randint(least, most)
 
         return _parsed(self.path, self.text, chance, length) if self.format > 1 else self
 
