@@ -33,7 +33,7 @@ class Experiment:
         return str(folder)
 
     def first_planner(self):
-        return self._trained("first", lambda: list(map(self.practised, design.PRACTICE)), epochs=1)
+        return self._trained("first", lambda: list(map(self.practised, design.PRACTICE)), epochs=2)
 
     def planner(self):
         """It goes on from the first, on that one's corrections, and a third of the practice again."""
@@ -42,11 +42,10 @@ class Experiment:
             again = (folder for part in design.PRACTICE for folder in self._episodes(self.practised(part))[::3])
             return [self.practised("corrections", design.CORRECTED, self.first_planner()), *again]
 
-        return self._trained("corrected", episodes, epochs=1, start=self.first_planner(), learning_rate=4e-4)
+        return self._trained("corrected", episodes, epochs=2, start=self.first_planner(), learning_rate=2e-4)
 
     def score(self, rows):
-        """The first scoring is of the first planner, before any correction."""
-        planner = self.first_planner() if self.scoring == 1 else self.planner()
+        planner = self.planner()
         for row, draws in design.held_out(self.scoring).items():
             if row in rows:
                 self._score(draws, planner, self._scores(row))
@@ -61,7 +60,7 @@ class Experiment:
         updates = design.CONTROL_UPDATES
         early = partial(self._trained, "before corrections", short, updates=updates - AFTER_CORRECTIONS)
         if name == "with corrections":
-            planner = self._trained(name, corrected, updates=AFTER_CORRECTIONS, start=early(), learning_rate=4e-4)
+            planner = self._trained(name, corrected, updates=AFTER_CORRECTIONS, start=early(), learning_rate=2e-4)
         elif name == "demonstrations only":
             planner = self._trained(name, lambda: recorded(design.DEMONSTRATIONS, self.jobs), updates=updates)
         else:

@@ -42,7 +42,12 @@ def weights(folder):
 def test_the_default_model_learns_two_steps_and_its_adapter_answers_with_them(library, tmp_path):
     steps = ("type text: Ada", {"thought": "Now."}), ("finish", {"thought": "Now."})
     episode = recorded(library, "Greet Ada", *steps)
-    record = train((), tmp_path / "out", Options(ON_CPU.base, epochs=4, batch_size=1, screen_items=0), print)
+    record = train(
+        (),
+        tmp_path / "out",
+        Options(epochs=4, learning_rate=1e-3, batch_size=1, screen_items=0, base=ON_CPU.base),
+        print,
+    )
 
     assert sum(record.losses[-2:]) < sum(record.losses[:2]) / 4
     decision = decide(briefings(episode, record.recipe.style)[0], model=f"local:{tmp_path / 'out'}")
@@ -54,7 +59,8 @@ def test_a_shared_prefix_gives_the_plain_loss_and_gradients_on_the_tokens_of_the
     import torch
 
     from pcagent.models.local import encode
-    from pcagent.training.samples import IGNORED, joined, read_samples
+    from pcagent.training.packing import packed
+    from pcagent.training.samples import IGNORED, read_samples
     from pcagent.training.trainer import PlannerTrainer
     from tests.support import tiny_models
 
@@ -65,7 +71,7 @@ def test_a_shared_prefix_gives_the_plain_loss_and_gradients_on_the_tokens_of_the
     counts = [(inputs["labels"] != IGNORED).sum() for inputs in each]
     plain = sum(model(**inputs).loss * count for inputs, count in zip(each, counts, strict=True)) / sum(counts)
     trainer = PlannerTrainer(model, tokenizer, recipe, (samples, []), None, tmp_path / "checkpoints")
-    shared = trainer.compute_loss(model, group := joined(each))
+    shared = trainer.compute_loss(model, group := packed(each))
 
     assert (len(each), group["lengths"][0] > len("Task: Greet Ada")) == (3, True)
     assert shared.item() == pytest.approx(plain.item(), abs=1e-5)

@@ -81,9 +81,9 @@ class Staff:
         for name in names:
             self.person.click(name, "button")
 
-    def teach(self, values, *build, agrees=True, **wanted):
+    def teach(self, values, *turns, agrees=True, **wanted):
         """Each turn is what the person does when the run hands over."""
-        build, done, work = list(build), threading.Event(), []
+        turns, done, work = list(turns), threading.Event(), []
 
         def take(sample):
             try:
@@ -95,7 +95,7 @@ class Staff:
             print(text)
             self.said.append(text)
             if text.startswith("Your turn"):
-                work.append(pool.submit(take, build.pop(0)))
+                work.append(pool.submit(take, turns.pop(0)))
 
         def accept(diff):
             print(diff)
@@ -107,7 +107,7 @@ class Staff:
         with ThreadPoolExecutor(1) as pool:
             episode = Teaching(options, TeachOptions(**wanted), Settings(), approval, accept, done=done).run()
         assert [each.result() for each in work]
-        assert not build
+        assert not turns
         return episode
 
     def run(self, **values):

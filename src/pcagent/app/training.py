@@ -39,7 +39,9 @@ ON_GPU = Defaults("Qwen/Qwen3-VL-8B-Instruct", Style().largest, brief=False, lea
 SMALLER_ON_GPU = {30: ON_GPU.base, 15: "Qwen/Qwen3-VL-4B-Instruct", 0: "Qwen/Qwen3-VL-2B-Instruct"}
 SEEING_ON_CPU = Defaults("HuggingFaceTB/SmolVLM-256M-Instruct", Size(1024, 640), True, learning_rate=1e-3, batch_size=2)
 # What a CPU can train cannot make out a screenshot, but it can read the screen as text.
-ON_CPU = replace(SEEING_ON_CPU, base="HuggingFaceTB/SmolLM2-135M-Instruct", batch_size=4, screen_items=40)
+ON_CPU = replace(
+    SEEING_ON_CPU, base="HuggingFaceTB/SmolLM2-135M-Instruct", learning_rate=5e-4, batch_size=4, screen_items=40
+)
 # With the screen's text and its last thought, a small planner needs few of its earlier steps.
 RECENT_STEPS = 3
 FULL_LEARNING_RATE = 1e-5

@@ -18,6 +18,7 @@ from pcagent.prompts.render import render
 
 GUIDE_LENGTH, GUIDE_BEHIND = 80, 5
 ZOOMED = Size(1280, 800)
+_LINE_START = re.compile(r"(?<=\n)(?=\S)")
 _FOLDERS = re.compile(r"(?<![\w/])~?/(?:[^\s/]+/)+")
 
 
@@ -38,6 +39,20 @@ class Style:
     def span(self) -> int | None:
         """The coordinate of the far edges; None for pixels."""
         return None
+
+    def spaced(self, text: str) -> str:
+        """For a small model that only reads, each word gets a space before it, after a quote or a line's end too.
+
+        A word has other tokens with no space before it, and such a model then copies "Detroit" as Dallas.
+        """
+        return _LINE_START.sub(" ", text).replace(' "', ' " ') if self._is_spaced else text
+
+    def unspaced(self, reply: str) -> str:
+        return f" {reply}".replace(' " ', ' "').replace("\n ", "\n").strip() if self._is_spaced else reply
+
+    @property
+    def _is_spaced(self) -> bool:
+        return self.brief and not self.pictures
 
     def scaling(self, frame: Size) -> Scaling:
         return Scaling.to_fit(frame, self.largest)
@@ -89,7 +104,7 @@ def planner_messages(style: Style, briefing: Briefing) -> list[Message]:
     template = "planner_brief_system" if style.brief else "planner_system"
     system = render(template, coordinates=style.coordinates, span=style.span, planning=True)
     pictures = [style.screenshot(briefing.frame)] if style.pictures else []
-    return [Message("system", (system,)), Message("user", (*pictures, situation(style, briefing)))]
+    return [Message("system", (system,)), Message("user", (*pictures, style.spaced(situation(style, briefing))))]
 
 
 def situation(style: Style, briefing: Briefing) -> str:

@@ -1,22 +1,16 @@
 """The rows of an exported training set, as a model's inputs."""
 
 import copy
-import itertools
 import json
-import math
-import random
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import torch
 from PIL import Image
 from transformers import ProcessorMixin
 from trl.trainer.sft_trainer import DataCollatorForVisionLanguageModeling
 
 from pcagent.core.errors import UserError
-from pcagent.models.decoding import common_length
 from pcagent.models.local import text_only
 from pcagent.models.weights import has_gpu
 
@@ -63,24 +57,3 @@ def read_samples(split: Path) -> list[Sample]:
     table = split / "metadata.jsonl"
     rows = map(json.loads, table.read_bytes().splitlines() if table.exists() else [])
     return [Sample(next((split / name for name in row["file_names"]), None), row) for row in rows]
-
-
-def grouped(samples: Sequence[Sample], size: int) -> list[list[Sample]]:
-    """Steps of one episode, which share the beginning of their prompts. They come from all over it."""
-    groups = []
-    for _, steps in itertools.groupby(samples, lambda sample: sample.row["episode"]):
-        own = list(steps)
-        random.Random(own[0].row["episode"]).shuffle(own)
-        count = math.ceil(len(own) / size)
-        groups += [own[first::count] for first in range(count)]
-    return groups
-
-
-def joined(group: Sequence[Inputs]) -> Inputs:
-    """The group's shared prefix, and then the rest of each, with `lengths` to part them."""
-    asked = (int((each["labels"] == IGNORED).sum()) - 1 for each in group)
-    shared = min(*asked, common_length(*(each["input_ids"][0].tolist() for each in group)))
-    spans = [(group[0], slice(shared)), *((each, slice(shared, None)) for each in group)]
-    parts = {name: [each[name][:, span] for each, span in spans] for name in ("input_ids", "labels")}
-    lengths = [part.shape[1] for part in parts["input_ids"]]
-    return {name: torch.cat(pieces, 1) for name, pieces in parts.items()} | {"lengths": lengths}

@@ -3,8 +3,9 @@
 import inspect
 import logging
 import math
+import random
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,6 @@ from peft import LoraConfig, PeftModel, load_peft_weights, set_peft_model_state_
 from peft.helpers import disable_input_dtype_casting
 from torch.distributed.checkpoint.state_dict import StateDictOptions, get_model_state_dict
 from transformers import (
-    DynamicCache,
     PreTrainedModel,
     PrinterCallback,
     ProcessorMixin,
@@ -29,8 +29,10 @@ from trl import SFTConfig, SFTTrainer
 
 from pcagent.models.decoding import can_share_prefixes
 from pcagent.models.weights import best_dtype, has_gpu
+from pcagent.training.packing import accept_packed, grouped, packed
 from pcagent.training.record import Recipe
-from pcagent.training.samples import IGNORED, Inputs, Sample, grouped, joined
+from pcagent.training.samples import IGNORED, Inputs, Sample
+from pcagent.training.variation import Variation
 
 RANK = 16
 UPDATES_PER_WARMUP = 30
@@ -50,11 +52,16 @@ class PlannerTrainer(SFTTrainer):  # type: ignore[misc]
         shares = can_share_prefixes(model.config) and PartialState().num_processes == 1
         train, validation = (grouped(split, recipe.batch_size) if shares else [[s] for s in split] for split in splits)
         groups = [*train, *validation]
+        variation = Variation(splits[0], processor) if all("values" in each.row for each in splits[0]) else None
 
         def collate(batch: list[dict[str, int]]) -> Inputs:
-            group = list(map(inputs_of, groups[batch[0]["sample"]]))
-            return joined(group) if len(group) > 1 else group[0]
+            steps = groups[index := batch[0]["sample"]]
+            if variation and index < len(train):  # By the epoch, so that a resumed run draws the same.
+                steps = variation.of(steps, random.Random(f"{index} {int(self.state.epoch or 0)}"))
+            return packed(list(map(inputs_of, steps))) if shares else inputs_of(steps[0])
 
+        if shares:
+            accept_packed(model)
         self._keeps_logits = "logits_to_keep" in inspect.signature(model.forward).parameters
         if recipe.full:
             model.requires_grad_(False)
@@ -89,24 +96,12 @@ class PlannerTrainer(SFTTrainer):  # type: ignore[misc]
         """Only the reply is projected onto the vocabulary. TRL's own way to that needs a C compiler on a GPU."""
         if not self._keeps_logits or self.aux_loss_enabled:
             return Trainer.compute_loss(self, model, inputs, return_outputs, num_items_in_batch)
-        total = sum(self._losses(model, dict(inputs)))
+        total = _reply_loss(model, **inputs, use_cache=False)
         if num_items_in_batch is None:
             loss = total / (inputs["labels"] != IGNORED).sum()
         else:  # The count is of all processes' tokens, and their gradients are averaged.
             loss = total / num_items_in_batch * self.accelerator.num_processes
         return (loss, {}) if return_outputs else loss
-
-    def _losses(self, model: torch.nn.Module, inputs: Inputs) -> Iterator[torch.Tensor]:
-        """A shared prefix is read once. Gradients reach it through the keys and values that it leaves."""
-        labels = inputs.pop("labels")
-        if "lengths" not in inputs:
-            yield _reply_loss(model, labels, **inputs, use_cache=False)
-            return
-        (prefix, *rests), cache = inputs["input_ids"].split(inputs["lengths"], 1), DynamicCache()
-        model(input_ids=prefix, cache=cache, use_cache=True, logits_to_keep=1)
-        for rest, own in zip(rests, labels.split(inputs["lengths"], 1)[1:], strict=True):
-            branch = DynamicCache([(layer.keys, layer.values) for layer in cache.layers])
-            yield _reply_loss(model, own, input_ids=rest, cache=branch, use_cache=True)
 
     def save_result(self, folder: Path) -> None:
         """Under FSDP, checkpoints stay in shards. The result must load anywhere, and an adapter is gathered alone."""

@@ -22,11 +22,12 @@ class OwnDialect:
         return planner_messages(self.style, briefing)
 
     def parse(self, reply: str, briefing: Briefing) -> tuple[str, Action]:
-        thought, action = parse_reply(reply)
+        thought, action = parse_reply(self.style.unspaced(reply))
         return thought, mapped(action, self.style.scaling(briefing.size).inverse.point)
 
     def parse_batch(self, reply: str, briefing: Briefing) -> tuple[str, list[Move]]:
-        (thought, lines), scaling = split_reply(reply), self.style.scaling(briefing.size).inverse
+        thought, lines = split_reply(self.style.unspaced(reply))
+        scaling = self.style.scaling(briefing.size).inverse
 
         def in_frame(move: Move) -> Move:
             if isinstance(move, Zoom):

@@ -73,9 +73,11 @@ def _dialogues(samples: Samples, folder: Path) -> Iterator[tuple[list[Message], 
         pictures = [_save(part, samples, sample, folder) for part in parts if isinstance(part, Image.Image)]
         for answer in samples.answers(sample.entry):
             origin = _origin(samples, sample) | {"thought_by": str(answer.maker), "branch": answer.branch}
+            if not samples.style.pictures:
+                origin["values"] = samples.values
             if answer.branch:
                 origin["targets_by"] = str(answer.maker)
-            reply = format_reply("" if samples.style.thoughtless else answer.thought, answer.line)
+            reply = samples.style.spaced(format_reply("" if samples.style.thoughtless else answer.thought, answer.line))
             yield prompt, Message("assistant", (reply,)), pictures, origin
             # A live planner is asked to look once more, unless it is too small for instructions.
             if isinstance(sample.entry.step.action, Finish) and not (answer.branch or samples.style.brief):

@@ -1,5 +1,6 @@
 """The training samples in an episode, and why the rest of its steps are left out."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from functools import cached_property
 
 from pcagent.core.action_text import format_for_model, inert
 from pcagent.core.actions import Type, places_of, points_of, targets_of
+from pcagent.core.roles import Role
 from pcagent.core.steps import Step
 from pcagent.core.words import words
 from pcagent.grounding.locating import root_of
@@ -17,8 +19,10 @@ from pcagent.prompts.planner import Briefing, Style, situation
 from pcagent.store.corrections import steps_before
 from pcagent.store.episode import Episode
 from pcagent.store.layers import Annotated
-from pcagent.store.schema import MISMATCH, Maker
+from pcagent.store.schema import MISMATCH, WORKFLOW, Maker
 from pcagent.vision.likeness import identical
+
+_CHOSEN = re.compile(r'choose "(.+?)" in ')
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,16 @@ class Samples:
             else:
                 self.branches += 1
                 yield Answer(branch.thought, format_for_model(branch.action), maker, branch=True)
+
+    @cached_property
+    def values(self) -> str:
+        """What a workflow entered, read, or picked from a table. Any other would have been taught in the same way."""
+        found = list[str]()
+        for step in (entry.step for entry in self.episode.annotated if entry.thought_by == WORKFLOW):
+            chosen, link = _CHOSEN.match(step.command or ""), step.element
+            is_listed = link and link.role == Role.LINK and any(e.role == Role.TABLE_ROW for e in link.ancestors)
+            found += typed(step), step.value or "", chosen[1] if chosen else "", link.name if link and is_listed else ""
+        return " ".join(dict.fromkeys(" ".join(found).split()))
 
     @cached_property
     def _has_gap(self) -> bool:
