@@ -25,6 +25,13 @@ LABELS = {
 }
 
 
+class Unreported(Picture):
+    """A desktop with accessibility, whose programs say nothing of what they draw."""
+
+    def element_at(self, point):
+        return None
+
+
 def drawn(labels):
     picture = Image.new("RGB", (520, 260), "white")
     for text, corner in labels.items():
@@ -43,13 +50,13 @@ def drawn(labels):
     ],
 )
 def test_text_in_a_picture(description, label):
-    result = Grounder(Picture(drawn(LABELS)), [OcrSource()], Verifier()).locate(description)
+    result = Grounder(Picture(drawn(LABELS)), [AccessibilitySource(), OcrSource()], Verifier()).locate(description)
     assert isinstance(result, Found) == (label is not None)
     assert label is None or Box.at(*LABELS[label], 9 * len(label), 22).contains(result.point)
 
 
 def test_a_refusal_has_each_source_s_nearest_names_and_says_the_rest_once():
-    class Reported(Picture):
+    class Reported(Unreported):
         def elements(self, blocked=False):
             return [
                 element("push button", "Export to PNG", at=(600, 10)),
@@ -62,7 +69,7 @@ def test_a_refusal_has_each_source_s_nearest_names_and_says_the_rest_once():
 
 
 def test_a_file_that_an_icon_view_does_not_report_is_read_from_its_pixels():
-    class IconView(Picture):
+    class IconView(Unreported):
         def elements(self, blocked=False):
             reported = element("icon", "", at=(280, 20), size=(100, 80), text="Drafts")
             return [element("panel", "", at=(0, 0), size=(520, 260)), reported]

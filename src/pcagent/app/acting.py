@@ -84,7 +84,9 @@ def locate(description: str, settings: Settings, image: Path | None = None) -> F
         raise UserError("The description is empty.", 'Name the target: pcagent locate "the Save button"')
     make_grounder = grounder_factory(settings)
     if image:
-        return make_grounder(Picture.open(image)).locate(description)
+        if (picture := Picture.open(image)).is_blank:
+            return NotFound("absent", f"{image} is blank: all of it has one colour.")
+        return make_grounder(picture).locate(description)
     with open_session(None, unsaid, settings) as session:
         return make_grounder(session.desktop).locate(description)
 

@@ -18,7 +18,6 @@ from pcagent.cognition.thoughts import write_thought
 from pcagent.core.errors import ModelError
 from pcagent.core.steps import Step
 from pcagent.grounding.dialects import Dialect
-from pcagent.grounding.ocr import OcrSource
 from pcagent.models.protocol import Model
 from pcagent.store.episode import Episode
 from pcagent.store.layers import Annotated
@@ -64,7 +63,6 @@ class _WithModel:
     def __init__(self, episode: Episode, plan: Plan, models: Models, problem: Callable[[str], None]) -> None:
         self._episode, self._plan, self._models, self._problem = episode, plan, models, problem
         self._answers = Answers(episode.folder)
-        self._reader = OcrSource()
         self._faults_in_a_row = 0
         self._whole = True
 
@@ -119,7 +117,7 @@ class _WithModel:
 
     def _finder(self, step: Step) -> Finder:
         if self._models.pointer is None:
-            return partial(find_by_ocr, self._reader)
+            return find_by_ocr
         model, dialect = self._models.pointer
         return partial(find_by_pointing, Remembered(model, self._answers, step.id), dialect)
 

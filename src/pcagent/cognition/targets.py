@@ -12,8 +12,8 @@ from pcagent.core.geometry import Point
 from pcagent.core.screen import Element
 from pcagent.core.steps import Step
 from pcagent.core.words import words
+from pcagent.grounding.accessibility import AccessibilitySource
 from pcagent.grounding.dialects import Dialect, OutOfRange
-from pcagent.grounding.ocr import OcrSource
 from pcagent.grounding.picture import Picture
 from pcagent.grounding.pointing import question
 from pcagent.grounding.results import Candidate, Search
@@ -85,8 +85,10 @@ def _description(answer: str, own_words: str) -> str:
     return re.sub(r"^(The|An?)\b", lambda article: article[0].lower(), text)
 
 
-def find_by_ocr(source: OcrSource, pictures: StepPictures, description: str) -> Point | None:
-    proposal = pictures.apply(lambda frame: next(source.propose(Search(Picture(frame), description)), None))
+def find_by_ocr(pictures: StepPictures, description: str) -> Point | None:
+    proposal = pictures.apply(
+        lambda frame: next(AccessibilitySource().propose(Search(Picture(frame), description)), None)
+    )
     return proposal.point if isinstance(proposal, Candidate) else None
 
 

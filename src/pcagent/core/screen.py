@@ -63,6 +63,7 @@ class Element:
     checked: bool = False
     selected: bool = False
     shortcut: str = ""  # A menu item's, as in "Ctrl+Shift+S".
+    drawn: bool = False  # It was made out from pixels, so its role and its state are how it looks.
     # These are known only in a listing of a whole window. `path` has a number for each level of its tree.
     focused: bool = field(default=False, compare=False)
     scrolls: bool = field(default=False, compare=False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from PIL import Image
 
 from pcagent.core.actions import Action, Finish, Read, Scroll, Target, points_of, targets_of, with_targets
-from pcagent.core.geometry import Point
+from pcagent.core.geometry import Box, Point
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element
 from pcagent.core.steps import Step
@@ -93,6 +93,9 @@ class _Recorded(Picture):
 
     def elements(self, blocked: bool = False) -> list[Element]:
         return [] if blocked else self._elements
+
+    def find_text(self, text: str) -> list[tuple[Box, Box]]:
+        return []
 
     def element_at(self, point: Point) -> Element | None:
         return next((element for element in self._elements if element.box.contains(point)), None)

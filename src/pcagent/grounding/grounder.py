@@ -98,9 +98,10 @@ class Grounder:
             if any(tried.point and tried.point.distance(proposal.point) <= SAME_POINT for tried in attempts):
                 continue
             verdict = self._verifier.check(search, proposal)
-            attempts.append(Attempt(source.name, proposal.point, verdict.element, verdict.accepted, verdict.reason))
+            name = "OCR" if proposal.element and proposal.element.drawn else source.name
+            attempts.append(Attempt(name, proposal.point, verdict.element, verdict.accepted, verdict.reason))
             if verdict.accepted:
-                return Found(proposal.point, verdict.element, f"Found by {source.name}: {verdict.reason}.")
+                return Found(proposal.point, verdict.element, f"Found by {name}: {verdict.reason}.")
             rejection = rejection or NotFound(
                 "absent", f"The place that {source.name} gave was rejected: {verdict.reason}."
             )

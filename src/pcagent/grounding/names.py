@@ -28,6 +28,7 @@ from pcagent.grounding.vocabulary import (
 _FILLER = frozenset(words("insert directly toggl show display check align alignment"))
 _SENTENCE_LABELLED = (Role.CHECK_BOX, Role.RADIO_BUTTON, Role.COMBO_BOX)
 _ICONS = (Role.BUTTON, Role.TOGGLE_BUTTON)
+_MAY_BE_BARE = {*_ICONS, *MENU_ITEMS, *PASSIVE, Role.LINK, Role.PAGE_TAB}
 # Wider than this, a button shows its name, and is expected to be called by it.
 _ICON_ASPECT = 1.8
 # A long text is known by its beginning.
@@ -44,6 +45,9 @@ class Fit(IntEnum):
 
 def fit(reading: Reading, element: Element) -> Fit | None:
     if element.role == Role.SEEN_TEXT:
+        # Bare text may be a link, a tab or a flat button. A field or a tick box would have been seen as one.
+        if reading.kind and reading.kind.roles.isdisjoint(_MAY_BE_BARE):
+            return None
         return Fit.EXACT if reading.name and "".join(reading.name) == "".join(plain(element.name)) else None
     if not _may_be(reading, element):
         return None

@@ -9,20 +9,18 @@ from PIL import Image
 from pcagent.core.geometry import Box, Point
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element
+from pcagent.grounding.accessibility import AccessibilitySource
 from pcagent.grounding.choice import choose
-from pcagent.grounding.description import plain
+from pcagent.grounding.picture import Picture
 from pcagent.grounding.results import Candidate, NotFound, Search
 from pcagent.grounding.values import with_values
-from pcagent.grounding.vocabulary import FIELD
-from pcagent.vision.ocr import Line, Reader, Word
+from pcagent.vision.ocr import Line, Reader
 
 # Elements whose insides are only pixels.
 OPAQUE = (Role.CANVAS, Role.DRAWING_AREA, Role.IMAGE, Role.EMBEDDED, Role.VIDEO, Role.UNKNOWN)
 _SMALLEST_READABLE = 40
 # A gap wider than this share of the line's height parts two labels, as in a menu bar. A space is narrower.
 _LABEL_GAP = 0.75
-# Menus and tabs may stand as close as the words of a typewriter, so this is used only where one of them is sought.
-_MENU_GAP = 0.35
 # How far round a point OCR reads.
 _NEAR_ACROSS, _NEAR_DOWN = 480, 64
 
@@ -30,48 +28,20 @@ _NEAR_ACROSS, _NEAR_DOWN = 480, 64
 class OcrSource:
     name = "OCR"
 
-    def __init__(self) -> None:
-        self._reader = Reader()
-
     def propose(self, search: Search) -> Iterator[Candidate | NotFound]:
+        if any(element.drawn for element in search.elements):
+            return  # They are all that the pixels show, and have been searched.
         if not search.part and (elements := with_values(search)):
             showing = choose(search.description, elements, search.size)
             if isinstance(showing, Element):
                 yield Candidate(showing.box.centre, showing, f'"{showing.text}" can be read on {showing}')
-        if not (picture := _unreported(search)):
+        if not (picture := _unreported(search)) or not (drawn := Search(Picture(picture), search.text)).elements:
             return
-        lines, part = self._reader.read(picture), search.part
-        if part and part.text:
-            runs = [run for line in lines for run in _runs(line.words, part.text)]
-            if len(runs) == 1:
-                yield Candidate(part.of(runs[0][0].box, runs[0][-1].box), evidence=f'"{part.text}" can be read there')
-            return
-        labels = [label for line in lines for label in labels_of(line)]
-        chosen = choose(search.description, labels, search.size)
-        if isinstance(chosen, NotFound) and chosen.verdict == "absent" and _wants_menu(search):
-            labels = [label for line in lines for label in labels_of(line, _MENU_GAP)]
-            chosen = choose(search.description, labels, search.size)
-        if isinstance(chosen, NotFound):
-            if labels:
-                yield chosen
-        # A field's caption stands beside it, and pixels do not say where the field is.
-        elif not (chosen.name.endswith((":", "：")) or _wants_field(search)):
-            yield Candidate(
-                part.of(chosen.box) if part else chosen.box.centre, evidence=f'"{chosen.name}" can be read there'
-            )
-
-
-def _wants_field(search: Search) -> bool:
-    kinds = (reading.kind for reading in search.description.readings if reading.name)
-    return any(
-        kind and kind.roles & (FIELD.roles | {Role.COMBO_BOX}) and Role.TEXT_BOX not in kind.roles for kind in kinds
-    )
-
-
-def _wants_menu(search: Search) -> bool:
-    return any(
-        reading.kind and reading.kind.roles & {Role.MENU, Role.PAGE_TAB} for reading in search.description.readings
-    )
+        proposal = next(AccessibilitySource().propose(drawn))
+        if isinstance(proposal, Candidate):
+            # The system does not know of the element, so it cannot confirm it.
+            proposal = Candidate(proposal.point, evidence=f"{proposal.element or 'its text'} can be seen there")
+        yield proposal
 
 
 def _unreported(search: Search) -> Image.Image | None:
@@ -104,15 +74,6 @@ def _icon_view(icons: Sequence[Box], search: Search) -> Box | None:
     holder = min(holders, key=lambda box: box.area, default=None)
     # It may hold a side pane too, whose entries have the names of folders.
     return holder and holder._replace(left=max(holder.left, taken.left - icons[0].width))
-
-
-def _runs(words: Sequence[Word], text: str) -> Iterator[Sequence[Word]]:
-    wanted = "".join(plain(text))
-    for start in range(len(words)):
-        for end in range(start + 1, len(words) + 1):
-            if "".join(plain(" ".join(word.text for word in words[start:end]))) == wanted:
-                yield words[start:end]
-                break
 
 
 def labels_near(frame: Image.Image, point: Point, across: int = _NEAR_ACROSS) -> list[Element]:

@@ -1,0 +1,1 @@
+"""Turns a screenshot into the elements that accessibility would report."""
