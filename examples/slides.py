@@ -16,7 +16,7 @@ from pptx.shapes.picture import Picture
 from examples.showcase import render
 from pcagent.app.demo import KEEP_POWERPOINT
 from pcagent.core.actions import Action, Click, Keys, Type
-from pcagent.desktop.sandbox.applications import APPLICATIONS
+from pcagent.desktop.x11.applications import APPLICATIONS
 
 ENTER = Keys(("enter",))
 

@@ -10,7 +10,7 @@ from pcagent.app.desktops import SandboxOptions
 from pcagent.app.scripting import demonstrate
 from pcagent.core.action_text import parse_action
 from pcagent.core.actions import Launch, Wait
-from pcagent.desktop.sandbox.reaper import MARK
+from pcagent.desktop import SANDBOX_VARIABLE
 from tests.support.bench import pcagent
 from tests.support.entries import install
 
@@ -27,7 +27,7 @@ def test_only_an_installed_application_is_started_and_it_gets_no_secret(bench, d
     install(data_home, "broken", "Broken", "sh -c 'echo no licence'")
     refused = "touch Documents/ran", shutil.which("mousepad"), "Field Notes; touch Documents/ran", "Helper"
     model.plan(*(f"launch: {name}" for name in refused), "launch: field notes", "launch: Broken", "finish")
-    environ = {name: value for name, value in bench.environ.items() if name != MARK}
+    environ = {name: value for name, value in bench.environ.items() if name != SANDBOX_VARIABLE}
     secrets = {"PIN": "swordfish", "PCAGENT_API_KEY": "swordfish"}
     result = pcagent("run", "Start it", *model.flags, "--secret", "PIN", env=environ | secrets)
     assert result.returncode == 0, result.stderr

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from pcagent.batch.pool import open_pool
+from pcagent.app.factories import open_pool
 from pcagent.core.errors import UserError
 from pcagent.evaluation.results import ResultLog
 from pcagent.store.episode import Episode

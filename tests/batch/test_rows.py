@@ -13,7 +13,7 @@ import pytest
 
 from pcagent.app.desktops import SandboxOptions
 from pcagent.app.scripting import demonstrate
-from pcagent.desktop.sandbox.applications import APPLICATIONS
+from pcagent.desktop.x11.applications import APPLICATIONS
 from tests.support import registry as service
 from tests.support.bench import PCAGENT, eventually, pcagent
 

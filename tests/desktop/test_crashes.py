@@ -10,8 +10,7 @@ import pytest
 
 from pcagent.core.geometry import Size
 from pcagent.core.screen import Crash
-from pcagent.desktop import open_desktop
-from pcagent.desktop.sandbox.reaper import MARK
+from pcagent.desktop import SANDBOX_VARIABLE, open_desktop
 from pcagent.desktop.sandbox.sandbox import Sandbox
 from pcagent.desktop.x11 import crashes
 from pcagent.desktop.x11.atspi import method
@@ -155,7 +154,9 @@ def test_a_kept_profile_offers_no_recovery_of_what_was_open_at_its_end(tmp_path,
 def test_outside_a_sandbox_no_command_line_is_run_again_and_what_was_killed_stays_closed(bench, death, reopened):
     (file := bench.files / "mine.txt").touch()
     bench.sandbox.open(f"featherpad {file}")
-    with closing(open_desktop({name: value for name, value in bench.environ.items() if name != MARK})) as desktop:
+    with closing(
+        open_desktop({name: value for name, value in bench.environ.items() if name != SANDBOX_VARIABLE})
+    ) as desktop:
         desktop.crashes()
         end(front(bench), death)
         assert desktop.reopen(eventually(desktop.crashes)[0]) == reopened

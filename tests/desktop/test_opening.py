@@ -19,7 +19,7 @@ from tests.support.servers import started
 RESOLVE = """
 import json, sys
 from pcagent.core.errors import UserError
-from pcagent.desktop.sandbox.opening import resolve
+from pcagent.desktop.x11.opening import resolve
 def answer(what):
     try:
         return resolve(what).now.command

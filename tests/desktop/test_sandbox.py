@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from pcagent.desktop.sandbox.applications import APPLICATIONS
+from pcagent.desktop.x11.applications import APPLICATIONS
 from tests.support.bench import PCAGENT, Bench, eventually, pcagent
 
 

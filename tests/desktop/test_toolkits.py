@@ -8,8 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from pcagent.desktop import conformance, open_desktop
-from pcagent.desktop.sandbox.reaper import MARK
+from pcagent.desktop import SANDBOX_VARIABLE, conformance, open_desktop
 from pcagent.desktop.x11.survey import open_programs
 from pcagent.desktop.x11.toolkits import ACCESSIBLE_ENVIRONMENT
 from tests.support import sign_in
@@ -18,7 +17,9 @@ from tests.support.bench import PCAGENT, eventually
 
 def plain(bench):
     """The sandbox's screen as a person's own would be: nothing has asked programs to report."""
-    return {name: value for name, value in bench.environ.items() if name not in (MARK, *ACCESSIBLE_ENVIRONMENT)}
+    return {
+        name: value for name, value in bench.environ.items() if name not in (SANDBOX_VARIABLE, *ACCESSIBLE_ENVIRONMENT)
+    }
 
 
 def switch(bench, *value):

@@ -16,8 +16,8 @@ from pcagent.desktop import open_desktop
 from pcagent.grounding.results import NotFound
 
 if sys.platform == "linux":  # Tests that need no sandbox also run on Windows.
-    from pcagent.desktop.sandbox.applications import APPLICATIONS
     from pcagent.desktop.sandbox.sandbox import Sandbox
+    from pcagent.desktop.x11.applications import APPLICATIONS
 
 PCAGENT = (sys.executable, "-m", "pcagent")
 PATIENCE = 20

@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from websockets.sync.client import connect
 
 from pcagent.desktop import open_desktop
-from pcagent.desktop.sandbox.applications import APPLICATIONS
+from pcagent.desktop.x11.applications import APPLICATIONS
 from tests.support.bench import PCAGENT, eventually
 from tests.support.vnc import free_port
 

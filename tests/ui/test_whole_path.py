@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from pcagent.core.action_text import format_action
-from pcagent.desktop.sandbox import dock
-from pcagent.desktop.sandbox.applications import APPLICATIONS
+from pcagent.desktop.x11.applications import APPLICATIONS
+from pcagent.desktop.x11.opening import add_to_dock
 from pcagent.desktop.x11.starting import Launcher
 from tests.support.django_admin import PASSWORD, USER, admin_site
 from tests.support.ui import choose_file, person_at, press, serving, tab, visit
@@ -108,7 +108,7 @@ def test_with_the_browser_on_the_recorded_screen_going_to_finish_is_no_step(brow
     bench.await_title("Select group")
     on_that_screen = {"headless": False, "env": bench.environ, "args": ["--class=Page", "--disable-gpu"]}
     launched = browser.browser_type.launch(executable_path=APPLICATIONS["chromium"].program.path(), **on_that_screen)
-    dock.add(bench.environ, Launcher("Page", ["false"], ["page"]))
+    add_to_dock(bench.environ, Launcher("Page", ["false"], ["page"]))
     with (
         serving(env=bench.environ) as server,
         closing(launched),

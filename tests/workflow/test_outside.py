@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.outside import runner
 from benchmarks.outside.jobs import JOBS
-from pcagent.desktop.sandbox.applications import APPLICATIONS
+from pcagent.desktop.x11.applications import APPLICATIONS
 
 pytestmark = pytest.mark.skipif(not APPLICATIONS["chromium"].program.path(), reason="Chromium is not installed")
 

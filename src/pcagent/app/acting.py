@@ -23,6 +23,8 @@ from pcagent.grounding.grounder import Grounder
 from pcagent.grounding.picture import Picture
 from pcagent.grounding.results import Found, NotFound
 
+__all__ = ["Actor", "Found", "NotFound", "act", "locate"]
+
 # How long a remote program may take to show that input has come.
 ECHO_SECONDS = 5
 _STALE = "The person has been at the screen meanwhile. Look again."

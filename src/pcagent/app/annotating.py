@@ -12,10 +12,10 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from queue import Empty, Queue
 
-from pcagent.app.factories import planner_model, pointing_model
+from pcagent.app.factories import open_pool, planner_model, pointing_model
 from pcagent.app.home import library
 from pcagent.app.settings import Settings
-from pcagent.batch.pool import WorkerLost, open_pool
+from pcagent.batch.pool import WorkerLost
 from pcagent.cognition import stretches
 from pcagent.cognition.completion import Models, complete
 from pcagent.cognition.plan import TEMPLATES, Estimate, Plan

@@ -63,7 +63,16 @@ def compile_episodes(
     return of_several(compilers, task, Choices("", {}, secrets=secrets, for_pixels=pictures))
 
 
-def save(compiled: Compiled, path: Path, overwrite: bool) -> None:
+def as_yaml(compiled: Compiled, with_pictures: bool = True) -> str:
+    return files.dumps(compiled.workflow, with_pictures=with_pictures)
+
+
+def json_schema() -> dict[str, object]:
+    return files.json_schema()
+
+
+def save(compiled: Compiled, path: Path, overwrite: bool) -> int:
+    """Gives the number of its steps."""
     if path.suffix.lower() not in SUFFIXES:
         raise UserError(f"{path} would not be taken for a workflow.", "End its name in .yaml.")
     if path.exists() and not overwrite:
@@ -73,6 +82,7 @@ def save(compiled: Compiled, path: Path, overwrite: bool) -> None:
     home().mkdir(mode=0o700, parents=True, exist_ok=True)
     remember(home(), path)
     SavedWorkflow(path.resolve()).illustrate(compiled.illustrations, afresh=True)
+    return len(every_step(compiled.workflow))
 
 
 def keep(compiled: Compiled, place: Place | None) -> SavedWorkflow:

@@ -44,6 +44,12 @@ def check_revision(episode: Episode, revision: int | None = None) -> None:
         raise Stale(f"{episode.id} has been redacted since you opened it.", "Open it again, and repeat what you did.")
 
 
+def save_copy(episode: Episode, path: Path, data: bytes) -> None:
+    """`data` was made from the episode, and is not written if that has been redacted since."""
+    check_revision(episode)
+    write_whole(path, data)
+
+
 def correct(
     episode: Episode, task: str | None = None, difficulty: str | None = None, revision: int | None = None
 ) -> None:

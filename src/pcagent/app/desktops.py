@@ -42,8 +42,8 @@ def desktop_environ(sandbox: SandboxOptions | None, say: Say) -> Iterator[Mappin
         yield os.environ
         return
     require_linux()
-    from pcagent.desktop.sandbox.opening import resolve
     from pcagent.desktop.sandbox.sandbox import Sandbox
+    from pcagent.desktop.x11.opening import resolve
 
     size = parse_size(sandbox.size, SMALLEST) if sandbox.size else VIEWED_SIZE if sandbox.view else DEFAULT_SIZE
     for what in sandbox.open:

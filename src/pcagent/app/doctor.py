@@ -60,7 +60,7 @@ def _on_windows() -> Iterator[Finding]:
 
 def _in_a_sandbox() -> Iterator[Finding]:
     require_linux()
-    from pcagent.desktop.sandbox.applications import APPLICATIONS
+    from pcagent.desktop.x11.applications import APPLICATIONS
 
     for application in APPLICATIONS.values():
         yield _try(application.label, application.program.require, essential=False)

@@ -17,13 +17,15 @@ from pcagent.core.errors import StoreError, UserError
 from pcagent.core.progress import Say
 from pcagent.datasets.exporting.samples import Needs, Sample, Samples
 from pcagent.desktop.protocols import Scene
-from pcagent.evaluation.grounding import Locate, Trial, trials
+from pcagent.evaluation.grounding import Locate, Score, Trial, trials
 from pcagent.evaluation.scene import Split, scenes
-from pcagent.evaluation.steps import Guess, agrees
+from pcagent.evaluation.steps import Guess, accuracy, agrees
 from pcagent.grounding.grounder import Grounder
 from pcagent.grounding.picture import Picture
 from pcagent.store.episode import Episode
 from pcagent.store.locking import locked
+
+__all__ = ["accuracy", "grounding", "scores", "steps"]
 
 
 def grounding(
@@ -43,6 +45,12 @@ def grounding(
         grounders["with the model"] = _locating(grounder_factory(settings))
         grounders["the model alone, verified"] = _locating(grounder_factory(settings, model_alone=True))
     return list(trials(chosen, grounders, say, live))
+
+
+def scores(made: Sequence[Trial]) -> dict[str, Score]:
+    """Of each grounder."""
+    names = dict.fromkeys(trial.grounder for trial in made)
+    return {name: Score.of([trial for trial in made if trial.grounder == name]) for name in names}
 
 
 def steps(references: Sequence[str], settings: Settings, say: Say, blind: bool = False) -> list[Guess]:

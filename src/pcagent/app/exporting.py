@@ -14,6 +14,8 @@ from pcagent.datasets.exporting.export import Export
 from pcagent.store.episode import Episode
 from pcagent.store.locking import locked
 
+__all__ = ["Export", "export"]
+
 PROGRESS_EVERY = 20
 
 

@@ -1,9 +1,12 @@
-"""Builds models, planners and grounders from settings."""
+"""Builds models, planners, grounders and pools of workers from settings."""
 
 import os
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import cast
 
@@ -13,8 +16,10 @@ from pcagent.agent.model_planner import ModelPlanner
 from pcagent.agent.planner import Planner
 from pcagent.agent.tool_planner import ToolPlanner
 from pcagent.app.settings import JUDGE, PLANNER, POINTER, Settings, parse_size
+from pcagent.batch.pool import Pool
 from pcagent.core.errors import UserError
 from pcagent.core.geometry import Size
+from pcagent.core.progress import Say
 from pcagent.desktop.protocols import Scene
 from pcagent.grounding.accessibility import AccessibilitySource
 from pcagent.grounding.dialects import DIALECTS, Dialect, dialect_named
@@ -178,3 +183,17 @@ def _remote(settings: Settings, *names: str) -> Model | None:
         variable = PROVIDERS[provider].key_variable
     limits = settings.timeout, settings.reply_tokens, settings.context_tokens
     return connect(Server(url, model, key and key.strip(), variable, *limits))
+
+
+@contextmanager
+def open_pool(ray: str | None, stop: threading.Event, say: Say, *shared: Path) -> Iterator[Pool]:
+    """With a Ray cluster's address, a pool of its workers, which must see the home folder and the `shared` ones."""
+    if ray is None:
+        yield Pool(stop, say)
+        return
+    if not find_spec("ray"):
+        raise UserError("--ray needs the extra pcagent[ray].", "In pcagent's folder, run: pip install '.[ray]'")
+    from pcagent.batch.cluster import Cluster
+
+    with closing(Cluster(ray, shared, stop, say)) as cluster:
+        yield cluster

@@ -50,7 +50,7 @@ def programs() -> dict[str, str]:
     """The name of each that a private desktop can open, by its id."""
     if sys.platform != "linux":
         return {}
-    from pcagent.desktop.sandbox.applications import APPLICATIONS
+    from pcagent.desktop.x11.applications import APPLICATIONS
     from pcagent.desktop.x11.entries import installed
 
     usual = {id: each.label for id, each in APPLICATIONS.items() if each.program.path()}
@@ -73,7 +73,7 @@ def can_stream() -> bool:
     """Whether a private desktop can be worked in from the page."""
     if sys.platform != "linux":
         return False
-    from pcagent.desktop.sandbox.applications import XVNC
+    from pcagent.desktop.x11.applications import XVNC
 
     return XVNC.path() is not None
 

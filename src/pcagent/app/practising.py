@@ -71,11 +71,11 @@ def practise(
 
 
 def row_draws(
-    path: Path, table: Source, seeds: range, open: Sequence[str], folder: Path | None, allow: Sequence[str]
+    path: Path, table: Path, seeds: range, open: Sequence[str], folder: Path | None, allow: Sequence[str]
 ) -> list[Draw]:
     """Each row of the table once for each seed."""
     workflow, drawn = files.read(path), list[Draw]()
-    rows = workflow_table(table, workflow, {}, ())
+    rows = workflow_table(Source(table), workflow, {}, ())
     for seed in seeds:
         for row in rows.rows:
             values = {name: cell for name, cell in rows.cells_of(row).items() if name in workflow.params}

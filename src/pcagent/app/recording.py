@@ -23,9 +23,12 @@ from pcagent.store.markdown import PREVIEW_SECONDS, write_page
 from pcagent.store.schema import SNAPSHOTS_FILE
 from pcagent.store.snapshots import write_snapshots
 from pcagent.store.writer import EpisodeWriter
+from pcagent.tracker.hotkeys import HOTKEYS
 from pcagent.tracker.recorder import Ending, Pause, Recorder
 from pcagent.tracker.snapshots import Snapshots
 from pcagent.tracker.writer import RecordingWriter, Rollover
+
+__all__ = ["HOTKEYS", "Brief", "Ending", "Recorded", "record"]
 
 _OUTCOMES: dict[Ending, Outcome] = {"fail": "failed", "interrupt": "interrupted"}
 

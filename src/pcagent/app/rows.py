@@ -10,12 +10,12 @@ from pcagent.agent.checks import Expected
 from pcagent.agent.supervisor import Supervisor
 from pcagent.app.approval import Approval
 from pcagent.app.desktops import SandboxOptions, files_folder, open_session
+from pcagent.app.factories import open_pool
 from pcagent.app.fixing import Fixer
 from pcagent.app.options import RunOptions
 from pcagent.app.row_planning import RowPlanning
 from pcagent.app.running import MakePlanner, Runner, check_desktop, explain, fixer_for
 from pcagent.app.settings import Settings
-from pcagent.batch.pool import open_pool
 from pcagent.batch.queue import RowQueue, Turn
 from pcagent.batch.runner import Batch, Selection
 from pcagent.batch.table import Table, task_table, workflow_table
@@ -26,6 +26,8 @@ from pcagent.desktop.session import Session
 from pcagent.store.episode import Episode
 from pcagent.store.tables import Source
 from pcagent.workflow import files
+
+__all__ = ["Batch", "Selection", "Source", "TableRun"]
 
 
 class TableRun:

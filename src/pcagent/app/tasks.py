@@ -9,20 +9,42 @@ from pathlib import Path
 
 from pcagent.app.attempts import SIZE, Attempts, Unplanned
 from pcagent.app.desktops import SMALLEST
-from pcagent.app.factories import dialect_name, grounder_factory, judging_model, largest_screenshot, model_planner
+from pcagent.app.factories import (
+    dialect_name,
+    grounder_factory,
+    judging_model,
+    largest_screenshot,
+    model_planner,
+    open_pool,
+)
 from pcagent.app.options import RunOptions
 from pcagent.app.planning import Assignment, Planning
 from pcagent.app.settings import Settings, parse_size
-from pcagent.batch.pool import WorkerLost, open_pool
+from pcagent.batch.pool import WorkerLost
 from pcagent.core.actions import Action, Finish
 from pcagent.core.errors import ModelError, UserError
 from pcagent.core.home import home
 from pcagent.core.progress import Say
 from pcagent.evaluation.instance import Instance
 from pcagent.evaluation.proofs import Proof, ScriptedPlanner
-from pcagent.evaluation.report import write_report
+from pcagent.evaluation.report import REPORT_FILE, success_by_kind, write_report
 from pcagent.evaluation.results import Result, ResultLog
+from pcagent.evaluation.scores import Rate
+from pcagent.evaluation.sources import draws
 from pcagent.evaluation.stage import Draw
+
+__all__ = [
+    "REPORT_FILE",
+    "Conditions",
+    "Proof",
+    "Rate",
+    "Result",
+    "attempt_each",
+    "draws",
+    "evaluate",
+    "prove",
+    "success_by_kind",
+]
 
 # So many in a row have one cause, such as a server that is down.
 MAX_FAULTS = 3
@@ -41,7 +63,7 @@ class Conditions:
 
 
 def evaluate(
-    draws: Sequence[Draw], settings: Settings, out: Path, say: Say, conditions: Conditions | None = None
+    drawn: Sequence[Draw], settings: Settings, out: Path, say: Say, conditions: Conditions | None = None
 ) -> list[Result]:
     """Skips those that have a result in `out`, and writes the report there. After Ctrl+C, some have no result."""
     conditions = conditions or Conditions()
@@ -50,12 +72,12 @@ def evaluate(
     judging_model(settings)
     attempts = Attempts(settings, ResultLog(out), terms, size=conditions.size, max_steps=conditions.max_steps)
     return attempt_each(
-        draws, partial(_score, conditions.demonstrations), attempts, say, conditions.jobs, conditions.ray
+        drawn, partial(_score, conditions.demonstrations), attempts, say, conditions.jobs, conditions.ray
     )
 
 
 def attempt_each(
-    draws: Sequence[Draw],
+    drawn: Sequence[Draw],
     attempt: Callable[[Draw, Attempts], Result],
     attempts: Attempts,
     say: Say,
@@ -79,7 +101,7 @@ def attempt_each(
             say(f"Stopping after {MAX_FAULTS} faults of the set-up in a row.")
             stop.set()
 
-    wanted, faults, logging = {draw.id: draw for draw in draws}, deque[bool](maxlen=MAX_FAULTS), threading.Lock()
+    wanted, faults, logging = {draw.id: draw for draw in drawn}, deque[bool](maxlen=MAX_FAULTS), threading.Lock()
     with result_log.held():
         result_log.bookmark(home())
         earlier = result_log.results()
@@ -98,8 +120,10 @@ def attempt_each(
     return results
 
 
-def prove(instances: Sequence[Instance], out: Path, say: Say, conditions: Conditions | None = None) -> list[Proof]:
+def prove(drawn: Sequence[Draw], out: Path, say: Say, conditions: Conditions | None = None) -> list[Proof]:
     """Plays each one's solution, its near miss and a bare `finish` through the agent's loop, on the live desktop."""
+    if len(instances := [draw for draw in drawn if isinstance(draw, Instance)]) < len(drawn):
+        raise UserError("MiniWoB++ has no solutions to prove.", "Name task files, or shipped tasks.")
     conditions, result_log, stop, proofs = conditions or Conditions(), ResultLog(out), threading.Event(), list[Proof]()
 
     def play(instance: Instance, name: str, script: Sequence[Action]) -> Result:

@@ -109,13 +109,13 @@ class WorkflowTable:
         self._saved.folder.parent.mkdir(mode=0o700, exist_ok=True)
         return journal_locked(self._saved.folder, "This table")
 
-    def read_as(self, reading: TableOptions) -> None:
+    def read_as(self, options: TableOptions) -> None:
         with self.held():
-            self._saved.keep("table.json", _UPLOAD, replace(self._upload, reading=reading))
+            self._saved.keep("table.json", _UPLOAD, replace(self._upload, reading=options))
 
     def follow_renaming(self, old: str, new: str) -> None:
         """The old name keeps its column too, for an undo."""
-        was = self.reading
+        was = self.options
 
         def also(entries: dict[str, str]) -> dict[str, str]:
             return entries | ({new: entries[old]} if old in entries else {})
@@ -129,7 +129,7 @@ class WorkflowTable:
         return _previewed(Source(self.path, chosen.sheet, chosen.encoding), self._stamp, names)
 
     @cached_property
-    def reading(self) -> TableOptions:
+    def options(self) -> TableOptions:
         """What was chosen, as far as it fits the workflow and the file as they are now, and a guess for the rest."""
         chosen, workflow, columns = self._upload.reading, self._saved.workflow(), self.preview.columns
         fixed = {name: value for name, value in chosen.fixed.items() if name in workflow.params}
@@ -141,15 +141,15 @@ class WorkflowTable:
 
     @property
     def source(self) -> Source:
-        return Source(self.path, self.reading.sheet, self.reading.encoding)
+        return Source(self.path, self.options.sheet, self.options.encoding)
 
     @property
     def headings(self) -> dict[str, str]:
-        return {name: heading for name, heading in self.reading.headings.items() if heading}
+        return {name: heading for name, heading in self.options.headings.items() if heading}
 
     @property
     def unmatched(self) -> list[str]:
-        params, given = self._saved.workflow().params, {*self.headings, *self.reading.fixed}
+        params, given = self._saved.workflow().params, {*self.headings, *self.options.fixed}
         return [name for name, each in params.items() if each.default is None and name not in given]
 
     @property
@@ -247,7 +247,7 @@ class WorkflowTable:
     def _read(self) -> tuple[Table, Mapping[int, str]]:
         if unmatched := self.unmatched:
             raise UserError(f"`{unmatched[0]}` has no column.", "Choose one, or give it the same value in every row.")
-        columns, fixed = tuple(self.headings.items()), tuple(self.reading.fixed.items())
+        columns, fixed = tuple(self.headings.items()), tuple(self.options.fixed.items())
         return _table(self.source, self._stamp, self._saved.text(), columns, fixed)
 
     @cached_property

@@ -39,6 +39,9 @@ parsed = lru_cache(maxsize=64)(files.loads)
 class Outdated(UserError):
     """The file is no longer the one that an edit was made to."""
 
+    def __init__(self) -> None:
+        super().__init__("The file has been changed elsewhere.", "Look at it as it is now, and repeat your change.")
+
 
 @dataclass(frozen=True)
 class SavedWorkflow:
@@ -78,6 +81,9 @@ class SavedWorkflow:
         """Any other is a file that its owner keeps somewhere."""
         return self.path.parent == workflows_folder().resolve()
 
+    def data(self) -> bytes:
+        return files.bytes_of(self.path)
+
     def text(self) -> str:
         return WorkflowFile(self.path).text
 
@@ -88,7 +94,7 @@ class SavedWorkflow:
         """`version` is that of the text which the new one was made from."""
         parsed(text)
         if version_of((file := WorkflowFile(self.path)).text) != version:
-            raise Outdated("The file has been changed elsewhere.", "Look at it as it is now, and repeat your change.")
+            raise Outdated
         file.write(text)
 
     def place(self) -> Place | None:

@@ -1,11 +1,9 @@
 """Does several jobs at a time, here or on a cluster, until they are done or the user stops them."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
-from importlib.util import find_spec
-from pathlib import Path
+from contextlib import suppress
 from typing import TypeVar, TypeVarTuple
 
 from pcagent.core.errors import UserError
@@ -62,17 +60,3 @@ class Pool:
                     list(threads.map(unless_stopped, items))
                 finally:
                     self.stop.set()
-
-
-@contextmanager
-def open_pool(ray: str | None, stop: threading.Event, say: Say, *shared: Path) -> Iterator[Pool]:
-    """With a Ray cluster's address, a pool of its workers, which must see the home folder and the `shared` ones."""
-    if ray is None:
-        yield Pool(stop, say)
-        return
-    if not find_spec("ray"):
-        raise UserError("--ray needs the extra pcagent[ray].", "In pcagent's folder, run: pip install '.[ray]'")
-    from pcagent.batch.cluster import Cluster
-
-    with closing(Cluster(ray, shared, stop, say)) as cluster:
-        yield cluster

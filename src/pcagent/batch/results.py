@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from pathlib import Path
 
 from pcagent.batch.outcomes import episode_of, is_possibly_done, settled
 from pcagent.core.errors import StoreError
@@ -47,6 +48,11 @@ def result_of(number: int, cells: dict[str, str], entry: Entry | None) -> Result
     told += [entry.reason, _POSSIBLY_DONE if result.possibly_done else None]
     told += [UNPROVED if entry.outcome == "unverified" else None]
     return replace(result, reason=" ".join(filter(None, told)) or None)
+
+
+def with_file_names(results: Iterable[Result]) -> list[Result]:
+    """In place of paths, for a reader who has no use for the folder."""
+    return [replace(result, files=[Path(file).name for file in result.files]) for result in results]
 
 
 def tabulate(results: Sequence[Result]) -> list[list[str]]:

@@ -10,7 +10,7 @@ from pcagent.cli.shared import answer, answer_json, app, say
 from pcagent.core.errors import UserError
 
 if TYPE_CHECKING:
-    from pcagent.grounding.results import Found, NotFound
+    from pcagent.app.acting import Found, NotFound
 
 
 @app.command()
@@ -25,18 +25,17 @@ def act(
     """Perform actions written as text."""
     from pcagent.app import acting
     from pcagent.core.action_text import format_action
-    from pcagent.grounding.results import NotFound
 
     settings = shared.settings(context)
     for text, result in zip(actions, acting.act(actions, settings, say), strict=True):
-        if isinstance(result, NotFound):
+        if isinstance(result, acting.NotFound):
             say(f"Not done: {text}. {result.reason}")
             raise typer.Exit(1)
         answer(format_action(result.action) if result.value is None else result.value)
 
 
-def _doubts(result: "Found | NotFound") -> dict[str, object]:
-    from pcagent.grounding.results import Found
+def _candidates(result: "Found | NotFound") -> dict[str, object]:
+    from pcagent.app.acting import Found
 
     if isinstance(result, Found):
         return {"verdict": "found", "candidates": []}
@@ -57,16 +56,15 @@ def locate(
 ) -> None:
     """Find a target, without clicking it."""
     from pcagent.app import acting
-    from pcagent.grounding.results import Found
 
     if image and desktop:
         raise UserError("--image and --desktop name two places to look.", "Leave one out.")
     settings = shared.settings(context)
     result = acting.locate(text, settings, image)
-    point = result.point if isinstance(result, Found) else None
+    point = result.point if isinstance(result, acting.Found) else None
     if as_json:
         x, y = point or (None, None)
-        answer_json({"found": point is not None, "x": x, "y": y, "reason": result.reason} | _doubts(result))
+        answer_json({"found": point is not None, "x": x, "y": y, "reason": result.reason} | _candidates(result))
     else:
         answer(f"{point or 'Not found.'} {result.reason}")
     raise typer.Exit(point is None)

@@ -8,13 +8,11 @@ import typer
 
 from pcagent.cli import shared
 from pcagent.cli.running import MAX_JOBS
-from pcagent.cli.shared import answer, answer_json, app, say
+from pcagent.cli.shared import answer, answer_json, answer_table, app, say
 from pcagent.core.errors import UserError
 
 if TYPE_CHECKING:
-    from pcagent.evaluation.proofs import Proof
-    from pcagent.evaluation.results import Result
-    from pcagent.evaluation.scores import Rate
+    from pcagent.app.tasks import Proof, Rate, Result
 
 Tasks = Annotated[
     list[str] | None,
@@ -61,20 +59,16 @@ def tasks(
 ) -> None:
     """Let a planner do tasks, each in a fresh sandbox, and check what it leaves behind."""
     from pcagent.app import tasks as suite
-    from pcagent.evaluation.instance import Instance
-    from pcagent.evaluation.sources import draws
 
-    instances = draws(which or (), range(seeds), pool, surprise)
+    instances = suite.draws(which or (), range(seeds), pool, surprise)
     conditions = suite.Conditions(size or suite.Conditions.size, max_steps, demonstrations, jobs, ray)
     if only_list:
         rows = [{"id": each.id, "steps": each.length + bool(each.surprise), "task": each.task} for each in instances]
-        width = max(len(each.id) for each in instances)
-        lines = (f"{row['id']:{width}} {row['steps']:3} steps  {row['task']}" for row in rows)
-        answer_json(rows) if as_json else answer("\n".join(lines))
+        answer_json(rows) if as_json else answer_table(
+            [[row["id"], f"{row['steps']} steps", row["task"]] for row in rows]
+        )
     elif prove:
-        if len(own := [each for each in instances if isinstance(each, Instance)]) < len(instances):
-            raise UserError("MiniWoB++ has no solutions to prove.", "Name task files, or shipped tasks.")
-        _report_proofs(suite.prove(own, out, say, conditions), len(own), out, as_json)
+        _report_proofs(suite.prove(instances, out, say, conditions), len(instances), out, as_json)
     else:
         _report(suite.evaluate(instances, shared.settings(context), out, say, conditions), len(instances), out, as_json)
 
@@ -95,10 +89,9 @@ def steps(
 ) -> None:
     """Ask a planner for the next action at each step of recorded episodes. Nothing is performed."""
     from pcagent.app import evaluating
-    from pcagent.evaluation.steps import accuracy
 
     guesses = evaluating.steps(episodes or (), shared.settings(context), say, blind)
-    _report_rates(accuracy(guesses), {"steps": [asdict(guess) for guess in guesses]} if as_json else None)
+    _report_rates(evaluating.accuracy(guesses), {"steps": [asdict(guess) for guess in guesses]} if as_json else None)
 
 
 @evaluate.command()
@@ -117,14 +110,12 @@ def grounding(
 ) -> None:
     """Find labelled targets in frozen or live applications, with your pointing model if you name one."""
     from pcagent.app import evaluating
-    from pcagent.evaluation.grounding import Score
 
     settings = shared.settings(context)
     trials = evaluating.grounding(settings, split, scene or (), say, scenes, live)
     if not trials:
         raise UserError("No scene looks here as it did when it was labelled.", "Leave out --live, or use Debian 12.")
-    names = dict.fromkeys(trial.grounder for trial in trials)
-    scores = {name: Score.of([trial for trial in trials if trial.grounder == name]) for name in names}
+    scores = evaluating.scores(trials)
     if as_json:
         cases = [
             {"grounder": t.grounder, "scene": t.scene.path.stem, "description": t.case.description}
@@ -138,12 +129,11 @@ def grounding(
 
 
 def _report(results: list["Result"], planned: int, out: Path, as_json: bool) -> None:
-    from pcagent.evaluation.report import REPORT_FILE, groups, success
+    from pcagent.app.tasks import REPORT_FILE, success_by_kind
 
-    rates = {name: success(members) for name, members in groups(results).items()}
-    _report_rates(rates, {"results": [asdict(result) for result in results]} if as_json else None)
+    _report_rates(success_by_kind(results), {"results": [asdict(result) for result in results]} if as_json else None)
     say(f"The report is {out / REPORT_FILE}")
-    if unscored := planned - success(results).tries:
+    if unscored := planned - sum(not result.fault for result in results):
         raise UserError(f"{unscored} of {planned} tasks have no score.", "The same command goes on with those.")
 
 

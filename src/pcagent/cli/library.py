@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from pcagent.cli.shared import EpisodeArgument, Json, answer, answer_json, app, say
-from pcagent.core.errors import StoreError, UserError
+from pcagent.cli.shared import EpisodeArgument, Json, answer, answer_json, answer_table, app, say
+from pcagent.core.errors import UserError
 
 if TYPE_CHECKING:
     from pcagent.app.redacting import Preview
-    from pcagent.store.episode import Episode
 
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask. Nothing is asked outside a terminal either.")]
 
@@ -21,24 +20,20 @@ Yes = Annotated[bool, typer.Option("--yes", help="Do not ask. Nothing is asked o
 @app.command()
 def ls(as_json: Json = False) -> None:
     """List the episodes, oldest first."""
-    from pcagent.app.home import library
-    from pcagent.store.episode import Episode
+    from pcagent.app import reports
 
-    rows = []
-    for folder in library().folders():
-        try:
-            episode = Episode(folder)
-            rows.append(_summary(episode) | {"steps": episode.step_count})
-        except StoreError as error:
-            say(f"Skipped: {error}")
+    rows = list(reports.listing(say))
     if as_json:
         answer_json(rows)
     elif not rows:
         say("There are no episodes. Make one with `pcagent record`, or try `pcagent demo`.")
     else:
-        for row in rows:
-            task = " ".join(str(row["task"] or "(no task)").split())
-            answer(f"{row['id']}  {row['origin']:8} {row['outcome']:11} {row['steps']:4} steps  {task}")
+        answer_table(
+            [
+                [row["id"], row["origin"], row["outcome"], f"{row['steps']} steps", row["task"] or "(no task)"]
+                for row in rows
+            ]
+        )
 
 
 @app.command()
@@ -48,35 +43,21 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Print an episode's steps, and write its page with pictures."""
+    from pcagent.app import curating, reports
     from pcagent.app.home import library
-    from pcagent.app.narration import narrate
-    from pcagent.store.markdown import write_page
 
     episode = library().find(reference)
     if html:
-        from pcagent.app.curating import check_revision
-        from pcagent.store.files import write_whole
         from pcagent.ui.standalone import page
 
-        data = page(episode)
-        check_revision(episode)
-        write_whole(html, data)
-    if as_json or html:
-        answer_json(episode_json(episode)) if as_json else answer(html)
-        return
-    answer(f"{episode.task or '(no task)'}\n{episode.id}, {episode.header.origin}, {episode.end.outcome}\n")
-    for entry in episode.annotated[: episode.step_count]:
-        step = entry.step
-        for miss in step.misses:
-            answer(narrate(miss))
-        answer(narrate(step, entry.remarks))
-        if step.thought:
-            answer(f"     ({' '.join(step.thought.split())})")
-    for miss in episode.end.misses:
-        answer(narrate(miss))
-    if episode.end.reason:
-        answer(f"\n{episode.end.reason}")
-    answer(f"\nWith pictures: {write_page(episode)}")
+        curating.save_copy(episode, html, page(episode))
+    if as_json:
+        answer_json(reports.episode_json(episode))
+    elif html:
+        answer(html)
+    else:
+        for line in reports.episode_lines(episode):
+            answer(line)
 
 
 @app.command()
@@ -241,45 +222,3 @@ def pack(
     from pcagent.app import curating
 
     answer(curating.pack(reference, out))
-
-
-def episode_json(episode: "Episode") -> dict[str, object]:
-    from pcagent.core.action_text import format_action
-
-    steps = [
-        {
-            "id": step.id,
-            "action": format_action(step.action),
-            "target": " to ".join(step.targets) or None,
-            "thought": step.thought,
-            "element": step.element
-            and {name: getattr(step.element, name) for name in ("role", "name", "label", "text", "box")},
-            "value": step.value,
-            "followed": step.followed,
-            "flags": step.flags,
-            "mark": entry.mark,
-            "dropped": bool(entry.dropped),
-            "round_trip": entry.round_trip,
-            "target_by": entry.targets_by and asdict(entry.targets_by),
-            "thought_by": entry.thought_by and asdict(entry.thought_by),
-            "branches": [{"thought": b.thought, "action": format_action(b.action)} for b, _ in entry.branches],
-            "window": step.view and step.view.window and step.view.window.title,
-            "misses": [{"action": format_action(miss.action), "reason": miss.reason} for miss in step.misses],
-        }
-        for step, entry in zip(episode.steps, episode.annotated, strict=False)
-    ]
-    return _summary(episode) | {
-        "difficulty": episode.difficulty,
-        "reason": episode.end.reason,
-        "evidence": episode.end.evidence,
-        "answer": episode.answer,
-        "values": episode.values,
-        "records": episode.records,
-        "folder": str(episode.folder),
-        "usage": [{"model": each.model, **asdict(each.usage), "cost": each.cost} for each in episode.end.spent],
-        "steps": steps,
-    }
-
-
-def _summary(episode: "Episode") -> dict[str, object]:
-    return {"id": episode.id, "task": episode.task, "origin": episode.header.origin, "outcome": episode.end.outcome}

@@ -48,10 +48,8 @@ def practise(
 
     With --model, that planner is asked at each step, and the episodes teach where it was wrong.
     """
-    from pcagent.app import practising
+    from pcagent.app import practising, tasks
     from pcagent.app.running import workflow_named
-    from pcagent.evaluation import sources
-    from pcagent.store.tables import Source
 
     # A model in the settings is for runs. Here one is asked at every step, so it must be named.
     settings = shared.settings(context).model_copy(update={} if model else {"model": None, "base_url": None})
@@ -60,7 +58,7 @@ def practise(
     if not workflows:
         if test_system or rows or open or files or allow:
             raise UserError("A task file brings its own set-up.", "These flags are for a workflow: name FILE.yaml.")
-        drawn = sources.draws(which or (), seeds, pool, shortened=True)
+        drawn = tasks.draws(which or (), seeds, pool, shortened=True)
     elif not test_system:
         raise UserError(
             "Practice does the job for real, many times, and makes mistakes on purpose.",
@@ -72,7 +70,7 @@ def practise(
             "Give one FILE.yaml, --rows TABLE and --open WHAT; --files, if given, is a folder that exists.",
         )
     else:
-        drawn = practising.row_draws(workflows[0], Source(rows), seeds, open, files, allow or ())
+        drawn = practising.row_draws(workflows[0], rows, seeds, open, files, allow or ())
     results = practising.practise(drawn, settings, out, say, practising.Conditions(size, secret or (), jobs, ray))
     verified = [result for result in results if result.success]
     if as_json:

@@ -16,10 +16,9 @@ from pcagent.cli.shared import answer, app, say
 from pcagent.core.errors import UserError
 
 if TYPE_CHECKING:
-    from pcagent.app.recording import Brief, Recorded
+    from pcagent.app.home import Episode
+    from pcagent.app.recording import Brief, Ending, Recorded
     from pcagent.app.settings import Settings
-    from pcagent.store.episode import Episode
-    from pcagent.tracker.recorder import Ending
 
 T = TypeVar("T")
 
@@ -47,33 +46,32 @@ def record(
     if task is not None and not task.strip():
         raise UserError("The task is empty.", "Say what you will do, or use --free to say it afterwards.")
     settings = shared.settings(context)
-    person = _Person(settings)
+    conversation = _Conversation(settings)
     if tasks:
-        person.work_through(tasks)
+        conversation.work_through(tasks)
     elif draw is not None:
-        person.do_draw(draw)
+        conversation.do_draw(draw)
     elif free:
-        person.do_free_task()
+        conversation.do_free_task()
     else:
-        person.record(Brief(task, endless=task is None))
+        conversation.record(Brief(task, endless=task is None))
 
 
 def _show_workflow(episode: "Episode") -> None:
     from pcagent.app import compiling
-    from pcagent.workflow import files
 
     try:
         compiled = compiling.compile_episode(episode)
     except UserError as error:
         say(f"It cannot be run as it is. {error}")
         return
-    say(f"\n{files.dumps(compiled.workflow, with_pictures=False)}")
+    say(f"\n{compiling.as_yaml(compiled, with_pictures=False)}")
     for remark in compiling.remarks(compiled):
         say(remark)
     say(f"To keep that as a file: pcagent compile {episode.id} --out job.yaml")
 
 
-class _Person:
+class _Conversation:
     """Once the input has ended or we are told to terminate, nothing more is asked and the defaults hold."""
 
     def __init__(self, settings: "Settings") -> None:
@@ -83,11 +81,10 @@ class _Person:
 
     def record(self, brief: "Brief", ask_verdict: bool = False, environ: Mapping[str, str] = os.environ) -> "Recorded":
         from pcagent.app import recording
-        from pcagent.tracker import hotkeys
 
         def listening() -> None:
             say("Recording. Now it is you who acts; to have the agent do a task, use `pcagent run`.")
-            say(f"To stop, press Ctrl+C here. In any window: {hotkeys.HELP}")
+            say(f"To stop, press Ctrl+C here. In any window: {recording.HOTKEYS}")
 
         def interrupted(number: int) -> None:
             self._gone |= number != signal.SIGINT

@@ -76,9 +76,7 @@ def run(
     from pcagent.app.curating import numbers_in
     from pcagent.app.desktops import SandboxOptions
     from pcagent.app.options import RunOptions
-    from pcagent.app.rows import TableRun
-    from pcagent.batch.runner import Selection
-    from pcagent.store.tables import Source
+    from pcagent.app.rows import Selection, Source, TableRun
 
     report, subject = Report(results, as_json), (task or "the latest run") + (f", for {rows.name}" if rows else "")
     with notifying(notify, secret or (), subject, report):

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -75,6 +76,20 @@ def say(text: str) -> None:
 def answer(text: object) -> None:
     """Results."""
     print(harmless(str(text)), flush=True)
+
+
+def answer_table(lines: Sequence[Sequence[object]], widest_cell: int | None = None) -> None:
+    """One line for each, in columns. It is never fitted to the terminal, so that `grep` finds whole lines."""
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    columns = (Column(no_wrap=True, max_width=widest_cell) for _ in lines[0])
+    table = Table(*columns, box=None, show_header=False, pad_edge=False)
+    for line in lines:
+        table.add_row(*(Text(harmless(" ".join(str(cell).split()))) for cell in line))
+    for segments in Console(width=sys.maxsize).render_lines(table, pad=False):
+        answer("".join(segment.text for segment in segments).rstrip())
 
 
 def answer_json(value: object, indent: int | None = 2) -> None:

@@ -75,11 +75,10 @@ def export(
     """Write annotated episodes as a training set."""
     from pcagent.app import exporting
     from pcagent.app.factories import planner_style
-    from pcagent.datasets.exporting.export import Export
 
     style = planner_style(shared.settings(context), coordinates=targets == "coordinates")
     card, whole = exporting.export(
-        episodes or (), Export(format, style, validation, split_by, include_marked), out, say
+        episodes or (), exporting.Export(format, style, validation, split_by, include_marked), out, say
     )
     for reason, count in card.left_out.most_common():
         say(f"Left out {count}: {reason}")

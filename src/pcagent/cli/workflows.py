@@ -28,21 +28,18 @@ def compile_(
 ) -> None:
     """Turn demonstrations into a workflow: a file that you can read, edit, keep and run."""
     from pcagent.app import compiling
-    from pcagent.workflow import files
-    from pcagent.workflow.outline import every_step
 
     if schema:
-        answer_json(files.json_schema())
+        answer_json(compiling.json_schema())
         return
     shown = [compiling.demonstration(reference) for reference in episodes or [""]]
     compiled = compiling.compile_episodes(shown, task, bind or (), secret or (), pictures)
     if out:
-        compiling.save(compiled, out, force)
+        count = compiling.save(compiled, out, force)
         sets = "".join(f" --set {name}=…" for name in compiled.workflow.params)
-        count = len(every_step(compiled.workflow))
         say(f"Saved {count} steps. To try them: pcagent run {out}{sets} --stop-before-commit")
     else:
-        answer(files.dumps(compiled.workflow).rstrip())
+        answer(compiling.as_yaml(compiled).rstrip())
     for remark in compiling.remarks(compiled):
         say(remark)
 
@@ -80,9 +77,8 @@ def teach(
     from pcagent.app.desktops import SandboxOptions
     from pcagent.app.fixing import asking
     from pcagent.app.options import RunOptions
+    from pcagent.app.rows import Selection, Source
     from pcagent.app.teaching import Teaching, TeachOptions
-    from pcagent.batch.runner import Selection
-    from pcagent.store.tables import Source
 
     if not rows and (limit or sheet or encoding):
         raise UserError("--limit, --sheet and --encoding are for a table.", "Add --rows FILE.")

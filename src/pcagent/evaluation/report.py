@@ -38,6 +38,10 @@ def success(results: Iterable[Result]) -> Rate:
     return Rate.of(result.success for result in results if not result.fault)
 
 
+def success_by_kind(results: Sequence[Result]) -> dict[str, Rate]:
+    return {name: success(members) for name, members in groups(results).items()}
+
+
 def write_report(folder: Path, results: Sequence[Result], planned: int) -> None:
     write_whole(folder / REPORT_FILE, ("\n\n".join(_paragraphs(results, planned)) + "\n").encode())
 

@@ -27,7 +27,7 @@ def with_rubric(quality: Quality, deck: Path, task: str, judge: Model) -> Qualit
 
 def _slides(deck: Path) -> list[Jpeg]:
     """LibreOffice draws only a file's first slide, so each gets a file in which it comes first."""
-    from pcagent.desktop.sandbox.applications import APPLICATIONS
+    from pcagent.desktop.x11.applications import APPLICATIONS
 
     with tempfile.TemporaryDirectory() as scratch:
         slides = pptx.Presentation(str(deck))

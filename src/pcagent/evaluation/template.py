@@ -198,7 +198,7 @@ def each_text(data: Any, change: Callable[[str], str]) -> Any:
 
 def _applications() -> list[str]:
     require_linux()
-    from pcagent.desktop.sandbox.applications import APPLICATIONS
+    from pcagent.desktop.x11.applications import APPLICATIONS
 
     return list(APPLICATIONS)
 

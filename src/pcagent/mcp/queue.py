@@ -11,10 +11,9 @@ from typing import Any, TypeVar
 
 from mcp.server.mcpserver.exceptions import ToolError
 
-from pcagent.agent.supervisor import BY_THE_USER, Stop
+from pcagent.app.assistant import BY_THE_USER, Handlers, Report, Stop
 from pcagent.core.errors import DesktopError, UserError
 from pcagent.core.progress import Say, unsaid
-from pcagent.mcp.handlers import Handlers, Report
 
 T = TypeVar("T")
 

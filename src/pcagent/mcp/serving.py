@@ -4,11 +4,11 @@ import threading
 from contextlib import closing, suppress
 
 from pcagent.app.approval import Approval
+from pcagent.app.assistant import Handlers
 from pcagent.app.desktops import SandboxOptions, remote_address
 from pcagent.app.options import RunOptions
 from pcagent.app.settings import Settings
 from pcagent.app.signals import on_signals
-from pcagent.mcp.handlers import Handlers
 from pcagent.mcp.queue import RequestQueue
 from pcagent.mcp.tools import server_for
 

@@ -10,7 +10,7 @@ from mcp.server.mcpserver import Context, Image
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from pcagent.mcp.handlers import Handlers, Listed, Location, Report, Saved, Screenshot, demonstrations, workflows
+from pcagent.app.assistant import Handlers, Listed, Location, Report, Saved, Screenshot, demonstrations, workflows
 from pcagent.mcp.queue import RequestQueue
 from pcagent.mcp.workflows import WorkflowServer
 

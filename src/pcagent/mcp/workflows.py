@@ -10,8 +10,7 @@ from typing import Any
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.types import CallToolResult, InputRequiredResult, Tool
 
-from pcagent.mcp.handlers import readable_workflows
-from pcagent.workflow.schema import Parameter
+from pcagent.app.assistant import Parameter, readable_workflows
 
 # Assistants take names of up to 64 such characters, to which some add the server's.
 _UNFIT, _LONGEST = re.compile(r"[^a-zA-Z0-9_-]+"), 32

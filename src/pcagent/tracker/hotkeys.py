@@ -9,7 +9,7 @@ Command = Literal["pause", "finish", "fail", "discard", "read"]
 HELD = ("ctrl", "alt")
 KEYS: dict[str, Command] = {"p": "pause", "f": "finish", "g": "fail", "x": "discard", "r": "read"}
 CHORDS = [(*HELD, key) for key in KEYS]
-HELP = (
+HOTKEYS = (
     "Ctrl+Alt+F finishes, Ctrl+Alt+P pauses and resumes, Ctrl+Alt+G gives up, Ctrl+Alt+X twice discards, "
     "Ctrl+Alt+R reads the text under the pointer."
 )

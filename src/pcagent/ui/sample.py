@@ -14,7 +14,6 @@ from starlette.routing import Route
 
 from pcagent.app.home import library
 from pcagent.core.home import home
-from pcagent.store.files import whole_lines
 
 SITES = {"sample": "/en", "sample-zh": "/zh"}
 
@@ -81,7 +80,8 @@ async def _page(request: Request) -> Response:
     import jinja2
 
     path, log = request.url.path, home() / "sample-customers.jsonl"
-    wording, customers = _WORDINGS[path[1:]], list(map(json.loads, whole_lines(log)))
+    lines = log.read_bytes().split(b"\n")[:-1] if log.exists() else []  # The last may be torn.
+    wording, customers = _WORDINGS[path[1:]], list(map(json.loads, lines))
     if "token" in request.query_params:  # It is in a cookie now, and need not be in a recording's pictures.
         return RedirectResponse(path, 303)
     if request.method == "POST":

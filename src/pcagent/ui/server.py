@@ -17,15 +17,16 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from pcagent.app.page import catalogue
+from pcagent.app.page.lookup import Missing
+from pcagent.app.page.workers import Workers
 from pcagent.app.settings import Settings
 from pcagent.core.errors import UserError
-from pcagent.ui import STATIC, catalogue, sample
+from pcagent.ui import STATIC, sample
 from pcagent.ui.guard import Guard
-from pcagent.ui.lookup import Missing
 from pcagent.ui.routes import episodes, work
 from pcagent.ui.routes.shared import Context
 from pcagent.ui.standalone import script_hash
-from pcagent.ui.workers import Workers
 
 HOST = "127.0.0.1"
 # The same port each time keeps links to steps working, and the browser remembers the theme by it.

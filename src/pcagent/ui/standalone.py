@@ -7,11 +7,11 @@ import json
 from pydantic_core import to_json
 
 from pcagent.app.curating import check_revision
+from pcagent.app.home import Episode
+from pcagent.app.page.lookup import frame_file
+from pcagent.app.page.trace import trace
 from pcagent.core.errors import UserError
-from pcagent.store.episode import Episode
 from pcagent.ui import STATIC
-from pcagent.ui.lookup import frame_file
-from pcagent.ui.trace import trace
 
 # In base64 it stays well under the longest string that browsers hold, which is 512 MB.
 MAX_FRAME_BYTES = 250 << 20

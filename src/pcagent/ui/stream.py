@@ -6,9 +6,9 @@ from pathlib import Path
 
 from fastapi import WebSocket, WebSocketDisconnect
 
+from pcagent.app.page.requests import MAX_TEXT
 from pcagent.app.places import type_into
 from pcagent.core.errors import DesktopError
-from pcagent.ui.requests import MAX_TEXT
 
 _CHUNK_BYTES = 1 << 18
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pcagent.core.geometry import Point
 from pcagent.core.waiting import wait_for
-from pcagent.desktop.sandbox.applications import APPLICATIONS
+from pcagent.desktop.x11.applications import APPLICATIONS
 from pcagent.desktop.x11.toolkits import ACCESSIBLE_ENVIRONMENT
 from pcagent.vision.ocr import Reader
 from tests.support.servers import started

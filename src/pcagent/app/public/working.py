@@ -17,7 +17,6 @@ from pcagent.app.public.episodes import Episode
 from pcagent.app.public.options import Model, Sandbox, settings_for
 from pcagent.app.teaching import Teaching, TeachOptions
 from pcagent.core.errors import UserError
-from pcagent.tracker import hotkeys
 
 _say = logging.getLogger("pcagent").info
 
@@ -27,7 +26,7 @@ def record(task: str, *, stop: threading.Event | None = None) -> Episode | None:
     if not task.strip():
         raise UserError("The task is empty.", "Say what the person is about to do.")
     stop = stop or threading.Event()
-    arguments = recording.Brief(task), settings_for(), os.environ, stop, lambda: _say(f"Recording. {hotkeys.HELP}")
+    arguments = recording.Brief(task), settings_for(), os.environ, stop, lambda: _say(f"Recording. {recording.HOTKEYS}")
     # On a thread of its own, where Ctrl+C cannot cut the saving short.
     with ThreadPoolExecutor(1, "recorder") as pool:
         try:

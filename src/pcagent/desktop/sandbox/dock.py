@@ -10,16 +10,15 @@ import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
 from ctypes import c_char_p, c_int, c_void_p
-from dataclasses import asdict
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from pcagent.core.errors import NoWindow
-from pcagent.desktop.sandbox.applications import APPLICATIONS
 from pcagent.desktop.sandbox.home import DOCK_HEIGHT
 from pcagent.desktop.x11 import starting
+from pcagent.desktop.x11.applications import APPLICATIONS
 from pcagent.desktop.x11.connection import connect
+from pcagent.desktop.x11.opening import dock_pipe
 from pcagent.desktop.x11.starting import Launcher
 from pcagent.desktop.x11.windows import Windows
 
@@ -29,17 +28,6 @@ _TYPE_HINT_DOCK, _READABLE, _ELLIPSIZE_END = 6, 1, 3
 def gtk(function: str, *arguments: Any) -> c_void_p:
     types = (c_int if type(a) is int else c_char_p if type(a) is bytes else c_void_p for a in arguments)
     return c_void_p(ctypes.CFUNCTYPE(c_void_p, *types)((function, ctypes.CDLL("libgtk-3.so.0")))(*arguments))
-
-
-def add(environ: Mapping[str, str], launcher: Launcher) -> None:
-    """Gives the program a button in that sandbox's dock, unless it has one."""
-    # Opened for reading too, so that a dock that has gone cannot block us.
-    with os.fdopen(os.open(_pipe(environ), os.O_RDWR | os.O_NONBLOCK), "w", encoding="utf-8") as pipe:
-        print(json.dumps(asdict(launcher)), file=pipe)
-
-
-def _pipe(environ: Mapping[str, str]) -> Path:
-    return Path(environ["XDG_RUNTIME_DIR"], "pcagent-dock")
 
 
 class Dock:
@@ -60,8 +48,8 @@ class Dock:
         for application in APPLICATIONS.values():
             if application.program.path():
                 self._add(application.launcher())
-        os.mkfifo(_pipe(os.environ), 0o600)
-        self._requests = os.fdopen(os.open(_pipe(os.environ), os.O_RDWR | os.O_NONBLOCK), "rb")
+        os.mkfifo(dock_pipe(os.environ), 0o600)
+        self._requests = os.fdopen(os.open(dock_pipe(os.environ), os.O_RDWR | os.O_NONBLOCK), "rb")
         gtk("g_unix_fd_add", self._requests.fileno(), _READABLE, self._handler(self._take_requests), None)
         gtk("gtk_widget_show_all", bar)
 

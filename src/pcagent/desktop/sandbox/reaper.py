@@ -15,8 +15,8 @@ from pathlib import Path
 
 import psutil
 
-# Every process of a sandbox carries this variable, also those that pcagent itself starts there.
-MARK = "PCAGENT_SANDBOX"
+from pcagent.desktop import SANDBOX_VARIABLE
+
 GRACE_SECONDS = 2
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
@@ -72,7 +72,7 @@ def _rescue_files(home: Path) -> None:
 
 
 def _members(mark: str) -> list[psutil.Process]:
-    marked = (p for p in psutil.process_iter(["environ"]) if (p.info["environ"] or {}).get(MARK) == mark)
+    marked = (p for p in psutil.process_iter(["environ"]) if (p.info["environ"] or {}).get(SANDBOX_VARIABLE) == mark)
     return list({*psutil.Process().children(recursive=True), *marked})
 
 

@@ -17,11 +17,12 @@ import psutil
 from pcagent.core.errors import DesktopError
 from pcagent.core.geometry import Size
 from pcagent.core.waiting import wait_for
-from pcagent.desktop.sandbox import access, applications, dock, home, profiles, reaper, streaming
-from pcagent.desktop.sandbox.opening import remember, resolve
-from pcagent.desktop.x11 import starting
+from pcagent.desktop import SANDBOX_VARIABLE
+from pcagent.desktop.sandbox import access, dock, home, profiles, reaper, streaming
+from pcagent.desktop.x11 import applications, starting
 from pcagent.desktop.x11.connection import reporting_loss
 from pcagent.desktop.x11.desktop import X11Desktop
+from pcagent.desktop.x11.opening import add_to_dock, remember, resolve
 from pcagent.desktop.x11.toolkits import ACCESSIBLE_ENVIRONMENT
 from pcagent.desktop.x11.windows import Windows
 
@@ -112,7 +113,7 @@ class Sandbox:
             lambda: self._log()[logged:],
         )
         if window:
-            dock.add(self.environ, opening.again.showing(window))
+            add_to_dock(self.environ, opening.again.showing(window))
             remember(self.environ, window, opening.now)
         with closing(X11Desktop(self.environ)) as desktop:
             desktop.settle()
@@ -171,7 +172,7 @@ def _environment(scratch: Path, home_folder: Path, withheld: Container[str]) -> 
     (scratch / "run").mkdir(mode=0o700)
     kept = (name for name in os.environ if not name.startswith(_OUTSIDE) and name not in withheld)
     return {name: os.environ[name] for name in kept} | {
-        reaper.MARK: str(scratch),
+        SANDBOX_VARIABLE: str(scratch),
         "HOME": str(home_folder),
         "_JAVA_OPTIONS": f'{os.environ.get("_JAVA_OPTIONS", "")} "-Duser.home={home_folder}"',  # Java ignores HOME.
         "PYTHONUSERBASE": site.getuserbase(),  # Packages installed with --user outlive the change of HOME.

@@ -18,10 +18,10 @@ from pcagent.core.errors import ActionError
 from pcagent.core.events import Launched
 from pcagent.core.screen import Crash, Window
 from pcagent.core.waiting import wait_for
+from pcagent.desktop import SANDBOX_VARIABLE
 from pcagent.desktop.protocols import Installed
-from pcagent.desktop.sandbox import dock, opening, reaper
-from pcagent.desktop.sandbox.applications import APPLICATIONS
-from pcagent.desktop.x11 import entries, starting
+from pcagent.desktop.x11 import entries, opening, starting
+from pcagent.desktop.x11.applications import APPLICATIONS
 from pcagent.desktop.x11.connection import Display, connect, disconnect, reporting_loss
 from pcagent.desktop.x11.starting import Launcher
 from pcagent.desktop.x11.toolkits import ACCESSIBLE_ENVIRONMENT
@@ -39,7 +39,7 @@ class Applications:
 
     def __init__(self, environ: Mapping[str, str], display: Display, windows: Windows) -> None:
         self._environ, self._display, self._windows = environ, display, windows
-        self._in_sandbox = reaper.MARK in environ
+        self._in_sandbox = SANDBOX_VARIABLE in environ
         self._children: list[subprocess.Popen[bytes]] = []
         self._restarters: dict[int, int] = {}  # By the process id of the program that each will start again.
 
@@ -55,7 +55,7 @@ class Applications:
         self._display.sync()
         window = self._start(launcher, interrupted)
         if window and self._in_sandbox:
-            dock.add(self._environ, launcher.showing(window))
+            opening.add_to_dock(self._environ, launcher.showing(window))
 
     def expect_restart(self, pid: int) -> None:
         """LibreOffice's parent process starts it again once it has saved its documents."""

@@ -14,7 +14,7 @@ from dbus_fast import Variant
 from dbus_fast.errors import DBusFastError
 
 from pcagent.core.home import home
-from pcagent.desktop.sandbox.reaper import MARK
+from pcagent.desktop import SANDBOX_VARIABLE
 from pcagent.desktop.x11.atspi import LAUNCHER, STARTUP_SECONDS, Bus, Call
 
 # An open program that follows the switch has joined the accessibility bus within this.
@@ -31,7 +31,7 @@ def switched_on(environ: Mapping[str, str]) -> Iterator[None]:
     """
     with ExitStack() as stack:
         # A sandbox starts its programs with accessibility on.
-        if MARK not in environ and (address := environ.get("DBUS_SESSION_BUS_ADDRESS")):
+        if SANDBOX_VARIABLE not in environ and (address := environ.get("DBUS_SESSION_BUS_ADDRESS")):
             with suppress(OSError, EOFError, DBusFastError):
                 session = stack.enter_context(closing(Bus(address)))
                 path = home() / "accessibility" / hashlib.sha256(address.encode()).hexdigest()[:12]

@@ -12,11 +12,11 @@ from fastapi.responses import FileResponse
 from pydantic_core import to_json
 from starlette.requests import HTTPConnection
 
+from pcagent.app.page.requests import JobEnvironment
+from pcagent.app.page.versions import Versions
+from pcagent.app.page.workers import Workers
 from pcagent.app.places import Place
 from pcagent.app.settings import THIS_SCREEN, Settings
-from pcagent.ui.requests import JobEnvironment
-from pcagent.ui.versions import Versions
-from pcagent.ui.workers import Workers
 
 _BYTES = "application/octet-stream"
 

@@ -8,13 +8,13 @@ from typing import Literal
 from fastapi import APIRouter, Response, WebSocket
 
 from pcagent.app import places, task_queue
+from pcagent.app.page import jobs
+from pcagent.app.page.lookup import Missing, folder_of, listed_task, within
+from pcagent.app.page.requests import RecordRequest, TaskRequest
+from pcagent.app.page.workers import Worker
 from pcagent.core.errors import UserError
-from pcagent.tracker.task_list import Task as ListedTask
-from pcagent.ui import jobs, stream
-from pcagent.ui.lookup import Missing, folder_of, within
-from pcagent.ui.requests import RecordRequest, TaskRequest
+from pcagent.ui import stream
 from pcagent.ui.routes.shared import Context, TheContext, Uploaded, download, reply
-from pcagent.ui.workers import Worker
 
 router = APIRouter()
 
@@ -64,7 +64,7 @@ def run(request: TaskRequest, context: TheContext) -> str:
 @router.post("/work/record")
 def record(brief: RecordRequest, context: TheContext) -> str:
     if brief.task_id:
-        listed = _listed(brief.task_id)
+        listed = listed_task(brief.task_id)
         brief = replace(brief, task=listed.text, level=listed.level)
     brief = replace(brief, endless=brief.endless and not brief.task)
     return context.workers.start("record", jobs.RECORD, brief, context.environment_for(brief.place), request=brief)
@@ -114,13 +114,7 @@ def replace_task_list(name: str, data: Uploaded = b"") -> None:
 
 @router.put("/task-list/{id}")
 def mark_task(id: str, mark: Mark) -> None:
-    task_queue.mark(_listed(id).id, mark.state)
-
-
-def _listed(id: str) -> ListedTask:
-    if (queue := task_queue.kept_list()) and (task := queue.go_to(id)):
-        return task
-    raise Missing("task")
+    task_queue.mark(listed_task(id).id, mark.state)
 
 
 def _worker(id: str, context: Context) -> Worker:

@@ -13,14 +13,14 @@ from pcagent.agent.safety import Concern, Reach
 from pcagent.agent.supervisor import BY_THE_USER, Stop, Supervisor
 from pcagent.app.approval import Approval
 from pcagent.app.options import RunOptions
+from pcagent.app.page import TITLE
+from pcagent.app.page.catalogue import jpeg
+from pcagent.app.page.workers import Channel
 from pcagent.app.settings import Settings
 from pcagent.core.actions import Click, points_of
 from pcagent.core.roles import MENU_ITEMS, Role
 from pcagent.core.screen import Element, Window
 from pcagent.desktop.session import Session
-from pcagent.ui import TITLE
-from pcagent.ui.catalogue import jpeg
-from pcagent.ui.workers import Channel
 from pcagent.vision.marks import marked
 from pcagent.workflow.interpreter import Interpreter
 

@@ -9,11 +9,11 @@ from pydantic_core import to_jsonable_python
 
 from pcagent.app import redacting
 from pcagent.app.home import library
+from pcagent.app.page.requests import RedactRequest
+from pcagent.app.page.trace import Json, picture
+from pcagent.app.page.workers import Channel
 from pcagent.app.workflows import SavedWorkflow
 from pcagent.store.episode import Episode
-from pcagent.ui.requests import RedactRequest
-from pcagent.ui.trace import Json, picture
-from pcagent.ui.workers import Channel
 
 
 def redact(channel: Channel, folder: str, what: RedactRequest) -> None:

@@ -6,13 +6,13 @@ from functools import partial
 
 from pcagent.app import compiling, curating, recording, task_queue
 from pcagent.app.desktops import desktop_environ
+from pcagent.app.page import TITLE
+from pcagent.app.page.requests import JobEnvironment, RecordRequest
+from pcagent.app.page.workers import Channel
 from pcagent.app.places import Place
 from pcagent.app.signals import on_signals
 from pcagent.core.actions import Wait
 from pcagent.tracker.recorder import Ending, Pause
-from pcagent.ui import TITLE
-from pcagent.ui.requests import JobEnvironment, RecordRequest
-from pcagent.ui.workers import Channel
 
 
 def record(channel: Channel, brief: RecordRequest, environment: JobEnvironment) -> None:

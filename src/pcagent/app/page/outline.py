@@ -6,12 +6,12 @@ from contextlib import suppress
 from functools import cache
 
 from pcagent.app.home import library
+from pcagent.app.page.trace import Json, heading, picture
 from pcagent.app.workflows import SavedWorkflow
 from pcagent.batch.outcomes import ending_of
 from pcagent.core.actions import Fail, Wait
 from pcagent.core.errors import StoreError, UserError
 from pcagent.store.episode import Episode
-from pcagent.ui.trace import Json, heading, picture
 from pcagent.workflow import files, illustrations, schema
 from pcagent.workflow.binding import Bound
 from pcagent.workflow.fixes import Fix, applied

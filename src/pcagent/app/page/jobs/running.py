@@ -10,22 +10,21 @@ from pcagent.agent.planner import Planner
 from pcagent.app import running
 from pcagent.app.desktops import SandboxOptions
 from pcagent.app.options import RunOptions
+from pcagent.app.page import TITLE, outline
+from pcagent.app.page.approval import PageApproval
+from pcagent.app.page.lookup import folder_of, open_episode
+from pcagent.app.page.requests import JobEnvironment, TableRequest, TaskRequest, TeachRequest, TryRequest
+from pcagent.app.page.tables import table_of
+from pcagent.app.page.workers import Channel
 from pcagent.app.places import can_stream
 from pcagent.app.planning import Assignment
 from pcagent.app.rows import TableRun
 from pcagent.app.teaching import Teaching, TeachOptions
-from pcagent.app.workflow_tables import WorkflowTable
 from pcagent.app.workflows import SavedWorkflow
 from pcagent.batch.outcomes import DONE
 from pcagent.batch.runner import Batch, Selection
 from pcagent.desktop.session import Session
-from pcagent.store.episode import Episode
 from pcagent.store.items import ItemJournal
-from pcagent.ui import TITLE, outline
-from pcagent.ui.approval import PageApproval
-from pcagent.ui.lookup import Missing, folder_of
-from pcagent.ui.requests import JobEnvironment, TableRequest, TaskRequest, TeachRequest, TryRequest
-from pcagent.ui.workers import Channel
 from pcagent.workflow import interpreter
 from pcagent.workflow.demonstration import Demonstration
 from pcagent.workflow.fixes import Fix
@@ -67,8 +66,8 @@ def try_once(channel: Channel, saved: SavedWorkflow, request: TryRequest, enviro
 
 def run_table(channel: Channel, saved: SavedWorkflow, request: TableRequest, environment: JobEnvironment) -> None:
     """Its desktops are not streamed: pictures are slower to take from a VNC server, and nobody watches for hours."""
-    table, workflow = _table_of(saved), saved.workflow()
-    options = replace(_options(saved, request.secrets, table.reading.fixed), headings=table.headings)
+    table, workflow = table_of(saved), saved.workflow()
+    options = replace(_options(saved, request.secrets, table.options.fixed), headings=table.headings)
     approval = PageApproval(options, environment.settings, channel)
     channel.obey(approval.commands)
     only = None if request.only is None else frozenset(request.only)
@@ -82,8 +81,8 @@ def run_table(channel: Channel, saved: SavedWorkflow, request: TableRequest, env
 
 def teach(channel: Channel, saved: SavedWorkflow, request: TeachRequest, environment: JobEnvironment) -> None:
     environment.settings.exclude.append(TITLE)
-    table = _table_of(saved) if request.row else None
-    options = _options(saved, request.secrets, table.reading.fixed if table else request.values)
+    table = table_of(saved) if request.row else None
+    options = _options(saved, request.secrets, table.options.fixed if table else request.values)
     # To show one step need not save anything, if the first that commits is still to come.
     number, steps = request.step or request.after or 0, every_step(saved.workflow())
     is_dry = 0 < number < next((n for n, step in enumerate(steps, 1) if step.commits), 0) and not request.to_the_end
@@ -96,7 +95,7 @@ def teach(channel: Channel, saved: SavedWorkflow, request: TeachRequest, environ
     accept = partial(_accepts, approval)
     if table:
         row = next((row for row in table.table.rows if row.number == request.row), None)
-        channel.tell(values=table.reading.fixed | (table.table.cells_of(row) if row else {}))
+        channel.tell(values=table.options.fixed | (table.table.cells_of(row) if row else {}))
     teaching = _PageTeaching(approval, options, wanted, environment.settings, approval, accept, sandbox, done)
     if table and request.row:
         with table.running():
@@ -159,18 +158,12 @@ def _options(saved: SavedWorkflow, secrets: Mapping[str, str], values: Mapping[s
     return RunOptions(workflow=saved.path, values=given, secrets=list(secrets), passwords=secrets)
 
 
-def _table_of(saved: SavedWorkflow) -> WorkflowTable:
-    if table := WorkflowTable.of(saved):
-        return table
-    raise Missing("table")
-
-
 def _conclude(batch: Batch, saved: SavedWorkflow, workflow: Workflow | None) -> None:
     """`workflow` is the one that every row has followed, if it is still the file's."""
     entries, due = batch.history.journal.entries(), reversed(batch.due)
     finished = (entry for row in due if (entry := entries.get(row.key)) and entry.outcome == "finished")
     if workflow and workflow == saved.workflow() and (last := next(finished, None)):
-        saved.illustrate_by(Episode(folder_of(last.episode)), workflow)
+        saved.illustrate_by(open_episode(last.episode), workflow)
     if batch.error:
         raise batch.error
 

@@ -4,9 +4,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pcagent.app.home import library
+from pcagent.app.task_queue import kept_list
 from pcagent.core.errors import StoreError
 from pcagent.core.home import home
+from pcagent.store.episode import Episode
 from pcagent.store.schema import FRAMES_FOLDER, HEADER_FILE
+from pcagent.tracker.task_list import Task
 
 if TYPE_CHECKING:
     from pcagent.evaluation.results import ResultLog
@@ -31,6 +34,16 @@ def folder_of(id: str, evaluation: str | None = None) -> Path:
     if not (folder / HEADER_FILE).exists() or any(entry.is_symlink() for entry in folder.iterdir()):
         raise Missing("episode")
     return folder
+
+
+def open_episode(id: str, evaluation: str | None = None) -> Episode:
+    return Episode(folder_of(id, evaluation))
+
+
+def listed_task(id: str) -> Task:
+    if (queue := kept_list()) and (task := queue.go_to(id)):
+        return task
+    raise Missing("task")
 
 
 def within(parent: Path, name: str, what: str) -> Path:

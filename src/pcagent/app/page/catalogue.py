@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING
 from pydantic_core import from_json, to_json
 
 from pcagent.app.home import library
+from pcagent.app.page.lookup import Missing
+from pcagent.app.page.trace import Json, heading
 from pcagent.core.errors import StoreError
 from pcagent.core.home import home
 from pcagent.store.episode import Episode
 from pcagent.store.files import write_whole
 from pcagent.store.schema import EDITS_FILE, LAYERS_FOLDER, RULES
-from pcagent.ui.lookup import Missing
-from pcagent.ui.trace import Json, heading
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -13,8 +13,8 @@ from rapidfuzz import fuzz, process
 
 from pcagent.core.errors import UserError
 from pcagent.core.screen import Window
-from pcagent.desktop.sandbox.applications import APPLICATIONS, Application
 from pcagent.desktop.x11 import entries
+from pcagent.desktop.x11.applications import APPLICATIONS, Application
 from pcagent.desktop.x11.entries import Entry
 from pcagent.desktop.x11.starting import Launcher
 
@@ -89,6 +89,17 @@ def recall(environ: Mapping[str, str], pid: int) -> list[Launcher]:
     record = _record(environ, pid)
     lines = record.read_text(encoding="utf-8").splitlines() if record.exists() else []
     return [Launcher(**json.loads(line)) for line in dict.fromkeys(lines)]
+
+
+def add_to_dock(environ: Mapping[str, str], launcher: Launcher) -> None:
+    """Gives the program a button in that sandbox's dock, unless it has one."""
+    # Opened for reading too, so that a dock that has gone cannot block us.
+    with os.fdopen(os.open(dock_pipe(environ), os.O_RDWR | os.O_NONBLOCK), "w", encoding="utf-8") as pipe:
+        print(json.dumps(asdict(launcher)), file=pipe)
+
+
+def dock_pipe(environ: Mapping[str, str]) -> Path:
+    return Path(environ["XDG_RUNTIME_DIR"], "pcagent-dock")
 
 
 def _record(environ: Mapping[str, str], pid: int) -> Path:

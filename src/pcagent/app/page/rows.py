@@ -3,19 +3,19 @@
 import itertools
 import statistics
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
 from pcagent.app.home import library
+from pcagent.app.page import catalogue
+from pcagent.app.page.lookup import Missing
+from pcagent.app.page.trace import Json
 from pcagent.batch.outcomes import DONE, is_possibly_done
 from pcagent.batch.results import result_of
 from pcagent.store.journal import Entry
 from pcagent.store.locking import is_locked
-from pcagent.ui import catalogue
-from pcagent.ui.lookup import Missing
-from pcagent.ui.trace import Json
 
 PAGE = 50
 # The pace is that of the latest rows. A gap that is far longer than the usual one was a stop.
@@ -47,6 +47,13 @@ def listing(lines: Sequence[Line], cells_of: Callable[[int], Mapping[str, str]],
 
 def row(line: Line, cells: Mapping[str, str]) -> Json:
     return _row(line, state_of(line), cells)
+
+
+def numbered(lines: Iterable[Line], number: int) -> Line:
+    for line in lines:
+        if line.number == number:
+            return line
+    raise Missing("row")
 
 
 def file_of(entry: Entry | None, index: int) -> Path:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from pcagent.agent.supervisor import Supervisor
+from pcagent.agent.supervisor import BY_THE_USER, Stop, Supervisor
 from pcagent.app import running
 from pcagent.app.acting import Actor
 from pcagent.app.approval import Approval
@@ -30,7 +30,22 @@ from pcagent.prompts.planner import Style
 from pcagent.store.markdown import write_page
 from pcagent.workflow import files
 from pcagent.workflow.library import closest, saved
-from pcagent.workflow.schema import Workflow
+from pcagent.workflow.schema import Parameter, Workflow
+
+__all__ = [
+    "BY_THE_USER",
+    "Handlers",
+    "Listed",
+    "Location",
+    "Parameter",
+    "Report",
+    "Saved",
+    "Screenshot",
+    "Stop",
+    "demonstrations",
+    "readable_workflows",
+    "workflows",
+]
 
 # Assistants shrink a larger picture, and then miss with their coordinates.
 LARGEST = Size(1280, 800)
