@@ -1,7 +1,9 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from pptx import Presentation
@@ -40,6 +42,19 @@ def test_doctor_passes_here_and_says_what_is_lacking():
     assert result.returncode == 0, result.stdout
     assert "ok   Sandbox: types any script" in result.stdout
     assert "no   This screen: There is no display" in result.stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="The packages are Debian's")
+def test_doctor_ends_with_one_command_for_all_that_is_missing(tmp_path):
+    for name in "openbox", "dbus-daemon", "Xephyr", "chromium":
+        (tmp_path / name).symlink_to(shutil.which("true"))
+    result = pcagent("doctor", env=os.environ | {"PATH": f"{tmp_path}:{Path(sys.executable).parent}"})
+    _, _, packages = result.stdout.splitlines()[-1].partition("apt-get install --no-install-recommends ")
+    assert result.returncode == 2
+    assert sorted(packages.split()) == [
+        *("libreoffice-calc", "libreoffice-gtk3", "libreoffice-impress", "libreoffice-writer"),
+        *("mousepad", "tigervnc-standalone-server", "x11-xkb-utils", "xvfb"),
+    ]
 
 
 def test_ls_show_and_annotate(library):

@@ -75,6 +75,18 @@ def _in_a_sandbox() -> Iterator[Finding]:
                 yield _try(f"Sandbox: {conformance.title(check)}", partial(check, desktop))
     except UserError as error:
         yield Finding("Sandbox", False, str(error))
+    yield _system_packages()
+
+
+def _system_packages() -> Finding:
+    """It comes last, since its one command mends all that the lines above it name one by one."""
+    from pcagent.desktop.x11 import packages
+    from pcagent.desktop.x11.applications import APPLICATIONS
+
+    if missing := packages.missing([*packages.SYSTEM, *(each.program for each in APPLICATIONS.values())]):
+        detail = f"{len(missing)} missing. On Debian or Ubuntu, run:\n{packages.install_command(missing)}"
+        return Finding("System packages", False, detail, essential=False)
+    return Finding("System packages", True, "all are installed")
 
 
 def _try(subject: str, check: Callable[[], str | None], essential: bool = True) -> Finding:

@@ -18,6 +18,7 @@ from pcagent.agent.tool_planner import ToolPlanner
 from pcagent.app.settings import JUDGE, PLANNER, POINTER, Settings, parse_size
 from pcagent.batch.pool import Pool
 from pcagent.core.errors import UserError
+from pcagent.core.extras import how_to_install
 from pcagent.core.geometry import Size
 from pcagent.core.progress import Say
 from pcagent.desktop.protocols import Scene
@@ -192,7 +193,7 @@ def open_pool(ray: str | None, stop: threading.Event, say: Say, *shared: Path) -
         yield Pool(stop, say)
         return
     if not find_spec("ray"):
-        raise UserError("--ray needs the extra pcagent[ray].", "In pcagent's folder, run: pip install '.[ray]'")
+        raise UserError("--ray needs the extra pcagent[ray].", how_to_install("ray"))
     from pcagent.batch.cluster import Cluster
 
     with closing(Cluster(ray, shared, stop, say)) as cluster:

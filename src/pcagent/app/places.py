@@ -73,7 +73,7 @@ def can_stream() -> bool:
     """Whether a private desktop can be worked in from the page."""
     if sys.platform != "linux":
         return False
-    from pcagent.desktop.x11.applications import XVNC
+    from pcagent.desktop.x11.packages import XVNC
 
     return XVNC.path() is not None
 

@@ -8,6 +8,7 @@ import typer
 from pcagent.cli import shared
 from pcagent.cli.shared import answer, app, say
 from pcagent.core.errors import UserError
+from pcagent.core.extras import how_to_install
 
 # As large as the screenshots that an assistant gets.
 _SIZE = "1280x800"
@@ -38,7 +39,7 @@ def mcp(
     if desktop and (size or what or files or profile or view):
         raise UserError("--size, --open, --files, --profile and --view describe a sandbox.", "Leave out --desktop.")
     if not find_spec("mcp"):
-        raise UserError("This needs the extra pcagent[mcp].", "In pcagent's folder, run: pip install '.[mcp]'")
+        raise UserError("This needs the extra pcagent[mcp].", how_to_install("mcp"))
     from pcagent.app.approval import Approval
     from pcagent.app.desktops import SandboxOptions
     from pcagent.app.options import RunOptions

@@ -14,6 +14,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from pcagent.core.errors import DesktopError, UserError
+from pcagent.core.extras import how_to_install
 from pcagent.core.waiting import wait_for
 from pcagent.desktop.protocols import Desktop
 from pcagent.evaluation.stage import APPEAR_SECONDS, Draw, Stage
@@ -47,7 +48,7 @@ def tasks(reference: str) -> list[str]:
 def pages() -> Path:
     """The package is not imported, which would load Selenium."""
     if not ((spec := find_spec(SOURCE)) and spec.origin):
-        raise UserError("MiniWoB++ needs the extra pcagent[miniwob].", "In pcagent's folder: pip install '.[miniwob]'")
+        raise UserError("MiniWoB++ needs the extra pcagent[miniwob].", how_to_install("miniwob"))
     return Path(spec.origin).with_name("html")
 
 

@@ -1,6 +1,7 @@
 """Opens the right client for a server. Each SDK takes a second to load, so only the one that is needed is imported."""
 
 from pcagent.core.errors import ModelError
+from pcagent.core.extras import how_to_install
 from pcagent.models.providers import Server
 from pcagent.models.remote import RemoteModel
 
@@ -12,7 +13,7 @@ def connect(server: Server) -> RemoteModel:
     except ImportError as error:
         raise ModelError(
             f"{server.model} needs the extra pcagent[{server.provider}].",
-            f"In pcagent's folder, run: pip install '.[{server.provider}]'",
+            how_to_install(server.provider),
         ) from error
     model.check()
     return model

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from pcagent.core.errors import ModelError
+from pcagent.core.extras import how_to_install
 
 LOCAL = "local:"
 TRAINED = "pcagent.json"  # What makes a folder one that `pcagent train` has finished.
@@ -15,7 +16,7 @@ def require_torch() -> None:
     if missing := [name for name in ("torch", "transformers", "peft", "trl", "accelerate") if not find_spec(name)]:
         raise ModelError(
             f"Training and local models need the extra pcagent[train]; {missing[0]} is not installed.",
-            "In pcagent's folder, run: pip install '.[train]'",
+            how_to_install("train"),
         )
     # TRL would report each training run to the Hub.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

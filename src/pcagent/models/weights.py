@@ -21,6 +21,7 @@ from transformers import (
 from transformers.utils import find_adapter_config_file
 
 from pcagent.core.errors import ModelError
+from pcagent.core.extras import how_to_install
 from pcagent.models.sources import trained_file
 
 
@@ -99,7 +100,7 @@ def _loading(source: str) -> Iterator[None]:
     except (OSError, ValueError, ImportError, SafetensorError) as error:
         said = " ".join(str(error).split())
         if "torchvision" in said.lower():
-            raise ModelError(f"{source} needs torchvision.", "In pcagent's folder: pip install '.[train]'") from error
+            raise ModelError(f"{source} needs torchvision.", how_to_install("train")) from error
         raise ModelError(
             f"Cannot load {source}: {said[:300].rstrip('.')}.",
             "Name a folder or a Hub id with a chat model that transformers knows; a gated one needs HF_TOKEN.",

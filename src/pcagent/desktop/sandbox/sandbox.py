@@ -19,7 +19,7 @@ from pcagent.core.geometry import Size
 from pcagent.core.waiting import wait_for
 from pcagent.desktop import SANDBOX_VARIABLE
 from pcagent.desktop.sandbox import access, dock, home, profiles, reaper, streaming
-from pcagent.desktop.x11 import applications, starting
+from pcagent.desktop.x11 import packages, starting
 from pcagent.desktop.x11.connection import reporting_loss
 from pcagent.desktop.x11.desktop import X11Desktop
 from pcagent.desktop.x11.opening import add_to_dock, remember, resolve
@@ -55,8 +55,8 @@ class Sandbox:
         withheld: Container[str] = (),
         streams: Path | None = None,
     ) -> None:
-        server = (applications.XVNC if streams else applications.XEPHYR if view else applications.XVFB).require()
-        bus_daemon, window_manager = applications.DBUS.require(), applications.OPENBOX.require()
+        server = (packages.XVNC if streams else packages.XEPHYR if view else packages.XVFB).require()
+        bus_daemon, window_manager = packages.DBUS.require(), packages.OPENBOX.require()
         if view and not os.environ.get("DISPLAY"):
             raise DesktopError("There is no display to show the sandbox on.", "Leave out --view, or set DISPLAY.")
         self.files = files.resolve()
@@ -136,7 +136,7 @@ class Sandbox:
         self.environ["DISPLAY"] = f":{number}"
         subprocess.run([sys.executable, "-P", "-m", access.__name__], env=self.environ, check=True)
         if view:  # Xephyr passes on keycodes, so it needs the layout of the keyboard that they come from.
-            copy = [applications.XKBCOMP.require(), os.environ["DISPLAY"], self.environ["DISPLAY"]]
+            copy = [packages.XKBCOMP.require(), os.environ["DISPLAY"], self.environ["DISPLAY"]]
             subprocess.run(copy, capture_output=True, check=False)
 
     def _let_programs_save(self) -> None:

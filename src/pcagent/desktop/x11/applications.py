@@ -1,43 +1,10 @@
-"""The programs that a sandbox is made of, and the applications that every dock offers."""
+"""The applications that are known by a short name, and that every sandbox's dock offers."""
 
 import os
-import shutil
 from dataclasses import dataclass
-from pathlib import Path
 
-from pcagent.core.errors import DesktopError
+from pcagent.desktop.x11.packages import Program
 from pcagent.desktop.x11.starting import Launcher
-
-
-@dataclass(frozen=True)
-class Program:
-    """Something that must be on PATH, under one of its names."""
-
-    names: tuple[str, ...]
-    packages: str
-    companion: str | None = None  # A file beside the program that the package adds to it.
-
-    def path(self) -> str | None:
-        path = next(filter(None, map(shutil.which, self.names)), None)
-        return (
-            path if path and (not self.companion or Path(path).resolve().with_name(self.companion).exists()) else None
-        )
-
-    def require(self) -> str:
-        if path := self.path():
-            return path
-        raise DesktopError(
-            f"{self.packages.split()[0]} is not installed.",
-            f"On Debian or Ubuntu: sudo apt-get install {self.packages}",
-        )
-
-
-XVFB = Program(("Xvfb",), "xvfb")
-XEPHYR = Program(("Xephyr",), "xserver-xephyr")
-XVNC = Program(("Xtigervnc", "Xvnc"), "tigervnc-standalone-server")
-XKBCOMP = Program(("xkbcomp",), "x11-xkb-utils")
-DBUS = Program(("dbus-daemon",), "dbus-daemon at-spi2-core")
-OPENBOX = Program(("openbox",), "openbox")
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from pcagent.core.errors import DesktopError
+from pcagent.desktop.x11.packages import GIO
 
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "g_app_info_get_all": (c_void_p,),
@@ -130,10 +130,5 @@ def _taken(address: int | None) -> str:
 
 @functools.cache
 def _library() -> SimpleNamespace:
-    try:
-        loaded = ctypes.CDLL("libgio-2.0.so.0")
-    except OSError as error:
-        raise DesktopError(
-            "The library GIO is missing.", "On Debian or Ubuntu: sudo apt-get install libglib2.0-0"
-        ) from error
+    loaded = GIO.load()
     return SimpleNamespace(**{name: ctypes.CFUNCTYPE(*types)((name, loaded)) for name, types in _SIGNATURES.items()})

@@ -8,6 +8,7 @@ from typing import Any
 
 from pcagent.core.errors import DesktopError
 from pcagent.core.keys import NAMED_KEYS, key_name
+from pcagent.desktop.x11.packages import XKBCOMMON
 
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "xcb_connect": (c_void_p, c_char_p, c_void_p),
@@ -57,13 +58,7 @@ _KEYSYM_NAMES = {
 
 @functools.cache
 def library() -> SimpleNamespace:
-    try:
-        # Its look-ups reach the two libraries that it links, libxkbcommon and libxcb.
-        loaded = ctypes.CDLL("libxkbcommon-x11.so.0")
-    except OSError as error:
-        raise DesktopError(
-            "The library libxkbcommon-x11 is missing.", "On Debian or Ubuntu: sudo apt-get install libxkbcommon-x11-0"
-        ) from error
+    loaded = XKBCOMMON.load()
     return SimpleNamespace(**{name: ctypes.CFUNCTYPE(*types)((name, loaded)) for name, types in _SIGNATURES.items()})
 
 
