@@ -1,7 +1,6 @@
 """Runs a workflow with a person at hand, who shows what to do where it stops."""
 
 import os
-import tempfile
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -26,13 +25,13 @@ from pcagent.app.settings import Settings
 from pcagent.batch.runner import Batch, Selection
 from pcagent.core.actions import Finish, Wait
 from pcagent.core.errors import UserError
-from pcagent.core.home import home
 from pcagent.desktop import open_listener
 from pcagent.desktop.session import Session
 from pcagent.store import corrections
 from pcagent.store.episode import Episode
 from pcagent.store.items import ItemJournal
 from pcagent.store.library import Library
+from pcagent.store.locking import scratch
 from pcagent.store.tables import Source
 from pcagent.workflow import files, schema
 from pcagent.workflow.binding import Bound
@@ -160,8 +159,7 @@ class Teaching:
             with closing(open_listener(os.environ)) as listener:
                 self._terminal = listener.terminal
         library().prepare()
-        with tempfile.TemporaryDirectory(prefix="teaching-", dir=home()) as folder:
-            self._folder = Path(folder)
+        with scratch(library().folder) as self._folder:
             yield
         if self._taught and self._taught.awaited:
             self.say(f"The run did not come to step {self._taught.awaited.number}, so nothing was taught there.")

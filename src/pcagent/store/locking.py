@@ -1,6 +1,7 @@
 """Locks an episode's folder, and replaces or removes it so that a crash leaves no mixture."""
 
 import glob
+import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -75,6 +76,21 @@ def replacement(folder: Path) -> Iterator[Path]:
         raise cannot_write(folder, error) from error
     finally:
         _finish(folder)
+
+
+@contextmanager
+def scratch(parent: Path) -> Iterator[Path]:
+    """A folder that goes when the block ends. If we are killed first, the next `recover` of `parent` removes it."""
+    with locked(name := parent / f"scratch-{secrets.token_hex(4)}"):
+        folder = _beside(name, _NEW)
+        try:
+            folder.mkdir(mode=0o700)
+        except OSError as error:
+            raise cannot_write(folder, error) from error
+        try:
+            yield folder
+        finally:
+            _finish(name)
 
 
 def remove(folder: Path) -> None:
