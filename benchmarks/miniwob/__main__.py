@@ -3,7 +3,7 @@
 python -m benchmarks.miniwob DIR [--split tune|test] [--instances N] [TASK ...]
 
 The tasks are those of MiniWoB++ (Liu et al., 2018, after Shi et al., 2017), from the Farama Foundation's package
-`miniwob`, under the MIT licence. It is installed into a cache folder on first use.
+`miniwob`, under the MIT licence. It comes with the extra pcagent[miniwob].
 
 The pages' time limit, 10 s for most tasks, is lifted, and each instance is started for pcagent. So these figures cannot
 be compared with published ones. The page's panel with the last reward stays in view.
@@ -24,9 +24,9 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
+from benchmarks.miniwob.instances import serving
 from benchmarks.miniwob.person import ScriptFailed
 from benchmarks.miniwob.runner import FIRST_SEED, TaskRunner
-from benchmarks.miniwob.server import serving
 from benchmarks.miniwob.splits import SPLITS
 
 

@@ -9,8 +9,8 @@ import time
 from dataclasses import asdict, dataclass
 
 from benchmarks.miniwob.demonstrations import DEMONSTRATIONS
+from benchmarks.miniwob.instances import Instance
 from benchmarks.miniwob.person import BLANK, Person, ScriptFailed
-from benchmarks.miniwob.server import Instance
 from pcagent.core.waiting import wait_for
 from tests.support.bench import Bench, pcagent
 from tests.support.recording import recording

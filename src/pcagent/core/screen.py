@@ -1,6 +1,7 @@
 """What is on a screen: windows, accessible elements, and observations of both."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -116,3 +117,8 @@ class Observation:
     @property
     def size(self) -> Size:
         return Size(*self.frame.size)
+
+
+def keyboard_holder(focused: Iterable[Element]) -> Element | None:
+    """Of the elements that claim the focus, the innermost. Qt's current tab always claims it, and so comes last."""
+    return min(focused, key=lambda element: (element.role == Role.PAGE_TAB, element.box.area), default=None)

@@ -5,13 +5,14 @@ They are those of Liu et al. (2018), after Shi et al. (2017), from the Farama Fo
 
 import json
 import threading
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from pcagent.core.errors import DesktopError, UserError
 from pcagent.core.extras import how_to_install
@@ -29,6 +30,8 @@ WORKFLOWS = Path(__file__).with_name("miniwob_workflows")
 LENGTH = 10
 
 _HARNESS = Path(__file__).with_name("miniwob.js")
+
+News = dict[str, Any]  # What a page reports.
 
 
 def is_named(reference: str) -> bool:
@@ -90,16 +93,12 @@ class PageDraw(Draw):
 class _PageStage(Stage):
     def __init__(self, draw: PageDraw, resources: ExitStack) -> None:
         super().__init__(draw, resources)
-        self._page, self._said = f"/{SOURCE}/{draw.page}.html", dict[str, object]()
-        script = f"<script>const SEED = {draw.seed};\n{_HARNESS.read_text(encoding='utf-8')}</script>"
-        handler = partial(_Handler, self._page, script, self._said, directory=str(pages()))
-        self._server = resources.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), handler))
-        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
-        resources.callback(self._server.shutdown)
+        self._page, self._seed, self._said = draw.page, draw.seed, dict[str, object]()
+        self._server = resources.enter_context(serving(self._script, self._hear))
 
     @property
     def opened(self) -> list[str]:
-        return [f"http://127.0.0.1:{self._server.server_port}{self._page}"]
+        return [self._server.url(self._page)]
 
     @property
     def is_over(self) -> bool:
@@ -115,31 +114,58 @@ class _PageStage(Stage):
         reward = self._said.get("reward")
         return [] if reward == 1 else [f"The page gave {'no reward' if reward is None else f'the reward {reward}'}."]
 
+    def _script(self, page: str) -> str:
+        return f"playOnce({self._seed});" if page == self._page else ""
+
+    def _hear(self, news: News) -> None:
+        """Only the page's first word on each thing counts, so loading it again earns no second try."""
+        for key, value in news.items():
+            self._said.setdefault(key, value)
+
+
+class PageServer(ThreadingHTTPServer):
+    """Adds miniwob.js to each task's page, and then its `script`. `hear` answers what a page reports."""
+
+    def __init__(self, script: Callable[[str], str], hear: Callable[[News], object], port: int) -> None:
+        self.script, self.hear = script, hear
+        super().__init__(("127.0.0.1", port), partial(_Handler, directory=str(pages())))
+
+    def url(self, task: str) -> str:
+        return f"http://127.0.0.1:{self.server_port}/{SOURCE}/{task}.html"
+
+
+@contextmanager
+def serving(script: Callable[[str], str], hear: Callable[[News], object], port: int = 0) -> Iterator[PageServer]:
+    with PageServer(script, hear, port) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
 
 class _Handler(SimpleHTTPRequestHandler):
-    """Only the page's first word on each thing counts, so loading it again earns no second try."""
-
-    def __init__(self, page: str, script: str, said: dict[str, object], *request: object, directory: str) -> None:
-        self._page, self._script, self._said = page, script, said
-        super().__init__(*request, directory=directory)  # type: ignore[arg-type]
+    server: PageServer
 
     def do_GET(self) -> None:
-        if self.path != self._page:
+        page = Path(self.translate_path(self.path))
+        if self.path != f"/{SOURCE}/{page.stem}.html" or not page.is_file():
             super().do_GET()
             return
-        page = Path(self.translate_path(self.path)).read_text(encoding="utf-8")
-        self._reply(page.replace("</head>", f"{self._script}</head>", 1))
+        script = f"<script>{_HARNESS.read_text(encoding='utf-8')}{self.server.script(page.stem)}</script>"
+        self._reply(page.read_text(encoding="utf-8").replace("</head>", f"{script}</head>", 1), "text/html")
 
     def do_POST(self) -> None:
-        for key, value in json.loads(self.rfile.read(int(self.headers["Content-Length"]))).items():
-            self._said.setdefault(key, value)
-        self._reply("")
+        news = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self._reply(json.dumps(self.server.hear(news)), "application/json")
 
-    def _reply(self, text: str) -> None:
+    def _reply(self, text: str, media_type: str) -> None:
         self.send_response(200)
-        self.send_header("Content-Type", "text/html; charset=utf-8")
-        self.end_headers()
-        self.wfile.write(text.encode())
+        self.send_header("Content-Type", f"{media_type}; charset=utf-8")
+        self.send_header("Cache-Control", "no-store")
+        with suppress(ConnectionError):  # The page was left meanwhile.
+            self.end_headers()
+            self.wfile.write(text.encode())
 
     def log_message(self, *_: object) -> None:
         pass

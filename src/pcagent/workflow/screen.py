@@ -11,7 +11,7 @@ from pcagent.core.geometry import Box, Point
 from pcagent.core.locator import KINDS, Locator, kind_of
 from pcagent.core.patterns import matches, unescape
 from pcagent.core.roles import Role
-from pcagent.core.screen import Element, Window
+from pcagent.core.screen import Element, Window, keyboard_holder
 from pcagent.desktop.protocols import Desktop
 from pcagent.grounding.accessibility import SPOTS, grip
 from pcagent.grounding.locating import (
@@ -93,8 +93,7 @@ def state_of(elements: Sequence[Element]) -> list[tuple[object, ...]]:
 
 def focused_in(elements: Sequence[Element]) -> Element | None:
     """A field that suggests may report its highlighted suggestion as focused, and takes the keys itself."""
-    holders = (element for element in elements if element.focused)
-    holder = min(holders, key=lambda e: (e.role == Role.PAGE_TAB, e.box.area), default=None)  # Qt's tab always is.
+    holder = keyboard_holder(element for element in elements if element.focused)
     if holder and holder.role in KINDS["item"] and (whole := around(holder, elements, KINDS["list"])):
         fields = (e for e in elements if e.editable and e.role == Role.COMBO_BOX and not contains(whole, e))
         near = [e for e in fields if e.box.intersection(whole.box.grown(_BLANK_REACH)).area]

@@ -6,7 +6,7 @@ from pcagent.core.actions import Action
 from pcagent.core.errors import ActionError
 from pcagent.core.geometry import Box, Point, Size
 from pcagent.core.roles import Role
-from pcagent.core.screen import Crash, Element, Observation, Window
+from pcagent.core.screen import Crash, Element, Observation, Window, keyboard_holder
 from pcagent.desktop.osworld.scene import GuestScene
 from pcagent.desktop.protocols import QUIET_SECONDS, SETTLE_SECONDS, Installed, Watch
 
@@ -48,8 +48,7 @@ class Guest:
         return frozenset()
 
     def focused(self) -> Element | None:
-        holders = (each.element for each in self._now.placed if each.focused)
-        return min(holders, key=lambda holder: holder.box.area, default=None)
+        return keyboard_holder(each.element for each in self._now.placed if each.focused)
 
     def window_at(self, point: Point) -> Window | None:
         window = self._now.seen.window

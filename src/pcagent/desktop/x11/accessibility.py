@@ -9,7 +9,7 @@ from PIL.Image import Image
 
 from pcagent.core.geometry import Box, Point
 from pcagent.core.roles import Role
-from pcagent.core.screen import Element, cell_address
+from pcagent.core.screen import Element, cell_address, keyboard_holder
 from pcagent.desktop.x11 import placement, quirks
 from pcagent.desktop.x11.atspi import Bus, Ref, attribute, method
 from pcagent.desktop.x11.naming import CONTROLS, clicked, elements_of, is_shape, listing
@@ -88,7 +88,7 @@ class Accessibility:
     def focused(self, active: Surface | None, stack: list[Surface]) -> Element | None:
         root = self._read(active, _may_hold_more, stack) if active else None
         holders = [element for node, element in elements_of(root, _EVERYWHERE) if node.states & FOCUSED] if root else []
-        return min(holders, key=lambda holder: (holder.role == Role.PAGE_TAB, holder.box.area), default=None)
+        return keyboard_holder(holders)
 
     def cells(self, stack: list[Surface], screen: Box, only: tuple[int, int] | None) -> list[Element]:
         for surface in _showing(stack):

@@ -1,28 +1,7 @@
-// Added to each task page: starts a seeded instance with no time limit, and reports to the benchmark's server.
-// The server defines INSTANCE = {id, seed, guided} above this.
-(() => {
-  const LONGEST_TIMEOUT = 2 ** 31 - 1;
+// Plays one instance for the benchmark. A guided one also tells the scripted person where its elements are.
+function playInstance({ id, seed, guided }) {
+  const report = (news) => reportToPcagent({ id, ...news });
   let viewport = null; // Where the page's corner is on the screen. Known once the pointer has moved over it.
-
-  async function post(path, fields) {
-    const reply = await fetch(path, { method: "POST", body: JSON.stringify({ id: INSTANCE.id, ...fields }) });
-    return reply.json();
-  }
-
-  function start() {
-    core.EPISODE_MAX_TIME = LONGEST_TIMEOUT;
-    core.countdownTimer = () => {};
-    const endEpisode = core.endEpisode;
-    core.endEpisode = (...given) => {
-      const running = core.EP_TIMER !== null;
-      endEpisode(...given);
-      if (running) post("/reward", { reward: WOB_RAW_REWARD_GLOBAL });
-    };
-    Math.seedrandom(String(INSTANCE.seed));
-    core.startEpisodeReal();
-    post("/started", { instruction: core.getUtterance() });
-    if (INSTANCE.guided) guide();
-  }
 
   function scrollingPane(element) {
     let pane = element.parentElement;
@@ -56,11 +35,12 @@
       true,
     );
     for (;;) {
-      const question = await post("/question", {});
-      if (question) await post("/place", { place: place(question) });
+      const question = await report({ idle: true });
+      if (question) await report({ place: place(question) });
       await new Promise((resume) => setTimeout(resume, 50));
     }
   }
 
-  addEventListener("load", () => setTimeout(start)); // After the task's own onload.
-})();
+  playDraw(seed, report);
+  if (guided) guide();
+}
