@@ -2,6 +2,8 @@
 
 import json
 import socket
+import subprocess
+import sys
 import threading
 from collections import Counter
 from importlib.metadata import version
@@ -88,13 +90,43 @@ def test_a_row_whose_worker_dies_is_flagged_and_not_done_again(cluster, library,
     assert Counter(Episode(folder).task for folder in library.folders()) == {f"Greet {name}": 1 for name in names}
 
 
+def test_errors_pass_to_a_worker_and_back_as_themselves(cluster, library):
+    script = """if True:
+        import sys, threading
+        from pcagent.app.factories import open_pool
+        from pcagent.core.errors import UserError
+
+        def translate(words):
+            try:
+                return words.pop()
+            except IndexError:
+                raise UserError("There is no word.", "Give one.") from None
+
+        def give_up():
+            raise KeyboardInterrupt
+
+        with open_pool(sys.argv[1], threading.Event(), print) as pool:
+            words = ["one"]
+            print(pool.call(translate, pool.kept_here(words)), words)
+            for arguments in (translate, pool.kept_here(words)), (give_up,):
+                try:
+                    pool.call(*arguments)
+                except BaseException as error:
+                    print(repr(error))
+    """
+    command = [sys.executable, "-c", script, cluster.address]
+    result = subprocess.run(command, env=cluster.environ, capture_output=True, text=True, timeout=300)
+    expected = ["one []", "UserError('There is no word.', 'Give one.')", "KeyboardInterrupt()"]
+    assert result.stdout.splitlines() == expected, result.stderr
+
+
 def test_a_worker_refuses_folders_that_it_does_not_share(tmp_path):
-    from pcagent.batch.cluster import Surroundings
+    from pcagent.batch.cluster import DriverEnvironment
 
     with pytest.raises(UserError, match=r"does not share .*elsewhere"):
-        Surroundings(version("pcagent"), tmp_path, tmp_path, [tmp_path / "elsewhere" / ".mark"]).adopt()
+        DriverEnvironment(version("pcagent"), tmp_path, tmp_path, [tmp_path / "elsewhere" / ".mark"]).adopt()
     with pytest.raises(UserError, match=r"and this is 0\.0\.0"):
-        Surroundings("0.0.0", tmp_path, Path.cwd(), []).adopt()
+        DriverEnvironment("0.0.0", tmp_path, Path.cwd(), []).adopt()
 
 
 def test_no_cluster_is_started_or_awaited_for_a_bad_address(library):

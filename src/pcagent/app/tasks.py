@@ -89,7 +89,7 @@ def attempt_each(
 
     def work(draw: Draw) -> None:
         try:
-            result = pool.call_until_done(_until_stopped, attempt, draw, attempts, pool.kept_here(stop.is_set))
+            result = pool.call_until_done(_until_stopped, attempt, draw, attempts, pool.kept_here(stop))
         except WorkerLost as error:
             result = replace(attempts.blank(draw), fault=True, detail=str(error))
         with logging:
@@ -127,8 +127,8 @@ def prove(drawn: Sequence[Draw], out: Path, say: Say, conditions: Conditions | N
     conditions, result_log, stop, proofs = conditions or Conditions(), ResultLog(out), threading.Event(), list[Proof]()
 
     def play(instance: Instance, name: str, script: Sequence[Action]) -> Result:
-        planner, stopping = ScriptedPlanner(name, script), pool.kept_here(stop.is_set)
-        return pool.call_until_done(_play, instance, planner, out, conditions.size, stopping)
+        planner = ScriptedPlanner(name, script)
+        return pool.call_until_done(_play, instance, planner, out, conditions.size, pool.kept_here(stop))
 
     def work(instance: Instance) -> None:
         solution, near_miss = (
@@ -144,10 +144,10 @@ def prove(drawn: Sequence[Draw], out: Path, say: Say, conditions: Conditions | N
 
 
 def _until_stopped(
-    attempt: Callable[[Draw, Attempts], Result], draw: Draw, attempts: Attempts, stopping: Callable[[], bool]
+    attempt: Callable[[Draw, Attempts], Result], draw: Draw, attempts: Attempts, stop: threading.Event
 ) -> Result:
     try:
-        return attempt(draw, replace(attempts, stopping=stopping))
+        return attempt(draw, replace(attempts, stopping=stop.is_set))
     except ModelError as error:
         return replace(attempts.blank(draw), fault=True, detail=str(error))
 
@@ -164,8 +164,8 @@ def _score(demonstrations: bool, draw: Draw, attempts: Attempts) -> Result:
     return replace(attempts, judge=judging_model(attempts.settings)).make(draw, assign)
 
 
-def _play(instance: Instance, planner: ScriptedPlanner, out: Path, size: str, stopping: Callable[[], bool]) -> Result:
-    attempts = Attempts(Settings.model_construct(), ResultLog(out), "scripts", stopping, size)
+def _play(instance: Instance, planner: ScriptedPlanner, out: Path, size: str, stop: threading.Event) -> Result:
+    attempts = Attempts(Settings.model_construct(), ResultLog(out), "scripts", stop.is_set, size)
     return attempts.make(instance, lambda task: Assignment(task, planner))
 
 

@@ -1,20 +1,21 @@
 """Workers on a Ray cluster. Ray is never told to retry: whether work may be done twice is for the caller to say."""
 
+import io
 import logging
 import os
 import signal
 import socket
+import sys
 import threading
 import time
-import traceback
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from queue import SimpleQueue
 from tempfile import NamedTemporaryFile
-from typing import Any, cast
+from typing import Any, NamedTuple, TextIO, cast
 from urllib.parse import urlsplit
 
 import ray
@@ -31,38 +32,8 @@ _REMEDY = "Run this on a node of a cluster that `ray start` has started, and giv
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """Errors travel as values, since Ray would wrap them in a class of its own."""
-
-    value: Any = None
-    error: BaseException | None = None
-
-    @classmethod
-    def of(cls, function: Callable[..., Any], *arguments: object) -> "Outcome":
-        try:
-            return cls(function(*arguments))
-        except BaseException as error:
-            error.add_note(f"On {socket.gethostname()}:\n{''.join(traceback.format_tb(error.__traceback__))}")
-            return cls(error=error)
-
-    def result(self) -> Any:
-        if self.error:
-            raise self.error
-        return self.value
-
-
-@dataclass(frozen=True)
-class Request:
-    """For a call of a method of the argument at `place`."""
-
-    place: int
-    method: str
-    arguments: tuple[object, ...]
-
-
-@dataclass(frozen=True)
-class Surroundings:
-    """The caller's, in which its paths mean the same."""
+class DriverEnvironment:
+    """The command's, in which its paths mean the same."""
 
     version: str
     home: Path
@@ -82,45 +53,77 @@ class Surroundings:
         os.chdir(self.folder)
 
 
-class _Actor:
-    """Calls one function at a time, and hands back each call of what the caller has kept.
-
-    The function has a thread of its own, so that each request can be the answer to one of Ray's calls.
-    """
-
-    def __init__(self) -> None:
-        self._out, self._in = SimpleQueue[Request | Outcome](), SimpleQueue[Outcome]()
-        self._one_request = threading.Lock()
-
-    def begin(self, function: Callable[..., Any], arguments: Sequence[object], kept: set[int]) -> Request | Outcome:
-        given = [_Stub(self._ask, place) if place in kept else each for place, each in enumerate(arguments)]
-        threading.Thread(target=lambda: self._out.put(Outcome.of(function, *given)), daemon=True).start()
-        return self._out.get()
-
-    def resume(self, answer: Outcome) -> Request | Outcome:
-        self._in.put(answer)
-        return self._out.get()
-
-    def _ask(self, request: Request) -> Any:
-        with self._one_request:
-            self._out.put(request)
-            return self._in.get().result()
-
-
-class _Stub:
-    def __init__(self, ask: Callable[[Request], Any], place: int) -> None:
-        self._ask, self._place = ask, place
-
-    def __call__(self, *arguments: object) -> Any:
-        return self._ask(Request(self._place, "__call__", arguments))
-
-    def __getattr__(self, method: str) -> Callable[..., Any]:
-        return lambda *arguments: self._ask(Request(self._place, method, arguments))
-
-
 @dataclass(frozen=True)
 class _Kept:
     thing: object
+
+
+class _Callback(NamedTuple):
+    """A worker's call of a method of the argument at `place`, which the command has kept."""
+
+    place: int
+    method: str
+    arguments: tuple[object, ...]
+
+
+class _Proxy:
+    def __init__(self, call: Callable[[_Callback], object], place: int) -> None:
+        self._call, self._place = call, place
+
+    def __getattr__(self, method: str) -> Callable[..., object]:
+        return lambda *arguments: self._call(_Callback(self._place, method, arguments))
+
+
+class _Interrupted(Exception):
+    """Ray would take a KeyboardInterrupt for the cancelling of the task."""
+
+
+class _Worker:
+    """The actor. Ray cannot call a driver, which has the terminal and the journal, so the driver fetches callbacks."""
+
+    def __init__(self) -> None:
+        self._callbacks = SimpleQueue[_Callback | None]()
+        self._answers = SimpleQueue[tuple[object, Exception | None]]()
+        self._one_callback = threading.Lock()
+
+    def adopt(self, environment: DriverEnvironment) -> None:
+        environment.adopt()
+
+    def run(self, function: Callable[..., T], arguments: Sequence[object], kept: Collection[int]) -> T:
+        try:
+            return function(*(_Proxy(self._call, n) if n in kept else each for n, each in enumerate(arguments)))
+        except KeyboardInterrupt:
+            raise _Interrupted from None
+        finally:
+            self._callbacks.put(None)
+
+    def next_callback(self) -> _Callback | None:
+        """None once `run` has ended."""
+        return self._callbacks.get()
+
+    def answer(self, value: object, error: Exception | None) -> None:
+        self._answers.put((value, error))
+
+    def _call(self, callback: _Callback) -> object:
+        with self._one_callback:
+            self._callbacks.put(callback)
+            value, error = self._answers.get()
+        if error:
+            raise error
+        return value
+
+
+class _OwnOutput(io.TextIOBase):
+    """Keeps stdout to this thread. Whatever `log_to_driver` says, one of Ray's would print each lost worker there."""
+
+    def __init__(self, stdout: TextIO) -> None:
+        self._stdout, self._owner = stdout, threading.get_ident()
+
+    def write(self, text: str) -> int:
+        return (self._stdout if threading.get_ident() == self._owner else sys.stderr).write(text)
+
+    def flush(self) -> None:
+        self._stdout.flush()
 
 
 class Cluster(Pool):
@@ -133,11 +136,13 @@ class Cluster(Pool):
         Library(home()).prepare()
         with ExitStack() as stack:
             marks = [_mark(folder, stack) for folder in (home(), *shared)]
+            stack.enter_context(redirect_stdout(_OwnOutput(sys.stdout)))
             _connect(address)
             stack.callback(ray.shutdown)
             self._resources = stack.pop_all()
-        self._surroundings = Surroundings(version("pcagent"), home(), Path.cwd(), marks)
-        self._actors = ray.remote(num_cpus=1, max_restarts=0, max_task_retries=0)(_Actor)
+        self._environment = DriverEnvironment(version("pcagent"), home(), Path.cwd(), marks)
+        # A thread each for `run`, `next_callback` and `answer`.
+        self._actors = ray.remote(num_cpus=1, max_concurrency=3, max_restarts=0, max_task_retries=0)(_Worker)
         self._idle: list[Any] = []
         self._said_waiting = False
 
@@ -153,19 +158,23 @@ class Cluster(Pool):
         kept = {place: each.thing for place, each in enumerate(given) if isinstance(each, _Kept)}
         copied = [None if place in kept else each for place, each in enumerate(given)]
         worker = self._free_worker()
-        news = _await(worker, worker.begin.remote(function, copied, set(kept)))
-        while isinstance(news, Request):
-            answer = Outcome.of(getattr(kept[news.place], news.method), *news.arguments)
-            news = _await(worker, worker.resume.remote(answer))
+        with _ending_on_failure(worker):
+            done = worker.run.remote(function, copied, set(kept))
+            while callback := _next_callback(worker, done):
+                try:
+                    worker.answer.remote(getattr(kept[callback.place], callback.method)(*callback.arguments), None)
+                except Exception as error:
+                    worker.answer.remote(None, error)
+            result: T = ray.get(done)
         self._idle.append(worker)
-        return cast(T, news.result())
+        return result
 
     def _free_worker(self) -> Any:
         """With more jobs than CPUs a new one never starts, so one that another job has left is taken instead."""
         if worker := self._left_idle():
             return worker
         new, began = self._actors.remote(), time.monotonic()
-        ready = new.begin.remote(self._surroundings.adopt, [], set())
+        ready = new.adopt.remote(self._environment)
         while not ray.wait([ready], timeout=0.2)[0]:
             if (worker := self._left_idle()) or self.stop.is_set():
                 ray.kill(new)
@@ -175,7 +184,8 @@ class Cluster(Pool):
             if time.monotonic() - began > QUIET_WAIT_SECONDS and not self._said_waiting:
                 self._said_waiting = True
                 self.say("A job is waiting for a free CPU on the cluster.")
-        cast(Outcome, _await(new, ready)).result()
+        with _ending_on_failure(new):
+            ray.get(ready)
         return new
 
     def _left_idle(self) -> Any:
@@ -183,13 +193,22 @@ class Cluster(Pool):
             return self._idle.pop()
 
 
-def _await(worker: Any, pending: object) -> Request | Outcome:
+def _next_callback(worker: Any, done: object) -> _Callback | None:
+    asked = worker.next_callback.remote()
+    if done in ray.wait([asked, done])[0]:
+        ray.get(done)  # It may have failed before it began, and then no word of its end would come.
+    return cast(_Callback | None, ray.get(asked))
+
+
+@contextmanager
+def _ending_on_failure(worker: Any) -> Iterator[None]:
+    """Raises the worker's own error in place of Ray's wrapper."""
     try:
-        return cast(Request | Outcome, ray.get(pending))
+        yield
     except ray.exceptions.RayError as error:
         ray.kill(worker)  # It may be only out of reach, and must not come back to go on.
         if isinstance(error, ray.exceptions.RayTaskError) and not isinstance(error, ray.exceptions.RayActorError):
-            raise
+            raise (KeyboardInterrupt if isinstance(error.cause, _Interrupted) else error.cause) from error
         cause = str(error).strip().splitlines()[-1].split(". ")[0].rstrip(".")
         raise WorkerLost(
             f"A worker on the cluster was lost ({cause[:200]}).",
@@ -214,8 +233,6 @@ def _connect(address: str) -> None:
             socket.create_connection((parts.hostname, parts.port), CONNECT_SECONDS).close()
         except (ValueError, OSError) as error:
             raise UserError(f"There is no Ray cluster at {address!r}: {error}.", _REMEDY) from error
-    # Whatever `log_to_driver` says, Ray would print each lost worker on stdout, among the results.
-    ray._private.worker._worker_logs_enabled = False
     ours = signal.getsignal(signal.SIGTERM)  # Ray's handler would exit without letting the work end.
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)

@@ -31,7 +31,7 @@ class Pool:
         return function(*arguments)
 
     def kept_here(self, thing: T) -> T:
-        """Marks an argument that must not be copied. Calls of it, or of its methods, come back to this process."""
+        """Marks an argument that must not be copied. Calls of its methods come back to this process."""
         return thing
 
     def call_until_done(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:

@@ -13,7 +13,7 @@ def connect(server: Server) -> RemoteModel:
     except ImportError as error:
         raise ModelError(
             f"{server.model} needs the extra pcagent[{server.provider}].",
-            how_to_install(server.provider),
+            how_to_install(str(server.provider)),
         ) from error
     model.check()
     return model
