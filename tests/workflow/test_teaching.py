@@ -85,9 +85,9 @@ class Staff:
         """Each turn is what the person does when the run hands over."""
         turns, done, work = list(turns), threading.Event(), []
 
-        def take(sample):
+        def take(turn):
             try:
-                sample()
+                turn()
             finally:
                 done.set()
 
@@ -147,6 +147,20 @@ def test_the_command_that_a_failed_run_names_teaches_a_renamed_button(staff, lib
     [sample] = Samples(correction, Style(), Needs()).build()
     assert (len(library.folders()), sample.entry.step.action.kind) == (3, "click")
     assert correction.id not in [shown.id for shown in closest(library, correction.task)]
+
+
+def test_what_a_killed_teach_had_recorded_goes_with_the_next_command(staff, library):
+    def recordings():
+        return [path for path in library.folder.parent.rglob("episode.json") if '"human"' in path.read_text()]
+
+    staff.open()
+    command = [*PCAGENT, "teach", staff.path, "--set", "name=Ada", "--step", "1"]
+    with subprocess.Popen(command, env=staff.bench.environ, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert any(line.startswith(b"To hand back") for line in process.stderr)
+        assert (staff.bench.pcagent("ls").returncode, len(recordings())) == (0, 1)
+        process.kill()
+    assert len(recordings()) == 1
+    assert (staff.bench.pcagent("ls").returncode, recordings()) == (0, [])
 
 
 def test_a_required_field_is_filled_before_the_commit_from_a_new_parameter(staff):
