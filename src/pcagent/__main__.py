@@ -1,4 +1,4 @@
-"""`python -m pcagent`."""
+"""Runs the command line as `python -m pcagent`."""
 
 from pcagent.cli import main
 

@@ -145,11 +145,11 @@ def test_a_tooltip_is_hidden_after_a_click_and_shown_on_hovering(bench):
     button = eventually(lambda: next((e for e in bench.desktop.elements() if e.caption == "Undo"), None)).box
     point, below = button.centre, (button.left, button.bottom + 4, button.right + 100, button.bottom + 30)
     clear = bench.desktop.observe().frame.crop(below)
-    with closing(open_desktop(bench.environ)) as onlooker:
+    with closing(open_desktop(bench.environ)) as observer:
         for action, hidden in (f"click {point}", True), (f"scroll (0, 0) at {point}", False):
             bench.do("scroll (0, 0) at (900, 600)", action)
             bench.xdotool("mousemove_relative 1 0")  # Qt shows none after a click until the pointer stirs.
-            eventually(lambda: onlooker.observe().frame.crop(below) != clear)
+            eventually(lambda: observer.observe().frame.crop(below) != clear)
             assert (bench.desktop.observe().frame.crop(below) == clear) == hidden
 
 

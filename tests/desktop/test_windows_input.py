@@ -12,7 +12,7 @@ from pcagent.core.keys import NAMED_KEYS
 from pcagent.core.merge import merge
 from pcagent.desktop.windows import decoder, keys
 from pcagent.desktop.windows.decoder import Decoder, Layout, Raw, Stroke
-from pcagent.desktop.windows.gestures import Key, Pause, Press, Turn, Unit, normalised, pointer_gesture, stroke_for
+from pcagent.desktop.windows.gestures import Key, Pause, Press, Unit, WheelTurn, normalised, pointer_gesture, stroke_for
 from pcagent.desktop.windows.keys import Held
 from pcagent.tracker.hotkeys import command_of
 from pcagent.tracker.input_methods import InputMethodDetector
@@ -174,4 +174,8 @@ def test_a_gesture_moves_first_and_releases_all_that_it_pressed(action):
 
 
 def test_scrolling_down_and_left_turns_the_wheels_back():
-    assert list(pointer_gesture(Scroll(-1, -2))) == [Turn(False, -120), Turn(False, -120), Turn(True, -120)]
+    assert list(pointer_gesture(Scroll(-1, -2))) == [
+        WheelTurn(False, -120),
+        WheelTurn(False, -120),
+        WheelTurn(True, -120),
+    ]

@@ -58,12 +58,12 @@ def test_damaged_snapshots_are_named_and_not_imported(library, tmp_path):
 def test_a_text_or_a_removed_steps_typing_is_in_no_element_afterwards(library, monkeypatch, what):
     monkeypatch.setattr(Reader, "read", lambda self, frame: [])  # The frames are blank.
     typing = [element("entry", "Code", text=SECRET[:4], editable=True), element("static", SECRET[:4]), SAVE]
-    echoed = [
+    masked_words = [
         element("static", f"Code {SECRET.upper()} accepted", tip=SECRET),
         element("link", "Edit", inside=[("table row", f"{SECRET} Edit")], label=SECRET),
     ]
     cut = [element("paragraph", text=f"{'a' * (MAX_TEXT - 5)} {SECRET}"[:MAX_TEXT])] if "texts" in what else []
-    episode = with_snapshots(library, typing, echoed + cut, window=replace(WINDOW, title=f"{SECRET} - Editor"))
+    episode = with_snapshots(library, typing, masked_words + cut, window=replace(WINDOW, title=f"{SECRET} - Editor"))
     assert SECRET.encode() in stored_in(episode.folder, SNAPSHOTS_FILE)
     first, second = redacted(episode, **what).snapshots()
     assert SECRET[:4].lower().encode() not in stored_in(episode.folder, "*.*").lower()

@@ -64,8 +64,8 @@ class Job:
         return batch
 
     def _work(self, number, queue, alone):
-        while turn := queue.take(number, True):
-            name = turn.row.cells[0] + ("?" if turn.is_lookup else "")
+        while attempt := queue.take(number, True):
+            name = attempt.row.cells[0] + ("?" if attempt.is_lookup else "")
             self.tried.append(name)
             *steps, end = self.script[name].pop(0) if self.script[name] else WORKS
             writer = library().create("agent", name, secrets=("WORD",))
@@ -74,7 +74,7 @@ class Job:
             episode = writer.close(end)
             if end is KILL:
                 raise Killed
-            queue.end(number, ending_of(episode, turn.row.cells))
+            queue.end(number, ending_of(episode, attempt.row.cells))
 
 
 def outcomes(batch):

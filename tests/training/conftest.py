@@ -10,7 +10,7 @@ from tests.support.samples import element, recorded, screen
 
 
 @pytest.fixture(scope="package", autouse=True)
-def _thrift():
+def _light_on_the_cpu():
     require_torch()
     import torch
 

@@ -34,8 +34,8 @@ def losses(changes: Changes) -> Iterator[str]:
         yield f"parts of {_counted(len(changes.frames), 'frame')}"
     if changes.mentions:
         yield f"words in {_counted(changes.mentions, 'stored text')}"
-    if changes.echoes:
-        yield f"{_quoted(changes.echoes)}, from titles, elements, thoughts and results"
+    if changes.removed_words:
+        yield f"{_quoted(changes.removed_words)}, from titles, elements, thoughts and results"
     if changes.thoughts:
         yield f"the generated thoughts and branches of {_steps(changes.thoughts)}, whose writer saw it"
     if changes.targets:

@@ -8,7 +8,7 @@ from pcagent.agent.checks import Expected
 from pcagent.app.options import RunOptions
 from pcagent.app.planning import Assignment, Planning
 from pcagent.app.settings import Settings
-from pcagent.batch.queue import Policy, Turn
+from pcagent.batch.queue import Policy, RowAttempt
 from pcagent.batch.table import Row, has_marks
 from pcagent.core.errors import UserError
 from pcagent.core.patterns import unescape
@@ -42,10 +42,10 @@ class RowPlanning:
         names = {name for step in self._steps_in("setup") for name in schema.names_of(step)}
         return not any(has_marks(self._values.get(name, "")) for name in names)
 
-    def assign(self, turn: Turn, follow: bool = True) -> Assignment:
+    def assign(self, attempt: RowAttempt, follow: bool = True) -> Assignment:
         """A look-up has no model to fall back on, since a model might do the row."""
-        assignment = self._planning.assign(turn.row.fill, follow)
-        if not turn.is_lookup:
+        assignment = self._planning.assign(attempt.row.fill, follow)
+        if not attempt.is_lookup:
             return assignment
         if not (lookup := assignment.workflow and assignment.workflow.lookup()):
             raise UserError("The workflow has lost its `lookup`.", "Run the command again.")
@@ -58,7 +58,7 @@ class RowPlanning:
         if self._options.expects:
             Expected.parse(map(row.fill, self._options.expects))
         if self._screening and (kind := self._screening.kind(self._values_of(row))) not in self._taken:
-            self.assign(Turn(row))
+            self.assign(RowAttempt(row))
             self._taken.add(kind)
 
     def task(self, row: Row) -> str:
@@ -82,7 +82,7 @@ class RowPlanning:
                 for column, cell in enumerate(cells)
                 for hit in pattern.finditer(cell)
             }
-            if not (has_one and found <= seen) and self.assign(Turn(row)).workflow:
+            if not (has_one and found <= seen) and self.assign(RowAttempt(row)).workflow:
                 has_one, seen = True, seen | found
                 yield row
 

@@ -16,7 +16,7 @@ from pcagent.app.options import RunOptions
 from pcagent.app.row_planning import RowPlanning
 from pcagent.app.running import MakePlanner, Runner, check_desktop, explain, fixer_for
 from pcagent.app.settings import Settings
-from pcagent.batch.queue import RowQueue, Turn
+from pcagent.batch.queue import RowAttempt, RowQueue
 from pcagent.batch.runner import Batch, Selection
 from pcagent.batch.table import Table, task_table, workflow_table
 from pcagent.batch.worker import RunRow, Worker
@@ -84,7 +84,7 @@ class TableRun:
         with self._batch.history.held():
             self._announce(approval)
             for row in () if fixer else self._batch.due[:1]:
-                fixer = fixer_for(self._planning.assign(Turn(row)), self._options, approval)
+                fixer = fixer_for(self._planning.assign(RowAttempt(row)), self._options, approval)
             runner = Runner(self._options, self._settings, None, fixer, planner)
             with (
                 files_folder(sandbox.files, approval.say) if sandbox else nullcontext() as folder,
@@ -112,14 +112,14 @@ class TableRun:
         for line in self._explain():
             approval.say(line)
         for row in planning.unlike([*batch.due, *batch.to_look_up], approval.words):
-            if workflow := planning.assign(Turn(row)).workflow:
+            if workflow := planning.assign(RowAttempt(row)).workflow:
                 approval.consent_beforehand(workflow)
         for line in batch.summary():
             approval.say(line)
 
     def _explain(self, with_steps: bool = False) -> Iterator[str]:
         for row in self._batch.due[:1]:
-            yield from explain(self._planning.assign(Turn(row)), with_steps)
+            yield from explain(self._planning.assign(RowAttempt(row)), with_steps)
 
 
 @contextmanager
@@ -163,9 +163,9 @@ class _Setup:
         supervising: Callable[[Session], AbstractContextManager[Supervisor]],
     ) -> None:
         def run_row(
-            session: Session, turn: Turn, supervisor: Supervisor, say: Say, begun: Callable[[str], None]
+            session: Session, attempt: RowAttempt, supervisor: Supervisor, say: Say, begun: Callable[[str], None]
         ) -> tuple[Episode, Expected]:
-            assignment = planning.assign(turn, self.follow)
+            assignment = planning.assign(attempt, self.follow)
             return runner.attempt(assignment, session, supervisor, say, begun=begun), assignment.expected
 
         @contextmanager

@@ -34,7 +34,7 @@ class Policy:
 
 
 @dataclass(frozen=True)
-class Turn:
+class RowAttempt:
     """One try at a row, or at its look-up."""
 
     row: Row
@@ -48,17 +48,17 @@ class Turn:
 
 
 class RowQueue:
-    """A worker has one turn at a time, so its number stands for that turn. `entries` is kept up to date."""
+    """A worker has one attempt at a time, so its number stands for that attempt. `entries` is kept up to date."""
 
     def __init__(self, table: Table, journal: Journal, entries: dict[str, Entry], policy: Policy, pool: Pool) -> None:
         self._table, self._journal, self._entries, self._policy = table, journal, entries, policy
         self._stop, self.say, self._on_a_cluster = pool.stop, pool.say, pool.remote
-        self._rows, self._lookups = deque[Turn](), deque[Turn]()
-        self._taken: dict[int, Turn] = {}
+        self._rows, self._lookups = deque[RowAttempt](), deque[RowAttempt]()
+        self._taken: dict[int, RowAttempt] = {}
         self._begun: dict[int, Entry] = {}
         self._failures: list[str | None] = []  # The causes, since the last row that worked.
         self._has_failed: set[int] = set()  # These rows are expected to fail, and say nothing about the rest.
-        self._failed_sign_ins = 0  # Since the last turn that got past the set-up.
+        self._failed_sign_ins = 0  # Since the last attempt that got past the set-up.
         self._lock = threading.RLock()
         self.error: UserError | None = None  # Why the work ended early.
 
@@ -68,7 +68,7 @@ class RowQueue:
             if entry and is_possibly_done(entry):
                 self._add_lookup(row)
                 continue
-            self._rows.append(Turn(row))
+            self._rows.append(RowAttempt(row))
             if entry and entry.outcome == "failed":
                 self._has_failed.add(row.number)
 
@@ -78,25 +78,25 @@ class RowQueue:
     def has_rows(self) -> bool:
         return bool(self._rows or self._lookups) and not (self._stop.is_set() or self.error)
 
-    def take(self, worker: int, is_fresh: bool) -> Turn | None:
-        """None also if the next turn needs another desktop than the worker has."""
+    def take(self, worker: int, is_fresh: bool) -> RowAttempt | None:
+        """None also if the next attempt needs another desktop than the worker has."""
         with self._lock:
-            turns = self._rows or self._lookups
+            attempts = self._rows or self._lookups
             if not self.has_rows() or (
-                self._policy.has_fresh_desktops and turns[0].needs_a_fresh_desktop and not is_fresh
+                self._policy.has_fresh_desktops and attempts[0].needs_a_fresh_desktop and not is_fresh
             ):
                 return None
-            turn = self._taken[worker] = turns.popleft()
-        return None if self._stop.wait(max(0, turn.not_before - time.monotonic())) else turn
+            attempt = self._taken[worker] = attempts.popleft()
+        return None if self._stop.wait(max(0, attempt.not_before - time.monotonic())) else attempt
 
     def begin(self, worker: int, episode: str) -> None:
         """No input is sent before this has returned."""
-        if (turn := self._taken[worker]).is_lookup:
+        if (attempt := self._taken[worker]).is_lookup:
             return
-        last = self._entries.get(turn.row.key)
+        last = self._entries.get(attempt.row.key)
         tries = last.tries_left if last and last.outcome == "pending" and last.episode else MAX_TRIES
         entry = replace(
-            self._table.entry(turn.row),
+            self._table.entry(attempt.row),
             episode=episode,
             marks_commits=self._policy.marks_commits,
             tries_left=max(tries - 1, 0),
@@ -108,31 +108,31 @@ class RowQueue:
 
     def end(self, worker: int, ending: Ending) -> None:
         with self._lock:
-            turn = self._taken.pop(worker)
+            attempt = self._taken.pop(worker)
             if ending.stopped:
                 self._stop.set()
             if ending.furthest_step > self._policy.set_up_steps:
                 self._failed_sign_ins = 0
             elif ending.typed_a_secret and ending.outcome == "failed" and ending.sent != "commit":
-                self._end_sign_in(worker, turn, ending)
+                self._end_sign_in(worker, attempt, ending)
                 return
-            if turn.is_lookup:
-                self._end_lookup(turn, ending)
+            if attempt.is_lookup:
+                self._end_lookup(attempt, ending)
                 return
             entry = ended(self._begun.pop(worker), ending, self._policy.has_fresh_desktops)
-            self._go_on(turn.row, self._write(entry))
-            self._count(turn.row, entry)
+            self._go_on(attempt.row, self._write(entry))
+            self._count(attempt.row, entry)
 
     def lose(self, worker: int) -> None:
         """After the worker, or its desktop, has gone."""
         with self._lock:
-            turn, entry = self._taken.pop(worker, None), self._begun.pop(worker, None)
-            if turn and entry:
-                self._go_on(turn.row, self._write(_cut_off(entry)))
-            elif turn and not turn.is_lookup:
-                self._rows.appendleft(turn)
-            elif turn and not turn.is_retry:
-                self._lookups.append(replace(turn, is_retry=True))
+            attempt, entry = self._taken.pop(worker, None), self._begun.pop(worker, None)
+            if attempt and entry:
+                self._go_on(attempt.row, self._write(_cut_off(entry)))
+            elif attempt and not attempt.is_lookup:
+                self._rows.appendleft(attempt)
+            elif attempt and not attempt.is_retry:
+                self._lookups.append(replace(attempt, is_retry=True))
 
     def _go_on(self, row: Row, entry: Entry) -> None:
         """A screen that cannot be renewed may be out of date, so there a look-up waits for the next start."""
@@ -140,17 +140,17 @@ class RowQueue:
         again = entry.outcome == "pending"
         self.say(in_a_line(result) + (" Nothing was saved, so it is tried again." if again else ""))
         if again:
-            self._rows.appendleft(Turn(row, is_retry=True))
+            self._rows.appendleft(RowAttempt(row, is_retry=True))
         elif is_possibly_done(entry) and self._policy.has_lookup and self._policy.has_fresh_desktops:
             self._add_lookup(row)
 
-    def _end_sign_in(self, worker: int, turn: Turn, ending: Ending) -> None:
+    def _end_sign_in(self, worker: int, attempt: RowAttempt, ending: Ending) -> None:
         """That it failed says nothing about the row."""
-        if turn.is_lookup:
-            self._lookups.appendleft(turn)
+        if attempt.is_lookup:
+            self._lookups.appendleft(attempt)
         else:
             begun = self._begun.pop(worker)
-            self._go_on(turn.row, self._write(as_safe(replace(begun, tries_left=begun.tries_left + 1))))
+            self._go_on(attempt.row, self._write(as_safe(replace(begun, tries_left=begun.tries_left + 1))))
         self._failed_sign_ins += 1
         if self._failed_sign_ins >= MAX_FAILED_SIGN_INS or not self._policy.has_fresh_desktops:
             raise UserError(
@@ -159,13 +159,13 @@ class RowQueue:
             )
 
     def _add_lookup(self, row: Row) -> None:
-        self._lookups.append(Turn(row, is_lookup=True, not_before=time.monotonic() + LOOKUP_DELAY_SECONDS))
+        self._lookups.append(RowAttempt(row, is_lookup=True, not_before=time.monotonic() + LOOKUP_DELAY_SECONDS))
 
-    def _end_lookup(self, turn: Turn, ending: Ending) -> None:
-        row, entry = turn.row, self._entries[turn.row.key]
+    def _end_lookup(self, attempt: RowAttempt, ending: Ending) -> None:
+        row, entry = attempt.row, self._entries[attempt.row.key]
         answer = (ending.answer or "").strip().casefold() if ending.outcome == "answered" else None
-        if answer is None and not turn.is_retry and (self._policy.has_fresh_desktops or ending.stopped):
-            self._lookups.append(replace(turn, is_retry=True))
+        if answer is None and not attempt.is_retry and (self._policy.has_fresh_desktops or ending.stopped):
+            self._lookups.append(replace(attempt, is_retry=True))
             return
         found = f"The look-up {ending.episode} found"
         if answer == NOT_DONE:

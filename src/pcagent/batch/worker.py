@@ -11,7 +11,7 @@ from pcagent.agent.checks import Expected, stamp
 from pcagent.agent.safety import Reach
 from pcagent.agent.supervisor import Supervisor
 from pcagent.batch.outcomes import ending_of
-from pcagent.batch.queue import RowQueue, Turn
+from pcagent.batch.queue import RowAttempt, RowQueue
 from pcagent.batch.table import Row
 from pcagent.core.actions import Read, Type
 from pcagent.core.errors import DesktopError, UserError
@@ -27,7 +27,7 @@ MAX_LOST_SANDBOXES = 3
 
 class RunRow(Protocol):
     def __call__(
-        self, turn: Turn, supervisor: Supervisor, say: Say, begun: Callable[[str], None]
+        self, attempt: RowAttempt, supervisor: Supervisor, say: Say, begun: Callable[[str], None]
     ) -> tuple[Episode, Expected]:
         """Runs the task for one row, or its look-up. `begun` is given the episode's id before any input is sent."""
 
@@ -49,10 +49,10 @@ class Worker:
             try:
                 with open_desktop() as (session, supervisor, run_row):
                     screen, is_fresh = _ScreenWatch(session, supervisor, self.shares_set_up), True
-                    while turn := queue.take(self.number, is_fresh):
-                        episode = self._do(turn, session, screen, run_row)
+                    while attempt := queue.take(self.number, is_fresh):
+                        episode = self._do(attempt, session, screen, run_row)
                         lost, is_fresh = 0, False
-                        if not self._may_go_on(turn, episode, screen.is_unchanged):
+                        if not self._may_go_on(attempt, episode, screen.is_unchanged):
                             break
             except DesktopError as error:
                 queue.say(error.problem)
@@ -60,21 +60,21 @@ class Worker:
                 if not self.sandboxed or (lost := lost + 1) == MAX_LOST_SANDBOXES:
                     raise
 
-    def _do(self, turn: Turn, session: Session, supervisor: Supervisor, run_row: RunRow) -> Episode:
+    def _do(self, attempt: RowAttempt, session: Session, supervisor: Supervisor, run_row: RunRow) -> Episode:
         queue, folder = self.queue, _FolderWatch(session.files)
         if not self.shares_set_up:
             session.set_up.clear()
         say = queue.say if self.alone else unsaid
-        episode, expected = run_row(turn, supervisor, say, partial(queue.begin, self.number))
+        episode, expected = run_row(attempt, supervisor, say, partial(queue.begin, self.number))
         files = folder.files_of(episode, expected, self.alone and not (session.shared or session.remote))
-        queue.end(self.number, replace(ending_of(episode, turn.row.cells), files=files))
+        queue.end(self.number, replace(ending_of(episode, attempt.row.cells), files=files))
         return episode
 
-    def _may_go_on(self, turn: Turn, episode: Episode, unchanged: Callable[[], bool]) -> bool:
+    def _may_go_on(self, attempt: RowAttempt, episode: Episode, unchanged: Callable[[], bool]) -> bool:
         """On this desktop."""
-        worked = episode.end.outcome == "finished" and not turn.is_lookup
+        worked = episode.end.outcome == "finished" and not attempt.is_lookup
         if self.sandboxed:
-            return worked and unchanged() and _can_be_told_from_the_next(episode, turn.row)
+            return worked and unchanged() and _can_be_told_from_the_next(episode, attempt.row)
         if not worked and self.queue.has_rows() and not unchanged():
             raise UserError("A row has left the screen unfit for the next.", "Put it back; run again.")
         return True

@@ -1,4 +1,4 @@
-"""`pcagent eval`."""
+"""The commands that score a planner or a grounder: `eval tasks`, `eval steps` and `eval grounding`."""
 
 from dataclasses import asdict
 from pathlib import Path

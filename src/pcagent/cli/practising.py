@@ -1,4 +1,4 @@
-"""`pcagent practise` and `pcagent improve`."""
+"""The commands that make episodes to train on, and train on them in rounds: `practise` and `improve`."""
 
 from dataclasses import asdict
 from pathlib import Path

@@ -40,7 +40,7 @@ def note(prompts: Prompts, task: str, step: Step, before: Step | None) -> str:
 
 
 def task(steps: Sequence[Step]) -> str:
-    """Spells out what was typed, so that those values are slots when the episode is followed."""
+    """Spells out what was typed, so that those values are parameters when the episode is followed."""
     windows = [step.view.window for step in steps if step.view and step.view.window]
     places = dict.fromkeys(window.application for window in windows if window.application and not window.dialog)
     typed = [step.action.text for step in steps if isinstance(step.action, Type) and not step.flags]

@@ -33,7 +33,7 @@ class Press:
 
 
 @dataclass(frozen=True)
-class Turn:
+class WheelTurn:
     sideways: bool
     amount: int
 
@@ -43,7 +43,7 @@ class Pause:
     ms: int
 
 
-Event = Key | Unit | Press | Turn | Point
+Event = Key | Unit | Press | WheelTurn | Point
 
 
 def holding(codes: Sequence[int], events: Iterable[Event]) -> list[Event]:
@@ -76,7 +76,7 @@ def pointer_gesture(action: Click | Drag | Scroll) -> Iterator[Event | Pause]:
             yield from (Pause(HOVER_MS), Press(button, down=False))
         case Scroll(dx, dy):
             for sideways, notches in ((False, dy), (True, dx)):
-                yield from [Turn(sideways, NOTCH if notches > 0 else -NOTCH)] * abs(notches)
+                yield from [WheelTurn(sideways, NOTCH if notches > 0 else -NOTCH)] * abs(notches)
     if action.modifiers:
         yield Pause(HOVER_MS)  # Some programs ask which keys are down only when they come to the click.
     yield from (Key(CODES[modifier], down=False) for modifier in reversed(action.modifiers))

@@ -11,7 +11,7 @@ from pcagent.core.geometry import Point, Size
 from pcagent.core.waiting import wait_for
 from pcagent.desktop.windows import keys, layouts
 from pcagent.desktop.windows.access import screen_obstacle
-from pcagent.desktop.windows.gestures import Event, Key, Pause, Press, Turn, Unit, holding, normalised, stroke_for
+from pcagent.desktop.windows.gestures import Event, Key, Pause, Press, Unit, WheelTurn, holding, normalised, stroke_for
 from pcagent.desktop.windows.monitors import virtual_screen
 from pcagent.desktop.windows.stack import catch_up
 from pcagent.desktop.windows.win32 import INPUT, KEYBDINPUT, MOUSEINPUT, user32
@@ -108,7 +108,7 @@ def _encoded(event: Event) -> INPUT:
         case Press(button, down):
             physical = _SWAPPED[button] if user32.GetSystemMetrics(_SM_SWAPBUTTON) else button
             return _mouse(_BUTTON_DOWN[physical] * (1 if down else 2))
-        case Turn(sideways, amount):
+        case WheelTurn(sideways, amount):
             return _mouse(_SIDEWAYS_WHEEL if sideways else _WHEEL, data=amount)
         case Point():
             screen = virtual_screen()

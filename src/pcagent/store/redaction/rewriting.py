@@ -47,7 +47,7 @@ class Changes:
     targets: tuple[int, ...]  # The remaining steps that lose a target's description.
     elements: tuple[int, ...]  # The remaining steps that lose the element which they aimed at.
     values: tuple[int, ...]  # The remaining steps that lose the text that they read.
-    echoes: tuple[str, ...]  # A removed step's or a region's words, masked in titles, thoughts, evidence and the like.
+    removed_words: tuple[str, ...]  # Of a step or a region. They are masked in titles, thoughts and the like.
     authored: tuple[str, ...]  # Those of them that stay in the task, in typing or in a person's corrections.
     task: bool  # Whether a task that was written in hindsight goes.
     answers: bool  # Whether models' saved replies go.
@@ -63,7 +63,7 @@ class Rewriting:
         self._thoughts, self._targets, self._elements, self._values = (set[int]() for _ in range(4))
         self._loses_task = self._loses_more = False
         self._typed = self._removed_lines()
-        self.scrubber = scrubber = Scrubber(what.texts, self._echoes(), what.choices)
+        self.scrubber = scrubber = Scrubber(what.texts, self._removed_words(), what.choices)
 
         steps, events = self._steps_and_events()
         # An implied `finish` has the id after the last step's, and what was said of it goes where that goes.
@@ -102,7 +102,7 @@ class Rewriting:
             tuple(sorted(self._targets)),
             tuple(sorted(self._elements)),
             tuple(sorted(self._values)),
-            tuple(sorted(self.scrubber.echoed)),
+            tuple(sorted(self.scrubber.masked_words)),
             tuple(sorted(self.scrubber.authored)),
             self._loses_task,
             answers.exists(),
@@ -134,7 +134,7 @@ class Rewriting:
             lines[step.id in self._removed] |= {line.strip() for line in re.split(r"[\n\t]", text)}
         return lines[True] - lines[False] - {"", MASK}
 
-    def _echoes(self) -> set[str]:
+    def _removed_words(self) -> set[str]:
         words = set(self._typed)
         if self._what.regions:
             steps, regions = self.episode.recorded_steps, self._regions

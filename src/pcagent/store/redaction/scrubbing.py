@@ -31,21 +31,23 @@ _AUTHORED = Header, Edit, Type, Launch, Launched
 
 
 class Scrubber:
-    """Masks the `texts` everywhere, and the `echoes` of a removed step or a region where they tell of the screen.
+    """Masks the `texts` everywhere, and the `removed_words` of a step or a region where they tell of the screen.
 
     A text may be found by itself or inside a longer word, and `choices` says for each such form whether it goes.
     """
 
-    def __init__(self, texts: Sequence[str], echoes: Iterable[str] = (), choices: Mapping[str, bool] = {}) -> None:
+    def __init__(
+        self, texts: Sequence[str], removed_words: Iterable[str] = (), choices: Mapping[str, bool] = {}
+    ) -> None:
         self._texts, self._choices = sorted(texts, key=len, reverse=True), dict(choices)
         self._pattern = _any_of(map(_spellings, self._texts))
-        self._echoes = _any_of(map(_echo, sorted(set(echoes), key=len, reverse=True)))
+        self._removed_words = _any_of(map(_word_pattern, sorted(set(removed_words), key=len, reverse=True)))
         self._cut = _any_of(_cut_short(text.strip()) for text in texts if len(text.strip()) > _SHORTEST_CUT)
         self._seen: dict[int, tuple[object, object]] = {}
         self.forms: dict[str, tuple[str, bool]] = {}  # Each as it was first written, and whether it goes.
         self.mentions: Counter[str] = Counter()  # By form.
-        self.echoed: set[str] = set()
-        self.authored: set[str] = set()  # The echoes that stay.
+        self.masked_words: set[str] = set()
+        self.authored: set[str] = set()  # The removed words that stay.
         self.masked = 0
 
     def record(self, value: T, authored: bool = False) -> T:
@@ -73,12 +75,12 @@ class Scrubber:
             return text
         new = _masked(text, self.spans(text))
         if authored:
-            self.authored.update(self._echoes.findall(new))
+            self.authored.update(self._removed_words.findall(new))
         else:
             cuts = (cut for cut in self._cut.finditer(new) if cut.end() < len(new) or len(text) >= MAX_TEXT - 1)
             new = _masked(new, (cut.span() for cut in cuts))
-            self.echoed.update(self._echoes.findall(new))
-            new = self._echoes.sub(MASK, new)
+            self.masked_words.update(self._removed_words.findall(new))
+            new = self._removed_words.sub(MASK, new)
         self.masked += new != text
         return text if new == text else new
 
@@ -96,7 +98,7 @@ class Scrubber:
 
     def finds(self, text: str) -> bool:
         """For a file that is not rewritten."""
-        return bool(self._echoes.search(text)) or any(True for _ in Scrubber(self._texts).spans(text))
+        return bool(self._removed_words.search(text)) or any(True for _ in Scrubber(self._texts).spans(text))
 
 
 def is_part_of(held: str, texts: Collection[str]) -> bool:
@@ -141,7 +143,7 @@ def _cut_short(text: str) -> str:
     return rf"(?<![^\W{UNSPACED}])(?:(?:{starts(much)})(?=…|\.\.\.)|(?:{starts(_SHORTEST_CUT)})\Z)"
 
 
-def _echo(text: str) -> str:
+def _word_pattern(text: str) -> str:
     """Of a long one, an element has only the start."""
     if len(text) <= _LONG_LINE:
         return standing_alone(text)

@@ -101,11 +101,12 @@ function Match({ number, text, sure, boxes, picture, frames, mentions, isChosen,
   `;
 }
 
-function losses({ steps, frames, echoes, thoughts, targets, elements, values, task, screens, answers }, { texts }) {
+function losses(changes, { texts }) {
+  const { steps, frames, removed_words, thoughts, targets, elements, values, task, screens, answers } = changes;
   return [
     steps.length > 0 && t("Step {0}, with its input and its picture. Later pictures may still show what it typed.", steps.join(", ")),
     frames.length > 0 && !texts.length && t("Part of {0} picture|Part of {0} pictures", frames.length),
-    echoes.length > 0 && t("{0}, from titles, elements, thoughts and results", quoted(echoes)),
+    removed_words.length > 0 && t("{0}, from titles, elements, thoughts and results", quoted(removed_words)),
     thoughts.length > 0 && t("The generated thoughts of step {0}, whose writer saw it", thoughts.join(", ")),
     targets.length > 0 && t("The description of the target of step {0}", targets.join(", ")),
     elements.length > 0 && t("The element that step {0} aimed at", elements.join(", ")),
