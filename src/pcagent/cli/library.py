@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from pcagent.cli.shared import EpisodeArgument, Json, answer, answer_json, answer_table, app, say
+from pcagent.cli.shared import EpisodeArgument, Json, answer, answer_json, app, say
 from pcagent.core.errors import UserError
 
 if TYPE_CHECKING:
@@ -28,12 +28,9 @@ def ls(as_json: Json = False) -> None:
     elif not rows:
         say("There are no episodes. Make one with `pcagent record`, or try `pcagent demo`.")
     else:
-        answer_table(
-            [
-                [row["id"], row["origin"], row["outcome"], f"{row['steps']} steps", row["task"] or "(no task)"]
-                for row in rows
-            ]
-        )
+        for row in rows:  # The widths are known, and Rich would take as long as reading the library does.
+            task = " ".join(str(row["task"] or "(no task)").split())
+            answer(f"{row['id']}  {row['origin']:8} {row['outcome']:11} {row['steps']:4} steps  {task}")
 
 
 @app.command()
