@@ -11,9 +11,10 @@ import typer
 from typer.testing import CliRunner
 
 from pcagent.app import notifying as notifier
-from pcagent.app import running
+from pcagent.app import reports, running
+from pcagent.batch.results import Result
 from pcagent.cli.reporting import Report, notifying
-from pcagent.cli.shared import app
+from pcagent.cli.shared import answer_table, app
 from pcagent.core.actions import Read
 from pcagent.core.errors import UserError
 from pcagent.core.steps import End, Step
@@ -59,6 +60,21 @@ def test_a_dry_run_gives_json_and_tries_the_command(tmp_path, mail):
     ]
     assert '"Bo" has 1' in rows[1]["reason"]
     assert mail[1]().endswith("2 of 3 rows to do\n")
+
+
+def test_a_table_keeps_its_columns_with_wide_marked_up_and_long_cells(capsys):
+    answer_table([["row", "name", "outcome"], [1, "姚期智", "[red]x[/]"], [2, "Bartholomew\nKay", "\x1b[2J"]], 9)
+    assert capsys.readouterr().out.splitlines() == [
+        "row  name       outcome",
+        "1    姚期智     [red]x[/]",
+        "2    Bartholo…  \ufffd[2J",
+    ]
+
+
+def test_a_long_table_is_printed_without_the_later_rows_that_are_still_to_do(monkeypatch):
+    monkeypatch.setattr(reports, "MAX_ROWS_SHOWN", 2)
+    results = [Result(row, {"name": "Al"}, "failed" if row == 4 else "pending") for row in range(1, 6)]
+    assert [line[0] for line in reports.brief_table(results)] == ["row", "1", "2", "4"]
 
 
 def test_redo_names_a_loops_items_in_a_single_run(tmp_path, monkeypatch):
