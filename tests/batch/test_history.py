@@ -11,7 +11,7 @@ from pcagent.core.home import home
 from pcagent.store.journal import Journal
 from tests.support.batches import Job, outcomes
 
-RELEASED = Path(__file__).with_name("released")
+RELEASED = Path(__file__).parents[1] / "released" / "journal"
 
 
 @pytest.fixture
