@@ -10,7 +10,7 @@ from pcagent.app.desktops import SandboxOptions
 from pcagent.app.scripting import demonstrate
 from pcagent.core.action_text import parse_action
 from pcagent.core.actions import Launch, Wait
-from pcagent.desktop import SANDBOX_VARIABLE
+from pcagent.desktop.x11 import SANDBOX_VARIABLE
 from tests.support.bench import pcagent
 from tests.support.entries import install
 

@@ -10,9 +10,9 @@ import pytest
 
 from pcagent.core.geometry import Size
 from pcagent.core.screen import Crash
-from pcagent.desktop import SANDBOX_VARIABLE, open_desktop
+from pcagent.desktop import open_desktop
 from pcagent.desktop.sandbox.sandbox import Sandbox
-from pcagent.desktop.x11 import crashes
+from pcagent.desktop.x11 import SANDBOX_VARIABLE, crashes
 from pcagent.desktop.x11.atspi import method
 from pcagent.desktop.x11.starting import is_alive
 from tests.support.bench import PCAGENT, eventually

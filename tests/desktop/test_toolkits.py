@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from pcagent.desktop import SANDBOX_VARIABLE, conformance, open_desktop
+from pcagent.desktop import conformance, open_desktop
+from pcagent.desktop.x11 import SANDBOX_VARIABLE
 from pcagent.desktop.x11.survey import open_programs
 from pcagent.desktop.x11.toolkits import ACCESSIBLE_ENVIRONMENT
 from tests.support import sign_in

@@ -10,8 +10,6 @@ if TYPE_CHECKING:  # The process that holds Windows' hooks has no use for NumPy.
     from pcagent.desktop.protocols import Desktop, Listener
 
 ON_WINDOWS = sys.platform == "win32"
-# Every process of a sandbox carries this variable, also those that pcagent itself starts there.
-SANDBOX_VARIABLE = "PCAGENT_SANDBOX"
 
 
 def open_desktop(environ: Mapping[str, str]) -> "Desktop":

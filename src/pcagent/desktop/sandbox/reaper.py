@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from pcagent.desktop import SANDBOX_VARIABLE
+from pcagent.desktop.x11 import SANDBOX_VARIABLE
 
 GRACE_SECONDS = 2
 

@@ -17,9 +17,8 @@ import psutil
 from pcagent.core.errors import DesktopError
 from pcagent.core.geometry import Size
 from pcagent.core.waiting import wait_for
-from pcagent.desktop import SANDBOX_VARIABLE
 from pcagent.desktop.sandbox import access, dock, home, profiles, reaper, streaming
-from pcagent.desktop.x11 import packages, starting
+from pcagent.desktop.x11 import SANDBOX_VARIABLE, packages, starting
 from pcagent.desktop.x11.connection import reporting_loss
 from pcagent.desktop.x11.desktop import X11Desktop
 from pcagent.desktop.x11.opening import add_to_dock, remember, resolve

@@ -18,9 +18,8 @@ from pcagent.core.errors import ActionError
 from pcagent.core.events import Launched
 from pcagent.core.screen import Crash, Window
 from pcagent.core.waiting import wait_for
-from pcagent.desktop import SANDBOX_VARIABLE
 from pcagent.desktop.protocols import Installed
-from pcagent.desktop.x11 import entries, opening, starting
+from pcagent.desktop.x11 import SANDBOX_VARIABLE, entries, opening, starting
 from pcagent.desktop.x11.applications import APPLICATIONS
 from pcagent.desktop.x11.connection import Display, connect, disconnect, reporting_loss
 from pcagent.desktop.x11.starting import Launcher

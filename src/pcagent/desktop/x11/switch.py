@@ -14,7 +14,7 @@ from dbus_fast import Variant
 from dbus_fast.errors import DBusFastError
 
 from pcagent.core.home import home
-from pcagent.desktop import SANDBOX_VARIABLE
+from pcagent.desktop.x11 import SANDBOX_VARIABLE
 from pcagent.desktop.x11.atspi import LAUNCHER, STARTUP_SECONDS, Bus, Call
 
 # An open program that follows the switch has joined the accessibility bus within this.
