@@ -1,5 +1,6 @@
 """Tells a program that has crashed from one that was closed."""
 
+import ctypes
 import fcntl
 import os
 import re
@@ -23,6 +24,7 @@ _LAST_DIALOG = re.compile(r"LibreOffice [\d.]+ Document Recovery")
 _ASKED_TO_END = signal.SIGHUP, signal.SIGINT, signal.SIGTERM
 # From linux/pidfd.h: PIDFD_GET_INFO, PIDFD_INFO_EXIT, and the mask and exit status in a pidfd_info.
 _GET_INFO, _INFO_EXIT, _INFO = 0xC040FF0B, 1 << 3, struct.Struct("Q52xi")
+_SYS_PIDFD_OPEN = 434
 
 
 @dataclass
@@ -57,7 +59,7 @@ class Crashes:
                 present.setdefault(window.pid, []).append(window)
                 if window.pid not in self._programs and window.pid not in self._ended:
                     with suppress(OSError):  # It has gone already, or runs on another machine.
-                        self._programs[window.pid] = _Program(window.application, os.pidfd_open(window.pid))
+                        self._programs[window.pid] = _Program(window.application, _open_pidfd(window.pid))
         self._ended &= present.keys()
         withdrawn, found = self._windows.take_withdrawn(), []
         for pid, program in list(self._programs.items()):
@@ -89,6 +91,14 @@ def _is_crash(status: int | None, left_windows: bool) -> bool:
     if status is not None and os.WIFSIGNALED(status):
         return os.WTERMSIG(status) not in _ASKED_TO_END
     return left_windows and status != 0
+
+
+def _open_pidfd(pid: int) -> int:
+    """Pythons that are built to run on old systems, as conda-forge's are, have no `os.pidfd_open`."""
+    handle: int = ctypes.CDLL(None, use_errno=True).syscall(_SYS_PIDFD_OPEN, pid, 0)
+    if handle < 0:
+        raise OSError(error := ctypes.get_errno(), os.strerror(error))
+    return handle
 
 
 def _has_ended(handle: int, seconds: float) -> bool:
