@@ -1,6 +1,7 @@
 """Freezes a scene of the grounding benchmark, and helps to label it from its picture alone.
 
     python -m benchmarks.label_scene freeze SCENE.toml       stages it, and saves its screenshot and its report
+    python -m benchmarks.label_scene report SCENE.toml       saves only its report, if it looks as it was labelled
     python -m benchmarks.label_scene check SCENE.toml DIR    draws its numbered boxes on that screenshot
 
 A picture wider than 1300 pixels is also saved as quarters, each named after its top left corner.
@@ -24,6 +25,10 @@ MAX_CHARACTERS = 3_000
 
 
 def freeze(scene, desktop):
+    save_report(scene, desktop).frame.save(scene.screenshot, lossless=True, quality=80)
+
+
+def save_report(scene, desktop):
     seen = desktop.observe()
     listed = desktop.elements(), desktop.elements(blocked=True), desktop.cells()
     report = Report(seen.window, desktop.windows(), *listed, tokens(desktop), probes=[])
@@ -32,7 +37,7 @@ def freeze(scene, desktop):
     places = {unprobed.innermost(point): point for point in centres}
     doubtful = [point for innermost, point in places.items() if len(innermost) > 1][:MAX_PROBES]
     replace(report, probes=[(point, desktop.element_at(point)) for point in doubtful]).write(scene.report)
-    seen.frame.save(scene.screenshot, lossless=True, quality=80)
+    return seen
 
 
 def tokens(desktop):
@@ -78,6 +83,11 @@ if __name__ == "__main__":
         case ["freeze", path]:
             with (scene := BenchmarkScene.load(Path(path))).staged() as desktop:
                 freeze(scene, desktop)
+        case ["report", path]:
+            with (scene := BenchmarkScene.load(Path(path))).staged() as desktop:
+                if not scene.looks_as_labelled(desktop.observe().frame):
+                    sys.exit(f"{path} does not look here as it did when it was labelled. Its report is unchanged.")
+                save_report(scene, desktop)
         case ["check", path, folder]:
             check(BenchmarkScene.load(Path(path)), Path(folder))
         case _:

@@ -156,3 +156,11 @@ def test_a_confirmation_is_a_dialog_that_covers_its_page(visit):
     assert ok.ancestors[0].role in KINDS["dialog"]
     assert bench.desktop.element_at(ok.box.centre) == ok
     assert "Delete" not in [element.name for element in bench.desktop.elements() if not element.covered]
+
+
+def test_what_is_in_a_pop_up_panel_of_firefox_can_be_clicked(kinds, browser):
+    if browser != "firefox-esr":
+        pytest.skip("Chromium's panels are windows of their own")
+    kinds.do('click element: the "List all tabs" button')
+    [item] = eventually(lambda: [e for e in kinds.desktop.elements() if e.name == "Search tabs" and not e.covered])
+    assert item.box.contains(kinds.point('the "Search tabs" button'))

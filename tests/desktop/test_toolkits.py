@@ -58,6 +58,14 @@ def test_a_program_that_is_scaled_up_is_clicked_where_it_is_drawn(bench, command
     assert eventually(lambda: [caption for caption in captions(bench, "menu item") if "About" in caption])
 
 
+def test_gtk_4_controls_are_greyed_by_their_box_and_by_having_no_menu(bench):
+    program = Path(sign_in.__file__).parents[1] / "gtk4_controls.py"
+    bench.sandbox.start([sys.executable, str(program)], bench.sandbox.environ | {"GSK_RENDERER": "cairo"})
+    eventually(lambda: "Usable" in captions(bench, "button"))
+    greyed = {element.caption for element in bench.desktop.elements() if not element.enabled}
+    assert greyed == {"No action", "In a greyed box", "Greyed tick", "No menu"}
+
+
 def test_a_long_qt_table_is_read_by_what_is_in_view(bench):
     with closing(sqlite3.connect(path := bench.files / "shop.db")) as database, database:
         database.execute("create table customers (name text)")

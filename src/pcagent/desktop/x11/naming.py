@@ -181,6 +181,7 @@ def _tells_place(node: Node) -> bool:
     return (
         bool(node.name and node.role != Role.ROOT_PANE)
         or node.parent is None
+        or node.pops_up
         or node.role in (Role.TOOL_BAR, Role.MENU_BAR, Role.MENU, Role.STATUS_BAR, Role.DIALOG, Role.DOCUMENT_WEB)
     )
 

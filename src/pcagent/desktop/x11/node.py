@@ -38,6 +38,7 @@ class Node:
     shortcut: str = ""
     run: str = ""  # All its text, if it is no object of its own but a stretch of its parent's text.
     behind_dialog: bool = False  # A dialog that is drawn in the same window keeps all input from it.
+    pops_up: bool = False  # It has an X window of its own, though its role does not say so.
     children: list["Node"] = field(default_factory=list)
 
     @property
@@ -61,7 +62,7 @@ class Node:
 
     @property
     def drops_down(self) -> bool:
-        return any(above.role in DROPPING_DOWN for above in self.ancestors())
+        return any(above.role in DROPPING_DOWN or above.pops_up for above in self.ancestors())
 
     def ancestors(self) -> Iterator["Node"]:
         node = self.parent
@@ -77,7 +78,7 @@ class Node:
     def visible_box(self, screen: Box) -> Box:
         box = self.box.intersection(screen)
         for above in self.ancestors():
-            if above.role in DROPPING_DOWN:
+            if above.role in DROPPING_DOWN or above.pops_up:
                 break
             if above.role in _CLIPPING:
                 box = box.intersection(above.box)

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from functools import reduce
 from itertools import islice
+from operator import sub
 
 from pcagent.core.geometry import Box
 from pcagent.core.roles import MENU_ITEMS, Role
 from pcagent.desktop.x11.atspi import Bus, Ref, method
-from pcagent.desktop.x11.node import CHECKABLE, CHECKED, EDITABLE, PRESSED, SELECTED, Node
+from pcagent.desktop.x11.node import CHECKABLE, CHECKED, EDITABLE, ENABLED, PRESSED, SELECTED, SENSITIVE, Node
 from pcagent.desktop.x11.placement import Placement
 from pcagent.desktop.x11.toolkits import Toolkit
 
@@ -22,6 +23,8 @@ _SLIMMEST_FIELD, _TALLEST_FIELD = 10, 64
 _ICON_SIZES = range(8, 41)
 _CLASS_NAME = re.compile(r"(?:[A-Z][a-z0-9]+){2,}")
 _BUTTONS = Role.BUTTON, Role.TOGGLE_BUTTON
+_PANELS = Role.PANEL, Role.ALERT, Role.DIALOG
+_USABLE = ENABLED | SENSITIVE
 _NAMED_BY_A_LABEL = *_BUTTONS, *MENU_ITEMS, Role.MENU, Role.CHECK_BOX, Role.RADIO_BUTTON, Role.PAGE_TAB
 
 
@@ -86,6 +89,15 @@ def place_popovers(nodes: Sequence[Node], popups: Sequence[Box]) -> None:
                 break
 
 
+def tell_popups(nodes: Sequence[Node], popups: Sequence[Box]) -> None:
+    """Firefox reports a pop-up panel, such as its list of tabs, as one more part of the window that it covers."""
+    for node in (node for node in nodes if node.toolkit == Toolkit.FIREFOX and node.role in _PANELS):
+        is_a_window = any(max(map(abs, map(sub, node.box, popup))) <= _BORDER for popup in popups)
+        if is_a_window and not node.in_page and not node.drops_down:
+            node.pops_up = True
+            node.role = Role.POPUP_MENU if node.role == Role.PANEL else node.role
+
+
 def normalise_tree(bus: Bus, root: Node, popups: Sequence[Box]) -> None:
     """Corrects what can be told only from a node's children."""
     for node in reversed(list(root.walk())):
@@ -124,6 +136,8 @@ def _normalise_gtk4(node: Node, parent: Node, placeless: bool) -> bool:
         node.role = Role.PANEL
     if node.role in _BUTTONS and node.states & PRESSED:
         node.states |= CHECKED
+    if parent.parent and not parent.states & _USABLE:  # Only the greyed box says so, and not what is in it.
+        node.states &= ~_USABLE
     # In 4.8 a widget with no name gives that of its class. A true name like it comes back from the label.
     if _CLASS_NAME.fullmatch(node.name) and (node.role != Role.LABEL or node.name == "GtkLabel"):
         node.name = ""
@@ -226,5 +240,6 @@ def _unwrap_button(node: Node) -> None:
             if inner is not node and inner.role in _BUTTONS and inner.box.contains(node.box.centre):
                 if not any(above.role == Role.POPUP_MENU for above in inner.ancestors()) or node.drops_down:
                     node.name = node.name or ("" if node.role == Role.COMBO_BOX else inner.name)
+                    node.states &= inner.states | ~_USABLE  # With no menu to open, only the inner one is greyed.
                     inner.role, inner.name = Role.PANEL, ""
                 return

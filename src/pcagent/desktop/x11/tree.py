@@ -68,6 +68,7 @@ def expand(
         ]
         found = read_nodes(bus, wanted[:budget], state)
         quirks.place_popovers(found, popups)
+        quirks.tell_popups(found, popups)
         level = [node for node in found if enter(node)]
         budget -= len(wanted)
     if state == SHOWING:
