@@ -66,8 +66,8 @@ def estimate(references: Sequence[str], settings: Settings, plan: Plan, say: Say
         yield "0 calls: no model is named, so rules do the work and nothing leaves this machine."
         return
     yield f"{total.calls} calls to {settings.model} {settings.model_place}, each with pictures of the recorded screen."
-    if settings.grounder_url:
-        yield f"{total.round_trips} calls to {settings.grounder_model} at {settings.grounder_url}, for round trips."
+    if settings.grounder_model:
+        yield f"{total.round_trips} calls to {settings.grounder_model} {settings.grounder_place}, for round trips."
     yield "An answer that must be asked again, or a description that must be rewritten, adds to that."
 
 

@@ -41,7 +41,7 @@ def grounding(
         "no model": _locating(unaided),
         "OCR alone": _locating(lambda screen: unaided(Picture(screen.observe().frame))),
     }
-    if settings.grounder_url:
+    if settings.grounder_model or settings.grounder_url:
         grounders["with the model"] = _locating(grounder_factory(settings))
         grounders["the model alone, verified"] = _locating(grounder_factory(settings, model_alone=True))
     return list(trials(chosen, grounders, say, live))

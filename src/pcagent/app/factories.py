@@ -43,10 +43,7 @@ SMALLEST_SCREENSHOT = Size(64, 64)
 
 def planner_model(settings: Settings) -> Model | None:
     if source := local_source(settings.model):
-        require_torch()
-        from pcagent.models.local import local_model
-
-        return local_model(source)
+        return _local(source)
     return _remote(settings, *PLANNER)
 
 
@@ -92,7 +89,8 @@ def pointing_model(settings: Settings) -> tuple[Model, Dialect] | None:
     dialect = dialect_named(settings.grounder_dialect or profile.pointing or "molmo")
     if profile.largest:
         dialect = replace(dialect, max_pixels=min(dialect.max_pixels, profile.largest.width * profile.largest.height))
-    model = _remote(settings, *POINTER)
+    source = local_source(settings.grounder_model)
+    model = _local(source, must_see=True) if source else _remote(settings, *POINTER)
     return (model, dialect) if model else None
 
 
@@ -166,6 +164,16 @@ def _trained_style(settings: Settings) -> Style | None:
     else:
         files = [trained_file(name) for name in (settings.dialect, settings.model) if name and Path(name).is_dir()]
     return next((Record.read(file).recipe.style for file in files if file), None)
+
+
+def _local(source: str, must_see: bool = False) -> Model:
+    require_torch()
+    from pcagent.models.local import local_model
+    from pcagent.models.weights import sees
+
+    if must_see and not sees(source):
+        raise UserError(f"{source} cannot see pictures, so it cannot point.", "Name an image-text model.")
+    return local_model(source)
 
 
 def _remote(settings: Settings, *names: str) -> Model | None:

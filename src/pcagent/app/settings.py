@@ -113,6 +113,10 @@ class Settings(BaseSettings):
     def model_place(self) -> str:
         return "in this process" if self.model_is_local else f"at {self.base_url}"
 
+    @property
+    def grounder_place(self) -> str:
+        return "in this process" if (self.grounder_model or "").startswith(LOCAL) else f"at {self.grounder_url}"
+
     def spending(self, model: str, usage: Usage) -> Spending:
         prices = self.prices.get(model) or self.prices.get(model.partition(":")[2])
         return Spending(model, usage, prices.cost(usage) if prices else None)

@@ -32,7 +32,9 @@ ModelName = Annotated[
 ]
 Dialect = Annotated[str | None, typer.Option(metavar="D", help="The planner's syntax. [default: by the model]")]
 GrounderUrl = Annotated[str | None, typer.Option(metavar="URL", help="A server for the pointing model.")]
-GrounderModel = Annotated[str | None, typer.Option(metavar="NAME", help="The pointing model on that server.")]
+GrounderModel = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The pointing model on that server, or local:FOLDER or local:HUB_ID.")
+]
 GrounderDialect = Annotated[str | None, typer.Option(metavar="D", help="Its syntax. [default: by the model]")]
 Screenshot = Annotated[
     str | None, typer.Option(metavar="WxH", help="Scale the planner's screenshots to fit. [default: 1920x1200]")

@@ -10,12 +10,14 @@ from pcagent.grounding.choice import choose
 from pcagent.grounding.ocr import OPAQUE
 from pcagent.grounding.results import Candidate, Search
 from pcagent.models.protocol import Message, Model
+from pcagent.models.sources import LOCAL
 from pcagent.prompts.render import render
 from pcagent.vision.likeness import changed_share
 from pcagent.vision.marks import close_up, marked
 
 SURROUNDINGS = 20
 SURROUNDINGS_CHANGED = 0.05
+_DECOY = 'the "Order a giraffe" button'
 
 # A click inside one of these may land on anything that it holds.
 _CONTAINERS = (
@@ -85,9 +87,14 @@ def _by_rule(search: Search, candidate: Candidate, there: Element | None) -> boo
 
 def _confirms(judge: Model, search: Search, candidate: Candidate, there: Element | None) -> bool:
     picture = marked(search.seen.frame, [candidate.point])
-    question = render("verify", description=search.text, element=there)
-    reply = judge.ask([Message("user", (picture, close_up(picture, candidate.point)[1], question))])
-    return words(reply.answer)[:1] in (("yes",), ("是",))
+
+    def says_yes(description: str) -> bool:
+        question = render("verify", description=description, element=there)
+        reply = judge.ask([Message("user", (picture, close_up(picture, candidate.point)[1], question))])
+        return words(reply.answer)[:1] in (("yes",), ("是",))
+
+    # A model that is small enough for this process may say yes to anything, and then its yes is worth nothing.
+    return says_yes(search.text) and not (judge.name.startswith(LOCAL) and says_yes(_DECOY))
 
 
 def _changed_meanwhile(search: Search, candidate: Candidate) -> bool:
