@@ -5,12 +5,14 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+from pcagent.app.factories import grounder_for
 from pcagent.core.action_text import parse_action
 from pcagent.core.actions import points_of, targets_of
 from pcagent.core.errors import UserError
 from pcagent.core.geometry import Box, Point
 from pcagent.evaluation.grounding import Score, Trial, trials
 from pcagent.evaluation.scene import IN_CHECKOUT, BenchmarkScene, Case, scenes
+from pcagent.grounding.picture import Picture
 from tests.support.bench import pcagent
 
 
@@ -49,6 +51,19 @@ def test_the_command_finds_every_target_of_a_frozen_dialog_by_accessibility(tmp_
     scores = json.loads(result.stdout)["scores"]
     counts = {name: (score["present"], score["hits"], score["wrong_clicks"]) for name, score in scores.items()}
     assert counts == {"no model": (15, 15, 0), "OCR alone": (15, 0, 0)}
+
+
+def test_pixels_alone_hit_most_targets_and_hardly_ever_click_wrongly():
+    """A GTK dialog, a dark web form and a Qt dialog at 200%."""
+    chosen = [dev_scene(name) for name in ("writer-page-style", "django-invoices", "featherpad-preferences")]
+
+    def by_pixels(screen):
+        grounder = grounder_for(Picture(screen.observe().frame), None)
+        return lambda case: grounder.locate(case.description)
+
+    score = Score.of(list(trials(chosen, {"pixels": by_pixels}, print)))
+    assert score.hits >= 0.6 * score.present
+    assert score.wrong_clicks <= 1
 
 
 def test_a_frozen_menu_is_in_front_of_the_cells_under_it():

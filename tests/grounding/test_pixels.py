@@ -5,7 +5,11 @@ import json
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+from pcagent.app.acting import locate
+from pcagent.app.settings import Settings
+from pcagent.core.errors import UserError
 from pcagent.core.geometry import Box, Point
+from pcagent.evaluation.scene import IN_CHECKOUT, BenchmarkScene
 from pcagent.grounding.accessibility import AccessibilitySource
 from pcagent.grounding.grounder import Grounder
 from pcagent.grounding.ocr import OcrSource
@@ -13,6 +17,7 @@ from pcagent.grounding.picture import Picture
 from pcagent.grounding.results import NOTHING_FITS, Found
 from pcagent.grounding.verify import Verifier
 from pcagent.vision import ocr
+from pcagent.vision.parsing import screens
 from tests.support.bench import pcagent
 from tests.support.samples import element
 
@@ -85,6 +90,47 @@ def test_locate_in_a_file(tmp_path):
     found = json.loads(pcagent("locate", "Cancel", "--image", tmp_path / "a.png", "--json").stdout)
     assert Box.at(220, 200, 60, 22).contains(Point(found["x"], found["y"]))
     assert "Cannot read" in pcagent("locate", "Cancel", "--image", tmp_path / "none.png").stderr
+
+
+def test_a_file_that_is_empty_huge_or_no_picture_is_refused_unread(tmp_path):
+    (tmp_path / "empty.png").touch()
+    (tmp_path / "notes.png").write_text("Not a picture")
+    Image.new("1", (9000, 9000)).save(tmp_path / "huge.png")
+    drawn(LABELS).save(tmp_path / "cut.png")
+    (tmp_path / "cut.png").write_bytes((tmp_path / "cut.png").read_bytes()[:500])
+    for name, complaint in (
+        ("empty", "is empty"),
+        ("notes", "no known format"),
+        ("huge", "million"),
+        ("cut", "truncated"),
+    ):
+        with pytest.raises(UserError, match=complaint):
+            Picture.open(tmp_path / f"{name}.png")
+
+
+def test_a_blank_picture_is_called_blank_and_text_on_a_transparent_one_is_found(tmp_path):
+    picture = Image.new("RGBA", (200, 80))
+    picture.save(tmp_path / "blank.png")
+    ImageDraw.Draw(picture).text((20, 20), "Cancel", "black", ImageFont.load_default(18))
+    picture.save(tmp_path / "text.png")
+    assert "is blank" in locate("Cancel", Settings(), tmp_path / "blank.png").reason
+    assert isinstance(locate("Cancel", Settings(), tmp_path / "text.png"), Found)
+
+
+def test_a_quoted_label_is_refused_if_it_is_greyed_behind_a_dialog_or_there_twice():
+    frame = BenchmarkScene.load(IN_CHECKOUT / "dev" / "calc-find-replace.toml").frame()
+    verdicts = []
+    for picture, text in (frame, '"Similarities..."'), (frame, 'the "Format" menu'), (twice("Delete"), '"Delete"'):
+        screens.forget()
+        verdicts.append(Grounder(Picture(picture), [AccessibilitySource()], Verifier()).locate(text).verdict)
+    assert verdicts == ["unusable", "absent", "ambiguous"]
+
+
+def twice(label):
+    """In two sizes."""
+    picture = drawn({label: (40, 60), "Something else": (40, 120)})
+    ImageDraw.Draw(picture).text((300, 200), label, "black", ImageFont.load_default(14))
+    return picture
 
 
 def test_only_what_changed_is_read_again(monkeypatch):

@@ -55,7 +55,8 @@ class Box(NamedTuple):
         return self.left <= point.x < self.right and self.top <= point.y < self.bottom
 
     def encloses(self, other: "Box") -> bool:
-        return self.intersection(other) == other
+        is_as_wide = self.left <= other.left and other.right <= self.right
+        return is_as_wide and self.top <= other.top and other.bottom <= self.bottom
 
     def intersection(self, other: "Box") -> "Box":
         """The shared part; its area is 0 when there is none."""

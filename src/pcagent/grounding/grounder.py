@@ -1,5 +1,6 @@
 """Asks the sources for candidates, cheapest first, and lets none through unchecked."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -8,13 +9,17 @@ from pcagent.core.actions import Action, targets_of, with_targets
 from pcagent.core.geometry import Box, Point
 from pcagent.core.screen import Element
 from pcagent.core.steps import Attempt
+from pcagent.core.words import words
+from pcagent.desktop.pixels_only import PixelScene
 from pcagent.desktop.protocols import Scene
+from pcagent.grounding.accessibility import AccessibilitySource
 from pcagent.grounding.results import NOTHING_FITS, Candidate, Found, NotFound, Search
 from pcagent.grounding.verify import Verifier
 
 MAX_CHECKS_A_SOURCE = 6
 SAME_POINT = 4
 NEAR_MISS = 24
+_ONLY_A_LABEL = re.compile(r'(?:the )?["“]([^"”]+)["”](?: [a-z]+){0,2}')
 
 
 class Source(Protocol):
@@ -67,12 +72,24 @@ class Grounder:
 
     def locate(self, text: str) -> Found | NotFound:
         """Looks afresh: the screen may have changed since the description was written."""
-        search = Search(self._scene, text)
+        return self._by_its_label_alone(text) or self._locate(Search(self._scene, text), self._sources)
+
+    def _by_its_label_alone(self, text: str) -> Found | None:
+        """Where only pixels are known, a quoted label is first sought without reading the rest of the screen."""
+        if not (isinstance(self._scene, PixelScene) and (quoted := _ONLY_A_LABEL.fullmatch(text))):
+            return None
+        sources = [source for source in self._sources if isinstance(source, AccessibilitySource)]
+        found = self._locate(Search(self._scene.seeking(quoted[1]), text), sources)
+        # Which field a label belongs to, or which icon is meant, depends on what stands round it.
+        is_sure = isinstance(found, Found) and found.element and words(found.element.name) == words(quoted[1])
+        return found if isinstance(found, Found) and is_sure else None
+
+    def _locate(self, search: Search, sources: Sequence[Source]) -> Found | NotFound:
         attempts: list[Attempt] = []
         refusals: list[NotFound] = []
         if search.point and isinstance(outside := self._take(search.point), NotFound):
             return outside
-        for source in [_GivenPoint(), *self._sources]:
+        for source in [_GivenPoint(), *sources]:
             result = self._try(source, search, attempts)
             if isinstance(result, Found) and _disagree(search, result):
                 both = (

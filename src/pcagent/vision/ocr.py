@@ -3,6 +3,7 @@
 import functools
 import os
 import threading
+import zlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,8 @@ from pcagent.vision.tiles import changed_boxes
 
 # Lines near a change are read again whole, with some ground round them.
 _MARGIN = 12
+# The detector takes 200 MB for each million pixels.
+_STRIP_PIXELS, _OVERLAP, _STRIPS_KEPT = 500_000, 24, 256
 # The engine keeps each call's options in itself, and one call already uses every core.
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -30,6 +33,13 @@ class Line:
     box: Box
     words: tuple[Word, ...]
     score: float  # The engine's confidence, from 0 to 1.
+
+    def moved(self, dx: int, dy: int) -> "Line":
+        words = tuple(Word(word.text, word.box.moved(dx, dy)) for word in self.words)
+        return Line(self.text, self.box.moved(dx, dy), words, self.score)
+
+
+_strips: dict[object, list[Line]] = {}
 
 
 class Reader:
@@ -48,6 +58,20 @@ class Reader:
         self._lines = kept + [line for region in regions for line in _read(picture, region.intersection(whole))]
         self._picture = picture.copy()
         return list(self._lines)
+
+
+def read_picture(picture: Image.Image) -> list[Line]:
+    """For one that may come again unchanged, as a wallpaper does. It is read in strips, which bounds the memory."""
+    height, lines = max(4 * _OVERLAP, _STRIP_PIXELS // picture.width), list[Line]()
+    for top in range(0, picture.height, height):
+        start = max(0, top - _OVERLAP)
+        strip = picture.crop((0, start, picture.width, min(picture.height, top + height + _OVERLAP)))
+        if (read := _strips.get(key := (strip.size, zlib.crc32(strip.tobytes())))) is None:
+            if len(_strips) >= _STRIPS_KEPT:
+                _strips.clear()
+            read = _strips[key] = Reader().read(strip)
+        lines += (line.moved(0, start) for line in read if top <= start + line.box.centre.y < top + height)
+    return lines
 
 
 def read_line(picture: Image.Image) -> str:

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
 from itertools import pairwise
 from statistics import median
 
@@ -13,19 +12,20 @@ import numpy as np
 from pcagent.core.geometry import Box
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element
-from pcagent.vision.parsing.phrases import Phrase
-from pcagent.vision.parsing.segments import Segments, distance, is_level
+from pcagent.vision.parsing.phrases import BOLDER, Phrase
+from pcagent.vision.parsing.segments import Segments, bounds, distance, is_level, rows_of
 
 # In units: the most that lies between two rows.
 _ROW_GAP = 5
-BOLDER = 1.25
 
 
-def tables(phrases: Sequence[Phrase], segments: Segments) -> Iterator[tuple[list[Element], list[Phrase]]]:
+def tables(
+    phrases: Sequence[Phrase], controls: Sequence[Element], segments: Segments
+) -> Iterator[tuple[list[Element], list[Phrase]]]:
     """Each as its table, rows, headings and cells, with the phrases that they take the place of."""
     unit, taken = segments.unit, set[Phrase]()
     for group in sorted(_groups(phrases, segments), key=len, reverse=True):
-        rows = _lines([phrase for phrase in group if phrase not in taken])
+        rows = rows_of([phrase for phrase in group if phrase not in taken])
         while len(rows) > 1 and (
             2 * len(rows[0]) <= median(map(len, rows))
             or (len(rows) > 2 and _are_headings(rows[1:]) and not _are_headings(rows))
@@ -33,19 +33,16 @@ def tables(phrases: Sequence[Phrase], segments: Segments) -> Iterator[tuple[list
             del rows[0]
         if len(rows) < 2:
             continue
-        extent = _widened(_bounds([phrase for row in rows for phrase in row]), segments)
+        extent = _widened(bounds([phrase for row in rows for phrase in row]), segments)
         members = [phrase for phrase in phrases if extent.grown(2).encloses(phrase.box) and phrase not in taken]
         members += _runs_on(members, [phrase for phrase in phrases if phrase not in members], unit)
-        rows = _unwrapped(_lines(members), segments)
+        rows = _unwrapped(rows_of(members), segments)
         is_headed = len(rows) > 1 and _are_headings(rows)
         columns = _columns(rows, is_headed)
-        if len(columns) >= 2 and len(rows) >= (2 if is_headed else 4):
+        fields = sum(e.role == Role.ENTRY and bool(e.label) and extent.contains(e.box.centre) for e in controls)
+        if len(columns) >= 2 and len(rows) >= (2 if is_headed else 4) and 3 * fields <= len(rows) - 1:
             taken.update(members)
             yield _elements(rows, columns, extent, is_headed, unit)
-
-
-def _bounds(phrases: Sequence[Phrase]) -> Box:
-    return reduce(Box.union, (phrase.box for phrase in phrases))
 
 
 def _groups(phrases: Sequence[Phrase], segments: Segments) -> list[list[Phrase]]:
@@ -53,11 +50,12 @@ def _groups(phrases: Sequence[Phrase], segments: Segments) -> list[list[Phrase]]
     if len(phrases) < 4:
         return []
     unit, (left, top, right, _) = segments.unit, np.array([phrase.box for phrase in phrases]).T
-    below = dict[Phrase, Phrase]()
+    below, sides = dict[Phrase, Phrase](), np.array([_sides(phrase, segments) for phrase in phrases])
     for phrase in phrases:
         box = phrase.box
         offsets = np.abs([left - box.left, right - box.right, (left + right - box.left - box.right) / 2]).min(axis=0)
-        is_under = (top >= box.bottom) & (top - box.bottom <= _ROW_GAP * unit) & (offsets <= 0.9 * unit)
+        is_aligned = (offsets <= 0.9 * unit) | ((sides == _sides(phrase, segments)).all(axis=1) & sides.any(axis=1))
+        is_under = (top >= box.bottom) & (top - box.bottom <= _ROW_GAP * unit) & is_aligned
         if is_under.any():
             below[phrase] = phrases[int(np.where(is_under, top, top.max() + 1).argmin())]
     leaders = {phrase: phrase for phrase in phrases}
@@ -67,7 +65,7 @@ def _groups(phrases: Sequence[Phrase], segments: Segments) -> list[list[Phrase]]
             leaders[phrase] = phrase = leaders[leaders[phrase]]
         return phrase
 
-    for line in _lines(list(below)):
+    for line in rows_of(list(below)):
         for index, one in enumerate(line):
             for other in line[index + 1 : index + 3]:
                 is_even = (
@@ -87,31 +85,35 @@ def _groups(phrases: Sequence[Phrase], segments: Segments) -> list[list[Phrase]]
     return [group for group in groups.values() if len(group) >= 4]
 
 
+def _sides(phrase: Phrase, segments: Segments) -> tuple[int, int]:
+    """Of its cell, if that has lines all round it and no other column's text in it."""
+    panel = segments.panel_around(phrase.box)
+    is_a_cell = panel and panel.box.height <= 4 * segments.unit and panel.box.width <= 30 * segments.unit
+    beside = panel and segments.panel_around(Box.at(panel.box.left - 4, panel.box.centre.y, 1, 1))
+    is_in_a_row = panel and beside and abs(beside.box.height - panel.box.height) <= 1
+    return (panel.box.left, panel.box.right) if panel and is_a_cell and is_in_a_row else (0, 0)
+
+
 def _is_parted(one: Phrase, other: Phrase, below: Mapping[Phrase, Phrase], segments: Segments) -> bool:
     """A side bar's entries may be level with a table's rows. Its rules or its ground then end between them."""
-    if (
-        max(distance(one.ground, other.ground), distance(below[one].ground, below[other].ground)) > 4
-        and one.ground != below[other].ground
-    ):
-        return distance(below[one].ground, below[other].ground) > 4
+    if distance(one.ground, other.ground) > 4 and distance(below[one].ground, below[other].ground) > 4:
+        return True
+    band = Box(one.box.centre.x, one.box.bottom, other.box.centre.x, below[one].box.top)
+    is_ruled = np.zeros(max(band.width, 1), bool)
+    for rule in segments.rules_touching(band):
+        if rule.width > min(one.box.width, other.box.width) + segments.unit:  # No link's underline.
+            is_ruled[max(rule.left - band.left, 0) : rule.right - band.left] = True
+    return bool(is_ruled[0] and is_ruled[-1] and (~is_ruled).sum() > segments.unit) or _are_apart(one, other, segments)
+
+
+def _are_apart(one: Phrase, other: Phrase, segments: Segments) -> bool:
+    """In two panels that are not cells of one row."""
     first, second = segments.panel_around(one.box), segments.panel_around(other.box)
     if first is second:
         return False
-    return not (
-        first
-        and second
-        and (abs(first.box.top - second.box.top) <= 2 and abs(first.box.bottom - second.box.bottom) <= 2)
-    )
-
-
-def _lines(phrases: Sequence[Phrase]) -> list[list[Phrase]]:
-    lines = list[list[Phrase]]()
-    for phrase in sorted(phrases, key=lambda phrase: phrase.box.centre.y):
-        if lines and is_level(lines[-1][0].box, phrase.box):
-            lines[-1].append(phrase)
-        else:
-            lines.append([phrase])
-    return [sorted(line, key=lambda phrase: phrase.box.left) for line in lines]
+    if first is None or second is None:
+        return True
+    return abs(first.box.top - second.box.top) > 2 or abs(first.box.bottom - second.box.bottom) > 2
 
 
 def _widened(box: Box, segments: Segments) -> Box:
@@ -121,13 +123,13 @@ def _widened(box: Box, segments: Segments) -> Box:
         for r in segments.rules
         if box.top < r.top < box.bottom and r.left <= box.left + 2 and box.right <= r.right + 2
     ]
-    rule = min(rules, key=lambda rule: rule.width, default=None)
+    rule = sorted(rules, key=lambda rule: rule.width)[len(rules) // 2] if rules else None
     return box._replace(left=rule.left, right=rule.right) if rule else box
 
 
 def _runs_on(members: Sequence[Phrase], others: Sequence[Phrase], unit: int) -> list[Phrase]:
     """The second line of a cell in the last row."""
-    last = _lines(members)[-1] if members else []
+    last = rows_of(members)[-1] if members else []
     return [
         o
         for o in others
@@ -137,7 +139,7 @@ def _runs_on(members: Sequence[Phrase], others: Sequence[Phrase], unit: int) -> 
 
 def _unwrapped(lines: list[list[Phrase]], segments: Segments) -> list[list[Phrase]]:
     """A cell's text may take two lines. Its first alone would be another record's name."""
-    boxes = [_bounds(line) for line in lines]
+    boxes = [bounds(line) for line in lines]
     gaps = [lower.top - upper.bottom for upper, lower in pairwise(boxes)]
     rows, usual = lines[:1], np.percentile(gaps or [0], 75)
     for (upper, lower), gap, line in zip(pairwise(boxes), gaps, lines[1:], strict=True):
@@ -161,6 +163,8 @@ def _are_headings(rows: Sequence[Sequence[Phrase]]) -> bool:
     if len(first) < 2 or any(
         not re.search(r"[^\W\d]|#", phrase.text) or re.search(r"\d{3}|@", phrase.text) for phrase in first
     ):
+        return False
+    if any(heading.text == phrase.text for heading in first for phrase in body):
         return False
     has_own_ground = all(distance(first[-1].ground, phrase.ground) > 3 for phrase in body)
     is_capitals = all(phrase.text.isupper() for phrase in first) and not all(phrase.text.isupper() for phrase in body)
@@ -198,7 +202,7 @@ def _columns(rows: Sequence[Sequence[Phrase]], is_headed: bool) -> list[tuple[in
 def _elements(
     rows: Sequence[Sequence[Phrase]], columns: Sequence[tuple[int, int]], extent: Box, is_headed: bool, unit: int
 ) -> tuple[list[Element], list[Phrase]]:
-    boxes, margin = [_bounds(row) for row in rows], unit // 2
+    boxes, margin = [bounds(row) for row in rows], unit // 2
     middles = [(upper.bottom + lower.top) // 2 for upper, lower in pairwise(boxes)]
     ys = [
         2 * boxes[0].top - boxes[0].top - min(unit, middles[0] - boxes[0].bottom),
@@ -219,10 +223,9 @@ def _elements(
             cell = Element(Role.TABLE_CELL, " ".join(phrase.text for phrase in own), Box(left, top, right, bottom))
             if is_headed and not number:
                 elements += [replace(cell, role=Role.COLUMN_HEADER)] if own else []
-                replaced += own
                 continue
             elements.append(cell)
-            if len(_lines(own)) > 1:
-                elements.append(Element(Role.SEEN_TEXT, cell.name, _bounds(own)))
+            if len(rows_of(own)) > 1 or any(b.box.left - a.box.right <= 1.2 * unit for a, b in pairwise(own)):
+                elements.append(Element(Role.SEEN_TEXT, cell.name, bounds(own)))
                 replaced += own
     return elements, replaced

@@ -1,18 +1,18 @@
-"""Finds what lies over the rest of the screen, as a dialog or an open menu does, and the bars of a window."""
+"""Finds what lies over the rest of the screen: a dialog, an open menu or an open list."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import reduce
-from itertools import pairwise
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise, permutations
 
 import numpy as np
 
 from pcagent.core.geometry import Box
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element
-from pcagent.vision.parsing.controls import FIELDS
-from pcagent.vision.parsing.segments import Segments, distance, is_level
+from pcagent.vision.parsing.bars import menu_bars
+from pcagent.vision.parsing.controls import ADDRESS_BAR, FIELDS
+from pcagent.vision.parsing.segments import Colour, Segments, bounds, distance, is_level, rows_of
 
 _SHORTCUT = re.compile(
     r"(?:(?:Ctrl|Strg|Alt|Shift|Maj|Meta|Super|Cmd) ?\+ ?)+\S*(?: \S+)?|F\d\d?|Del(?:ete)?|Esc|[⌘⇧⌥⌃]+\S+"
@@ -21,10 +21,21 @@ _DISMISSES = re.compile(
     r"(?:OK|Cancel|Close|Yes|No|Done|Abbrechen|Schließen|Annuler|Fermer|Cancelar|Cerrar|确定|取消|关闭|是|否)(?:\(.\))?",
     re.IGNORECASE,
 )
-_USUAL_MENUS = re.compile(
-    r"(?:File|Edit|View|Help|Tools|Datei|Bearbeiten|Fichier|Édition|Archivo|Editar|文件|编辑|帮助)(?:\(.\))?"
-)
-_TEXTS = (Role.SEEN_TEXT, Role.LABEL, Role.HEADING)
+_ITEMS = {Role.CHECK_BOX: Role.CHECK_MENU_ITEM, Role.RADIO_BUTTON: Role.RADIO_MENU_ITEM}
+
+
+@dataclass(frozen=True)
+class Menu:
+    whole: Element
+    items: list[Element]
+    others: list[Element]  # What it holds besides, such as a row of buttons for zooming.
+    parent: "Menu | None" = None
+
+
+@dataclass(frozen=True)
+class Dialog:
+    whole: Element
+    is_modal: bool  # It is likely to keep input from the rest.
 
 
 def outlines(segments: Segments) -> list[Box]:
@@ -41,131 +52,109 @@ def outlines(segments: Segments) -> list[Box]:
         gaps = np.flatnonzero(np.convolve(~is_sided, np.ones(3), "same") == 3)
         top, bottom = gaps[gaps < box.top].max(initial=-2) + 2, gaps[gaps >= box.bottom].min(initial=height + 1) - 1
         found.append(box._replace(top=min(box.top, int(top)), bottom=max(box.bottom, int(bottom))))
-    return sorted((box for box in found if box.height >= 4 * unit), key=lambda box: box.area)
+    for upper, lower in permutations([box for box in found if box.height >= 2 * unit], 2):
+        # A lit item that runs on into its submenu leaves a gap in its menu's side.
+        gap = Box(upper.left + 2, upper.bottom + 2, upper.right, lower.top - 2)
+        if _is_a_slice(lower._replace(top=upper.top, bottom=upper.bottom), upper) and unit < gap.height < 3 * unit:
+            lit = segments.panel_around(gap)
+            found += [upper.union(lower)] if lit and lit.box.height <= gap.height + 8 else []
+    return sorted((box for box in found if box.height >= 3 * unit), key=lambda box: box.area)
 
 
 def _is_a_slice(box: Box, outline: Box) -> bool:
     return abs(box.left - outline.left) <= 2 and abs(box.right - outline.right) <= 2 and outline.grown(2).encloses(box)
 
 
-def rows_of(elements: Sequence[Element]) -> list[list[Element]]:
-    """From the top, and each from the left."""
-    rows = list[list[Element]]()
-    for element in sorted(elements, key=lambda element: element.box.centre.y):
-        if rows and is_level(min(rows[-1], key=lambda other: other.box.height).box, element.box):
-            rows[-1].append(element)
-        else:
-            rows.append([element])
-    return [sorted(row, key=lambda element: element.box.left) for row in rows]
+def menus(boxes: Sequence[Box], elements: Sequence[Element], arrows: Sequence[Box], segments: Segments) -> list[Menu]:
+    """`arrows` are those that point to the right, as the item for a submenu has one."""
+    found, unit = list[Menu](), segments.unit
+    openers = [element for element in elements if element.role in (Role.MENU, Role.COMBO_BOX)]
+    for box in sorted(boxes, key=lambda box: (box.left, -box.area)):
+        if box.width > 50 * unit or any(_overlap(menu.whole.box, box) for menu in found):
+            continue
+        parent = next((menu for menu in found if abs(box.left - menu.whole.box.right) <= unit), None)
+        lit = [item for item in parent.items if item.selected and item.role == Role.MENU] if parent else []
+        opener = next((item for item in lit if box.top - 1.5 * item.box.height <= item.box.top < box.bottom), None)
+        if opener:  # Its first item may be lit too, and so have no edge against the item that opened it.
+            box = box._replace(top=min(box.top, opener.box.top))
+        opener = opener or next((each for each in openers if _hangs_from(box, each.box, unit)), None)
+        inside = [element for element in elements if box.grown(3).encloses(element.box)]
+        # With no compositor, the room for a menu's shadow is drawn black.
+        inner = (other for other in boxes if box.grown(-3).encloses(other) and 2 * other.area > box.area)
+        if not inside or any(other.grown(3).encloses(bounds(inside)) for other in inner):
+            continue
+        rows = [row for row in rows_of(inside) if any(element.caption for element in row) and not _is_a_panel(row, box)]
+        if items := _items(box, [[e for e in row if e.caption] for row in rows], arrows, opener, segments):
+            others = [element for element in inside if not any(item.box.contains(element.box.centre) for item in items)]
+            whole = Element(Role.MENU, opener.name if opener else "", box)
+            found.append(Menu(whole, items, others, parent if lit else None))
+    return found
 
 
-def runs_of(elements: Sequence[Element], gap: float) -> Iterator[list[Element]]:
-    """Those that stand side by side, no further apart than that."""
-    for row in rows_of(elements):
-        run = row[:1]
-        for before, element in pairwise(row):
-            if element.box.left - before.box.right > gap:
-                yield run
-                run = []
-            run.append(element)
-        yield run
+def _overlap(one: Box, other: Box) -> bool:
+    return 2 * one.intersection(other).area > min(one.area, other.area)
 
 
-def bounds(elements: Sequence[Element]) -> Box:
-    return reduce(Box.union, (element.box for element in elements))
+def _is_a_panel(row: Sequence[Element], menu: Box) -> bool:
+    """Such as a minus, a percentage and a plus."""
+    return (
+        sum(not e.caption and menu.left + 0.08 * menu.width < e.box.left < menu.left + 0.88 * menu.width for e in row)
+        >= 2
+    )
 
 
-def menu_bars(elements: Sequence[Element], unit: int) -> list[list[Element]]:
-    """Tabs and links stand in rows too, so it takes the usual names to tell."""
-    texts = [element for element in elements if element.role in (*_TEXTS, Role.BUTTON) and element.name]
-    runs = runs_of(texts, 3.5 * unit)
-    return [
-        run
-        for run in runs
-        if sum(bool(_USUAL_MENUS.fullmatch(e.name)) for e in run[:4]) >= 2 and _USUAL_MENUS.fullmatch(run[0].name)
-    ]
-
-
-def menu_in(
-    box: Box, elements: Sequence[Element], openers: Sequence[Element], arrows: Sequence[Box], segments: Segments
-) -> tuple[Element, list[Element]] | None:
-    """The menu with that outline, and its items. `openers` are what a menu may hang from."""
+def _items(
+    box: Box, rows: Sequence[Sequence[Element]], arrows: Sequence[Box], opener: Element | None, segments: Segments
+) -> list[Element]:
+    """None unless what is in the box looks like a menu."""
     unit = segments.unit
-    inside = [element for element in elements if box.grown(2).encloses(element.box)]
-    rows = [row for row in rows_of(inside) if any(element.caption for element in row)]
-    if len(rows) < 2 or box.width > 50 * unit or box.height > (len(rows) + 3) * 4.2 * unit:
-        return None
-    if any(element.role in FIELDS and element.box.width < box.width - 3 * unit for element in inside):
-        return None
-    items = [_item(row, box, arrows, unit) for row in rows]
-    starts = [next(e.box.right if e.role == Role.CHECK_BOX else e.box.left for e in row if e.caption) for row in rows]
-    if sum(len([e for e in row if e.caption and not _SHORTCUT.fullmatch(e.caption)]) == 1 for row in rows) < 0.8 * len(
-        rows
-    ):
-        return None
-    opener = next((each for each in openers if _hangs_from(box, each, unit)), None)
-    has_signs = sum(bool(item.shortcut) or item.role == Role.MENU for item in items) >= 2
-    is_aligned = max(
-        starts.count(start) + starts.count(start + 1) + starts.count(start - 1) for start in starts
-    ) >= 0.6 * len(rows)
-    is_free = box.left > 2 and box.height < 0.9 * segments.whole.height
-    if not (
-        opener
-        or has_signs
-        or (
-            is_aligned and is_free and len(rows) > 2 and casts_shadow(box, segments) and _hides_something(box, segments)
-        )
-    ):
-        return None
-    reach = min(b.box.centre.y - a.box.centre.y for a, b in pairwise(items)) // 2
-    spread = [
-        replace(item, box=Box(box.left, item.box.centre.y - reach, box.right, item.box.centre.y + reach + 1))
-        for item in items
-    ]
-    return Element(Role.MENU, opener.name if opener else "", box), [
-        replace(item, selected=_is_highlighted(item, spread, segments)) for item in spread
-    ]
+    if len(rows) < 2 or box.height > (len(rows) + 3) * 4.2 * unit:
+        return []
+    fields = [element for row in rows for element in row if element.role in FIELDS]
+    if any(field.label or field.box.width < box.width - 3 * unit for field in fields):
+        return []
+    if sum(sum(not _SHORTCUT.fullmatch(e.caption) for e in row) <= 1 for row in rows) < 0.8 * len(rows):
+        return []
+    items, starts = [_item(row, box, arrows, unit) for row in rows], [row[0].box.left for row in rows]
+    is_aligned = max(sum(abs(start - other) <= 1 for other in starts) for start in starts) >= 0.6 * len(rows)
+    has_signs = sum(bool(_SHORTCUT.fullmatch(item.shortcut)) or item.role == Role.MENU for item in items) >= 2
+    has_shadow = casts_shadow(box, segments)
+    floats = len(rows) > 2 and is_aligned and has_shadow and _hides_something(box, segments)
+    # A list that is always open may stand under a drop-down list too, and a side bar under a menu bar.
+    is_low = box.height < 0.97 * (segments.whole.bottom - box.top)
+    is_opened = opener is not None and is_low and (opener.role == Role.MENU or (has_shadow and not fields))
+    if not (has_signs or floats or is_opened):
+        return []
+    half = min(lower.box.centre.y - upper.box.centre.y for upper, lower in pairwise(items)) // 2
+    items = [replace(i, box=Box(box.left, i.box.centre.y - half, box.right, i.box.centre.y + half + 1)) for i in items]
+    grounds = [_ground_of(item, segments) for item in items]
+    is_lit = [sum(distance(own, other) <= 8 for other in grounds) == 1 and len(items) > 2 for own in grounds]
+    return [replace(item, selected=lit) for item, lit in zip(items, is_lit, strict=True)]
 
 
 def _item(row: Sequence[Element], menu: Box, arrows: Sequence[Box], unit: int) -> Element:
-    first, *others = (element for element in row if element.caption)
-    shortcut = (
-        others[-1].caption
-        if others and (others[-1].box.left > menu.centre.x or _SHORTCUT.fullmatch(others[-1].caption))
-        else ""
-    )
+    first, last = row[0], row[-1]
+    has_shortcut = last is not first and (last.box.left > menu.centre.x or _SHORTCUT.fullmatch(last.caption))
     opens = any(is_level(arrow, first.box) and menu.right - 3 * unit < arrow.left < menu.right for arrow in arrows)
-    roles = {Role.CHECK_BOX: Role.CHECK_MENU_ITEM, Role.RADIO_BUTTON: Role.RADIO_MENU_ITEM}
-    role = Role.MENU if opens else roles.get(first.role, Role.MENU_ITEM)
-    return Element(role, first.caption, first.box, enabled=first.enabled, checked=first.checked, shortcut=shortcut)
+    role = Role.MENU if opens else _ITEMS.get(first.role, Role.MENU_ITEM)
+    name = " ".join(element.caption for element in (row[:-1] if has_shortcut else row))
+    shortcut = last.caption if has_shortcut else ""
+    return Element(role, name, first.box, enabled=first.enabled, checked=first.checked, shortcut=shortcut)
 
 
-def _hangs_from(menu: Box, opener: Element, unit: int) -> bool:
-    box = opener.box
-    if (
-        opener.role == Role.MENU
-        and box.height < 4 * unit
-        and min(abs(menu.left - box.right), abs(menu.right - box.left)) <= unit // 2
-    ):
-        return menu.top - unit <= box.top < menu.bottom and box.width > 6 * unit and opener.selected
-    return (
-        -2 <= menu.top - box.bottom <= 1.1 * unit
-        and -2 <= box.left - menu.left <= 1.3 * unit
-        and menu.width > box.width
-    )
+def _hangs_from(menu: Box, opener: Box, unit: int) -> bool:
+    is_under = -3 <= menu.top - opener.bottom <= 1.1 * unit
+    return is_under and -3 <= opener.left - menu.left <= 1.3 * unit and menu.width >= opener.width - 4
 
 
-def _is_highlighted(item: Element, items: Sequence[Element], segments: Segments) -> bool:
-    def ground(each: Element) -> tuple[int, ...]:
-        return segments.colour_at(each.box.right - segments.unit // 2 - 1, each.box.centre.y - each.box.height // 4)
-
-    return sum(distance(ground(item), ground(other)) <= 8 for other in items) == 1 and len(items) > 2
+def _ground_of(item: Element, segments: Segments) -> Colour:
+    return segments.colour_at(item.box.right - segments.unit // 2 - 1, item.box.centre.y - item.box.height // 3)
 
 
 def _hides_something(box: Box, segments: Segments) -> bool:
     """Rules end at its side, while a card has room round it."""
-    level = (rule for rule in segments.rules if box.top + 4 < rule.top < box.bottom - 4)
-    return any(0 <= box.left - rule.right + 2 <= 6 or 0 <= rule.left - box.right + 2 <= 6 for rule in level)
+    level = (rule for rule in segments.rules if box.top + 6 < rule.top < box.bottom - 6)
+    return any(-2 <= box.left - rule.right <= 4 or -2 <= rule.left - box.right <= 4 for rule in level)
 
 
 def casts_shadow(box: Box, segments: Segments) -> bool:
@@ -178,102 +167,51 @@ def casts_shadow(box: Box, segments: Segments) -> bool:
     return sum(is_shaded(box.point_at(across, 1).x) for across in (0.2, 0.35, 0.5, 0.65, 0.8)) >= 3
 
 
-def dialog_in(box: Box, elements: Sequence[Element], segments: Segments) -> tuple[Element, bool] | None:
-    """The dialog with that outline, and whether it is likely to keep input from the rest."""
-    unit, whole = segments.unit, segments.whole
-    inside = [element for element in elements if box.grown(2).encloses(element.box)]
-    if box.width < 14 * unit or box.height < 6 * unit or not any(element.name for element in inside):
+def dialog(boxes: Sequence[Box], elements: Sequence[Element], segments: Segments) -> Dialog | None:
+    """The smallest, since a dialog is smaller than the window that it belongs to."""
+    framed = (each for box in boxes for each in (_with_title_bar(box, segments), box) if each)
+    return next(filter(None, (_dialog_in(box, elements, segments) for box in framed)), None)
+
+
+def _with_title_bar(box: Box, segments: Segments) -> Box | None:
+    """A window's frame may be too thin to be a panel, and its title may cut its bar in two."""
+    unit = segments.unit
+    for rule in segments.rules:
+        is_as_wide = 0 <= box.left - rule.left + 2 <= unit and 0 <= rule.right - box.right + 2 <= unit
+        if is_as_wide and 1.2 * unit <= box.top - rule.top <= 3.5 * unit:
+            return box.union(rule)
+    return None
+
+
+def _dialog_in(box: Box, elements: Sequence[Element], segments: Segments) -> Dialog | None:
+    unit = segments.unit
+    if box.width < 14 * unit or box.height < 6 * unit or box.left <= 2 or box.right >= segments.whole.right - 2:
         return None
-    if box.left <= 2 or box.right >= whole.right - 2 or menu_bars(inside, unit):
+    inside = [element for element in elements if box.grown(3).encloses(element.box)]
+    head = [element for element in inside if element.box.centre.y < box.top + 4.5 * unit]
+    if not (first := next(iter(rows_of(element for element in head if element.name)), None)):
         return None
-    head = [element for element in inside if element.box.centre.y < box.top + 4 * unit]
-    first = next(iter(rows_of([element for element in head if element.name])), [])
-    title = max(first, key=lambda e: -abs(e.box.centre.x - box.centre.x), default=None)
-    closes = title and any(
-        not e.caption and e.box.right > box.right - 3 * unit and is_level(e.box, title.box) for e in head
-    )
-    bar = segments.panel_around(title.box) if title else None
-    has_bar = (
-        bar and bar.box.height <= 5 * unit and bar.box.width >= 0.8 * box.width and bar.box.top <= box.top + unit // 2
-    )
-    is_centred = title and abs(title.box.centre.x - box.centre.x) <= 4 * unit
-    foot = [element for element in inside if element.box.bottom > box.bottom - 7 * unit or element in head]
-    dismisses = any(_DISMISSES.fullmatch(element.name) for element in foot)
-    is_dimmed = _is_dimmed_round(box, segments)
-    is_a_window = closes and (has_bar or is_centred) and (dismisses or (is_centred and len(first) == 1))
-    if not (
-        is_a_window
-        or (is_dimmed and (dismisses or closes or any(e.role == Role.BUTTON for e in foot)))
-        or (dismisses and casts_shadow(box, segments) and (closes or _hides_something(box, segments)))
-    ):
+    if any(element.name == ADDRESS_BAR for element in inside) or menu_bars(inside, unit):
         return None
-    return Element(Role.DIALOG, title.name if title else "", box), bool((dismisses and is_a_window) or is_dimmed)
+    title = min(first, key=lambda element: abs(element.box.centre.x - box.centre.x))
+    closes = any(not e.caption and e.box.right > box.right - 3.5 * unit and is_level(e.box, title.box) for e in head)
+    bar = segments.panel_around(Box(*title.box.centre, *title.box.centre).moved(title.box.width // 2 + 3, 0))
+    has_bar = bar and bar.box.height <= 5 * unit and bar.box.width >= 0.3 * box.width and bar.box.top <= box.top + unit
+    is_titled = abs(title.box.centre.x - box.centre.x) <= 4 * unit and title.role != Role.PAGE_TAB
+    foot = [element for element in inside if element.box.bottom > box.bottom - 7 * unit]
+    dismisses = any(_DISMISSES.fullmatch(element.name) for element in (*foot, *first))
+    is_a_window = (has_bar and dismisses and (closes or is_titled)) or (closes and is_titled and len(first) == 1)
+    is_dimmed = (dismisses or closes or any(e.role == Role.BUTTON for e in foot)) and _is_dimmed_round(box, segments)
+    floats = dismisses and casts_shadow(box, segments) and (closes or _hides_something(box, segments))
+    if not (is_a_window or is_dimmed or floats):
+        return None
+    return Dialog(Element(Role.DIALOG, title.name, box), bool((dismisses and is_a_window) or is_dimmed))
 
 
 def _is_dimmed_round(box: Box, segments: Segments) -> bool:
     """It is light, and nothing on either side of it is. A dark page with a light form in it has white text."""
-    rows = segments.pixels[box.top : box.bottom : 2]
-    margin = segments.unit
-    sides = [rows[:, : max(box.left - margin, 1) : 2], rows[:, box.right + margin :: 2]]
-    own = float(np.median(rows[::4, box.left : box.right : 8]))
-    is_centred = abs(box.centre.x - segments.whole.centre.x) < 0.1 * segments.whole.width
-    return (
-        is_centred
-        and own > 230
-        and all(side.size and np.percentile(side[::2, ::2], 99.5) < 0.85 * own for side in sides)
-    )
-
-
-def tab_lists(elements: Sequence[Element], segments: Segments) -> Iterator[list[Element]]:
-    """Rows of texts of which exactly one has a thick line along it, or is open below while the others are closed."""
-    unit = segments.unit
-    texts = [e for e in elements if e.role in (*_TEXTS, Role.BUTTON) and e.name and e.box.height < 4 * unit]
-    for run in runs_of(texts, 6 * unit):
-        if len(run) < 2:
-            continue
-        marked = [e for e in run if e.role != Role.BUTTON and _is_underlined(e.box, segments)]
-        closed = [e for e in run if e.role == Role.BUTTON]
-        opened = [e for e in run if e.role != Role.BUTTON]
-        is_joined = all(
-            b.box.left - a.box.right <= (3 if a in closed and b in closed else 1.6 * unit) for a, b in pairwise(run)
-        )
-        if (
-            len(opened) == 1
-            and closed
-            and is_joined
-            and not opened[0].name.endswith(":")
-            and _is_framed(opened[0].box, closed[0].box, segments)
-        ):
-            marked = opened
-        elif closed:
-            continue
-        if len(marked) == 1:
-            yield [
-                replace(
-                    e, role=Role.PAGE_TAB, box=e.box if e in closed else e.box.grown(unit // 3), selected=e is marked[0]
-                )
-                for e in run
-            ]
-
-
-def _is_underlined(text: Box, segments: Segments) -> bool:
-    unit = segments.unit
-    return any(
-        0.3 * unit <= rule.top - text.bottom <= 1.6 * unit
-        and -2 <= text.left - rule.left <= 5 * unit
-        and -2 <= rule.right - text.right <= 4 * unit
-        and distance(segments.colour_at(text.centre.x, rule.top + 2), segments.colour_at(text.centre.x, rule.top)) > 50
-        for rule in segments.rules
-    )
-
-
-def _is_framed(text: Box, neighbour: Box, segments: Segments) -> bool:
-    """Its own top edge is level with its neighbour's, or a little higher."""
-    unit = segments.unit
-    return any(
-        -0.5 * unit <= rule.top - neighbour.top <= 2
-        and rule.left <= text.left
-        and text.right <= rule.right
-        and rule.left > text.left - 40 * unit
-        for rule in segments.rules
-    )
+    rows, whole = segments.pixels[box.top : box.bottom : 4], segments.whole
+    sides = rows[:, : max(box.left - segments.unit, 1) : 2], rows[:, box.right + segments.unit :: 2]
+    own = float(np.median(rows[::2, box.left : box.right : 8]))
+    is_centred = abs(box.centre.x - whole.centre.x) < 0.1 * whole.width
+    return is_centred and own > 230 and all(side.size and np.percentile(side, 99.5) < 0.85 * own for side in sides)

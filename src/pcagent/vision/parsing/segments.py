@@ -3,10 +3,11 @@
 A screen is drawn and not photographed, so its edges alone say where things are, many times faster than a detector.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cached_property, reduce
+from itertools import pairwise
+from typing import Any, Protocol, TypeVar
 
 import cv2
 import numpy as np
@@ -17,9 +18,21 @@ from pcagent.core.geometry import Box
 Colour = tuple[int, ...]
 Plane = NDArray[Any]
 
-# Steps between neighbouring pixels. A button's gradient stays under the first, and JPEG's ripples under the second.
-_EDGE, _INK = 4, 22
+# The least step between neighbouring pixels that ends a panel, and that is ink. A button's gradient stays under the
+# first, and in a lossy picture the ripples round its letters stay under the second.
+_LOSSLESS, _LOSSY = (4, 17), (9, 36)
+_FAINT, _TILE = 10, 32
 _USUAL_UNIT = 12
+# A 4K screen full of small print has about 6,000 words. More is a pattern, which would take minutes to read.
+_MOST_BLOBS = 12_000
+
+
+class Boxed(Protocol):
+    @property
+    def box(self) -> Box: ...
+
+
+B = TypeVar("B", bound=Boxed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +56,11 @@ class Blob:
     def contrast(self) -> int:
         return int(self.ink.max())
 
+    @property
+    def is_one_shape(self) -> bool:
+        """No gap runs through it from top to bottom, as between two letters."""
+        return bool(self.ink.max(axis=0).min() >= self.contrast / 4)
+
 
 @dataclass(frozen=True, eq=False)
 class Segments:
@@ -62,6 +80,9 @@ class Segments:
         height, width = self.pixels.shape[:2]
         return tuple(self.pixels[min(max(y, 0), height - 1), min(max(x, 0), width - 1)].tolist())
 
+    def blob_in(self, box: Box, ground: Colour | None = None) -> Blob | None:
+        return blob_in(self.pixels, box.intersection(self.whole), ground)
+
     @cached_property
     def _panel_boxes(self) -> Plane:
         return np.array([panel.box for panel in self.panels]).reshape(-1, 4)
@@ -71,44 +92,61 @@ class Segments:
         holds = (left <= box.left + 1) & (top <= box.top + 1) & (right >= box.right - 1) & (bottom >= box.bottom - 1)
         return self.panels[int(holds.argmax())] if holds.any() else None
 
+    @cached_property
+    def _rule_boxes(self) -> Plane:
+        return np.array(self.rules).reshape(-1, 4)
+
     def panels_touching(self, box: Box) -> list[Panel]:
-        left, top, right, bottom = self._panel_boxes.T
-        touches = (left < box.right) & (top < box.bottom) & (right > box.left) & (bottom > box.top)
-        return [self.panels[index] for index in np.flatnonzero(touches)]
+        return [self.panels[index] for index in _touching(self._panel_boxes, box)]
+
+    def rules_touching(self, box: Box) -> list[Box]:
+        return [self.rules[index] for index in _touching(self._rule_boxes, box)]
+
+
+def _touching(boxes: Plane, box: Box) -> list[int]:
+    left, top, right, bottom = boxes.T
+    return np.flatnonzero((left < box.right) & (top < box.bottom) & (right > box.left) & (bottom > box.top)).tolist()
 
 
 def segment(pixels: Plane) -> Segments:
     """`pixels` are rows of RGB."""
     rightward, downward = _steps(pixels)
     steps = cv2.max(rightward, downward)
-    ink = (steps > _INK).view(np.uint8)
+    edge, faintest = _LOSSY if _is_lossy(steps) else _LOSSLESS
+    ink, flat = (steps > faintest).view(np.uint8), (steps <= edge).view(np.uint8)
+    textures = _textures(flat, ink)
     unit = _unit(_components(ink))
     # Along a rule the colour stays the same, which it does not along the foot of a word.
-    across = _runs((downward > _EDGE) & (rightward <= _INK // 2), (3 * unit, 1))
-    down = _runs(rightward > _EDGE, (1, 4 * unit))
-    ink &= ~(across | down)
+    across = _runs((downward > edge) & (rightward <= faintest // 2 + 3), (3 * unit, 1))
+    # Where two lines of one colour cross, neither has an edge.
+    upright = cv2.morphologyEx((rightward > edge).view(np.uint8), cv2.MORPH_CLOSE, np.ones((2, 1), np.uint8))
+    ink &= ~(across | _runs(upright, (1, 4 * unit)))
     panels = []
-    for panel, outline in _panels(pixels, (steps <= _EDGE).view(np.uint8), unit):
+    for panel, outline in _panels(pixels, flat, unit):
         panels.append(panel)
         _erase_outline(ink, panel.box, outline, unit)
     boxes, pictures = _words(_components(ink), across, unit)
-    blobs = [blob for box in boxes if (blob := blob_in(pixels, box))]
+    pictures = textures + [box for box in pictures if not any(each.grown(_TILE).encloses(box) for each in textures)]
+    boxes = _with_dots([box for box in boxes if not _is_pictured(box, pictures, panels)], unit)
+    blobs = [
+        blob for box in boxes if (blob := blob_in(pixels, box, faintest=None if edge == _LOSSLESS[0] else faintest))
+    ]
     panels.sort(key=lambda panel: panel.box.area)
-    return Segments(pixels, unit, panels, _rules(across), blobs, pictures, rightward > _EDGE)
+    return Segments(pixels, unit, panels, _rules(across), blobs, pictures, rightward > edge)
 
 
 def blob_in(pixels: Plane, box: Box, ground: Colour | None = None, faintest: int | None = None) -> Blob | None:
     """Trimmed to its ink. Its ground is by default the commonest colour round it."""
+    if not box.area:
+        return None
     if ground is None:
         around = pixels[max(box.top - 1, 0) : box.bottom + 1, max(box.left - 1, 0) : box.right + 1]
         rim = np.concatenate([around[0], around[-1], around[:, 0], around[:, -1]])
         ground = tuple(np.sort(rim, axis=0)[len(rim) // 2].tolist())
-    if not box.area:
-        return None
     offsets = pixels[box.top : box.bottom, box.left : box.right] - np.array(ground, np.int16)
     distances = np.abs(offsets)
     ink = np.maximum(np.maximum(distances[..., 0], distances[..., 1]), distances[..., 2]).astype(np.uint8)
-    x, y, width, height = cv2.boundingRect((ink > (faintest or max(_INK // 2, ink.max() // 8))).view(np.uint8))
+    x, y, width, height = cv2.boundingRect((ink > (faintest or max(_FAINT, ink.max() // 8))).view(np.uint8))
     if not width:
         return None
     total = cv2.sumElems(offsets)[:3]
@@ -118,11 +156,41 @@ def blob_in(pixels: Plane, box: Box, ground: Colour | None = None, faintest: int
 
 def distance(one: Sequence[float], other: Sequence[float]) -> float:
     """Between two colours, or two tints."""
-    return max(abs(a - b) for a, b in zip(one, other, strict=True))
+    return max(abs(one[0] - other[0]), abs(one[1] - other[1]), abs(one[2] - other[2]))
+
+
+def bounds(things: Iterable[Boxed]) -> Box:
+    return reduce(Box.union, (thing.box for thing in things))
+
+
+def rows_of(things: Iterable[B]) -> list[list[B]]:
+    """From the top, and each from the left."""
+    rows = list[list[B]]()
+    for thing in sorted(things, key=lambda thing: thing.box.centre.y):
+        if rows and is_level(min(rows[-1], key=lambda other: other.box.height).box, thing.box):
+            rows[-1].append(thing)
+        else:
+            rows.append([thing])
+    return [sorted(row, key=lambda thing: thing.box.left) for row in rows]
+
+
+def runs_of(things: Iterable[B], gap: float) -> Iterator[list[B]]:
+    """Those that stand side by side, no further apart than that."""
+    for row in rows_of(things):
+        run = row[:1]
+        for before, thing in pairwise(row):
+            if thing.box.left - before.box.right > gap:
+                yield run
+                run = []
+            run.append(thing)
+        yield run
 
 
 def is_level(one: Box, other: Box) -> bool:
-    return one.top <= other.centre.y < one.bottom or other.top <= one.centre.y < other.bottom
+    return (
+        one.top <= (other.top + other.bottom) // 2 < one.bottom
+        or other.top <= (one.top + one.bottom) // 2 < other.bottom
+    )
 
 
 def _steps(pixels: Plane) -> tuple[Plane, Plane]:
@@ -132,6 +200,27 @@ def _steps(pixels: Plane) -> tuple[Plane, Plane]:
         np.maximum(rightward[:, :-1], cv2.absdiff(plane[:, 1:], plane[:, :-1]), out=rightward[:, :-1])
         np.maximum(downward[:-1], cv2.absdiff(plane[1:], plane[:-1]), out=downward[:-1])
     return rightward, downward
+
+
+def _is_lossy(steps: Plane) -> bool:
+    """A few pixels from a letter, a screenshot is quite even, and a JPEG of it is not."""
+    strong = (steps[::2] > 60).view(np.uint8)
+    near = cv2.dilate(strong, np.ones((3, 9), np.uint8)) > cv2.dilate(strong, np.ones((3, 5), np.uint8))
+    return bool(near.any() and (steps[::2][near] > 1).mean() > 0.45)
+
+
+def _textures(flat: Plane, ink: Plane) -> list[Box]:
+    """Finds photographs and patterns, which have hardly a flat pixel, and takes their ink away."""
+    rows, columns = flat.shape[0] // _TILE, flat.shape[1] // _TILE
+    if min(rows, columns) < 3:
+        return []
+    shares = cv2.resize(flat[: rows * _TILE, : columns * _TILE] * 255, (columns, rows), interpolation=cv2.INTER_AREA)
+    is_busy = cv2.morphologyEx((shares < 40).view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    if not is_busy.any():
+        return []
+    ink[cv2.resize(is_busy, flat.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0] = 0
+    whole = Box(0, 0, *flat.shape[::-1])
+    return [Box.at(*(each[:4] * _TILE).tolist()).grown(_TILE).intersection(whole) for each in _components(is_busy)]
 
 
 def _components(mask: Plane) -> Plane:
@@ -153,8 +242,12 @@ def _runs(mask: Plane, size: tuple[int, int]) -> Plane:
 
 
 def _rules(mask: Plane) -> list[Box]:
+    """Each is one row of pixels that differ from those below them, so a thin line gives two."""
+    rows = np.flatnonzero(mask.any(axis=1))
+    ys, xs = np.nonzero(np.diff(mask[rows], prepend=np.uint8(0), append=np.uint8(0)))
     return [
-        Box.at(*cv2.boundingRect(each)) for each in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+        Box(left, y, right, y + 1)
+        for y, (left, right) in zip(rows[ys[::2]].tolist(), xs.reshape(-1, 2).tolist(), strict=True)
     ]
 
 
@@ -204,10 +297,16 @@ def _words(components: Plane, across: Plane, unit: int) -> tuple[list[Box], list
             continue
         elif area > 2:
             canvas[y : y + height, x : x + width + max(1, round(min(height, 2 * unit) / 7))] = 1
-    contours = cv2.findContours(canvas, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    boxes = [Box.at(*cv2.boundingRect(contour)) for contour in contours]
+    contours, family = cv2.findContours(canvas, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    boxes = [Box.at(*cv2.boundingRect(contour)) for n, contour in enumerate(contours) if family[0, n, 3] < 0]
     boxes = [box._replace(right=box.right - 1) for box in boxes]
-    return _with_dots([box for box in boxes if not any(p.encloses(box) for p in pictures)], unit), pictures
+    return boxes if len(boxes) <= _MOST_BLOBS else [], pictures
+
+
+def _is_pictured(box: Box, pictures: Sequence[Box], panels: Sequence[Panel]) -> bool:
+    """A wallpaper reaches all round the windows that lie on it."""
+    picture = min((each for each in pictures if each.encloses(box)), key=lambda each: each.area, default=None)
+    return picture is not None and not any(p.box.encloses(box) and p.box.area < 0.95 * picture.area for p in panels)
 
 
 def _is_a_border(bar: Box, across: Plane, unit: int) -> bool:

@@ -35,14 +35,15 @@ def mark_of(blob: Blob, pixels: Plane, unit: int) -> Mark | None:
     if min(width, height) < 3 or height > 3 * unit or width > 5.5 * unit:
         return None
     own = pixels[box.top : box.bottom, box.left : box.right].astype(np.int16)
-    is_square = abs(width - height) <= max(1, height // 8) and max(10, 0.85 * unit) <= height <= 2.4 * unit
+    is_square = abs(width - height) <= max(1, height // 8) and max(10, 0.7 * unit) <= height <= 2.4 * unit
     if is_square and (mark := _box_or_radio(blob, own)):
         return mark
     solid = blob.ink > blob.contrast / 2
     if max(width, height) <= 1.35 * unit:
-        for shape, turned in (Shape.DOWN, solid), (Shape.UP, solid[::-1]), (Shape.RIGHT, solid.T):
-            if _points_down(turned):
-                return Mark(shape)
+        for mask in solid, blob.ink > blob.contrast / 3:
+            for shape, turned in (Shape.DOWN, mask), (Shape.UP, mask[::-1]), (Shape.RIGHT, mask.T):
+                if _points_down(turned):
+                    return Mark(shape)
     return Mark(Shape.TICK, True) if 0.6 * unit <= width <= 1.6 * unit and _is_a_tick(solid) else None
 
 
