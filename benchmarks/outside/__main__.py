@@ -24,6 +24,7 @@ def main() -> None:
     parser.add_argument("--record", action="store_true", help="record again, even if there is a recording")
     parser.add_argument("--record-only", action="store_true", help="run no rows")
     parser.add_argument("--again", action="store_true", help="run the rows again, even if there are results")
+    parser.add_argument("--vnc", action="store_true", help="run the rows over VNC, by pixels alone")
     options = parser.parse_intermixed_args()
     jobs = [job for job in JOBS.values() if job.application.name in SPLITS[options.split]]
     if unknown := set(options.names) - {name for job in jobs for name in (job.name, job.application.name)}:
@@ -50,9 +51,9 @@ def _do(job: Job, folder: Path, options: argparse.Namespace) -> list[Verdict]:
         print(f"{job.name}: recorded {len(recording.actions)} steps in {time.monotonic() - start:.0f} s", flush=True)
     if options.record_only:
         return []
-    start, verdicts = time.monotonic(), runner.verdicts_in(folder)
+    start, verdicts = time.monotonic(), runner.verdicts_in(folder, options.vnc)
     if options.again or not verdicts:
-        verdicts = runner.run(job, folder, recording, job.rows)
+        verdicts = (runner.run_over_vnc if options.vnc else runner.run)(job, folder, recording, job.rows)
         print(f"{job.name}: ran {len(verdicts)} rows in {time.monotonic() - start:.0f} s")
     for each in verdicts:
         read = f"; read {each.read}" if each.read else ""

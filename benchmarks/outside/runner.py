@@ -23,6 +23,7 @@ from pcagent.core.geometry import Size
 from pcagent.core.waiting import wait_for
 from pcagent.desktop import open_desktop
 from pcagent.desktop.sandbox.sandbox import Sandbox
+from tests.support import vnc
 
 PCAGENT = (sys.executable, "-m", "pcagent")
 SIZE = Size(1280, 800)
@@ -48,15 +49,15 @@ def recording_in(folder: Path) -> Recording | None:
     return Recording(**json.loads(path.read_text(encoding="utf-8"))) if path.exists() else None
 
 
-def verdicts_in(folder: Path) -> list[Verdict]:
-    path = folder / "run/verdicts.json"
+def verdicts_in(folder: Path, over_vnc: bool = False) -> list[Verdict]:
+    path = folder / ("vnc" if over_vnc else "run") / "verdicts.json"
     return [Verdict(**each) for each in json.loads(path.read_text(encoding="utf-8"))] if path.exists() else []
 
 
 def record(job: Job, folder: Path) -> Recording:
     """The demonstration is judged like a row, which shows that the job and its judge are fair."""
     (folder / "recording.json").unlink(missing_ok=True)
-    for earlier in "recording", "run":
+    for earlier in "recording", "run", "vnc":
         shutil.rmtree(folder / earlier, ignore_errors=True)
     application, home = job.application, {"PCAGENT_HOME": str(folder / "recording")}
     place = _place(folder, next(port for port in random.SystemRandom().sample(PORTS, 50) if not listens(port)))
@@ -104,6 +105,34 @@ def run(job: Job, folder: Path, recording: Recording, rows: Sequence[Row]) -> li
         judge(job, row, *spans.get(number, (untouched, untouched)), result)
         for number, (row, result) in enumerate(zip(rows, results, strict=True), 1)
     ]
+    _save(out / "verdicts.json", [asdict(verdict) for verdict in verdicts])
+    return verdicts
+
+
+def run_over_vnc(job: Job, folder: Path, recording: Recording, rows: Sequence[Row]) -> list[Verdict]:
+    """pcagent cannot open anything there, so each row is a run of its own, on a desktop that is opened for it."""
+    out, place, verdicts = folder / "vnc", _place(folder, recording.port), []
+    shutil.rmtree(out, ignore_errors=True)
+    shutil.copytree(folder / "recording", out / "home")
+    with job.application.started(place):
+        for number, row in enumerate(rows, 1):
+            with (table := out / f"row-{number}.csv").open("w", newline="", encoding="utf-8") as file:
+                csv.writer(file).writerows([job.shown, row.cells])
+            port, before = vnc.free_port(), job.application.snapshot(place)
+            command = [*PCAGENT, "run", job.task, "--rows", table, "--like", recording.episode, "--json"]
+            command += ["--max-minutes", MINUTES_A_ROW, "--desktop", f"vnc://127.0.0.1:{port}"]
+            command += [word for allowed in job.allow for word in ("--allow", allowed)]
+            environ = os.environ | {"PCAGENT_HOME": str(out / "home"), "PCAGENT_VNC_PASSWORD": vnc.PASSWORD}
+            with closing(vnc.served_sandbox(out, port)(SIZE, place.files)) as sandbox:
+                for what in job.application.opens(place):
+                    sandbox.open(what)
+                done = subprocess.run(
+                    list(map(str, command)), env=environ, stdin=subprocess.DEVNULL, capture_output=True, text=True
+                )
+                after = job.application.snapshot(place)
+            (out / f"stderr-{number}.txt").write_text(done.stderr, encoding="utf-8")
+            [result] = json.loads(done.stdout or "null") or [{"outcome": "refused", "reason": done.stderr[-500:]}]
+            verdicts.append(judge(job, row, before, after, result))
     _save(out / "verdicts.json", [asdict(verdict) for verdict in verdicts])
     return verdicts
 

@@ -144,6 +144,26 @@ def test_a_menu_is_opened_by_its_text_from_the_command_line(machine, monkeypatch
     eventually(lambda: any(element.name.startswith("Find") for element in machine.desktop.elements()))
 
 
+def test_a_workflow_fills_and_ticks_by_labels_and_reads_them_back(machine, library, tmp_path):
+    (file := tmp_path / "replace.yaml").write_text(
+        """
+        format: 1
+        task: Prepare to replace
+        steps:
+          - click: {role: menu, name: Search}
+          - click: {role: menu item, name: Find and Replace...}
+          - {fill: {role: field, label: Replace with}, text: Ada 1815}
+          - {tick: {role: checkbox, name: Match case}, to: "yes"}
+          - {tick: {role: checkbox, name: Wrap around}, to: "no"}
+        """
+    )
+    episode = run("", workflow=file)
+    reported = machine.desktop.elements()
+    assert "could not be read back" not in (episode.end.reason or "")
+    assert [e.label for e in reported if e.editable and e.text == "Ada 1815"] == ["Replace with:"]
+    assert [e.name for e in reported if e.role == "check box" and e.checked] == ["Match case"]
+
+
 @pytest.mark.long
 def test_a_demonstration_is_followed_for_each_row(machine, library, tmp_path):
     steps = "click element: the text area", "hotkey (ctrl, a)", "type text: Greetings to Alan Kay"

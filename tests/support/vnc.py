@@ -30,21 +30,27 @@ def server_command(folder, port, security="VncAuth"):
     return ["Xtigervnc", *flags.split(), "-PasswordFile", str(folder / "passwd")]
 
 
+def served_sandbox(folder, port):
+    """A kind of `Sandbox` that listens on that port. Its password file goes in the folder."""
+    server = server_command(folder, port)
+
+    class Served(Sandbox):
+        def start(self, command, environ=None):
+            if Path(command[0]).name == "Xvfb":
+                at = command.index("-screen")
+                size = command[at + 2].removesuffix("x24")
+                command = [*server, *command[1:at], "-geometry", size, *command[at + 3 :]]
+            return super().start(command, environ)
+
+    return Served
+
+
 class VncBench(Bench):
     """With the editor open. Its own `desktop` is the X11 one, which sets the stage and judges the effect."""
 
     def __init__(self, files):
         self.port = free_port()
         self.url = f"vnc://127.0.0.1:{self.port}"
-        server = server_command(files.parent, self.port)
-
-        class Served(Sandbox):
-            def start(self, command, environ=None):
-                if Path(command[0]).name == "Xvfb":
-                    at = command.index("-screen")
-                    command = [*server, *command[1:at], "-geometry", str(SIZE), *command[at + 3 :]]
-                return super().start(command, environ)
-
-        with patch("tests.support.bench.Sandbox", Served):
+        with patch("tests.support.bench.Sandbox", served_sandbox(files.parent, self.port)):
             super().__init__(files, SIZE)
             self.open_editor()

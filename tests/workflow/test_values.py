@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pcagent.workflow.conditions import by_value
 from pcagent.workflow.schema import Condition
 from pcagent.workflow.templates import BadValue, count_of, items_of
-from pcagent.workflow.values import number_of
+from pcagent.workflow.values import may_be_misread, number_of
 
 
 @pytest.mark.parametrize(
@@ -75,3 +75,19 @@ def test_a_small_fraction_is_not_taken_for_thousands():
 )
 def test_a_condition_on_a_value_needs_no_screen(condition, holds):
     assert by_value(Condition.model_validate(condition)) is holds
+
+
+@pytest.mark.parametrize(
+    ("seen", "meant", "may_be"),
+    [
+        ("Zoe 0'Neil", "Zoë O'Neil", True),
+        ("Street, Springfield", "742 Evergreen Street, Springfield", True),
+        ("•••••", "hunter2", True),
+        ("", "Ada", False),
+        ("Ada Lovelace", "Alan Kay", False),
+        ("250 Main", "260 Main", False),
+        ("1000", "10000", False),
+    ],
+)
+def test_only_what_ocr_may_have_done_to_a_value_is_forgiven(seen, meant, may_be):
+    assert may_be_misread(seen, meant) == may_be

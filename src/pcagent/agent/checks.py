@@ -15,10 +15,9 @@ from pcagent.core.patterns import escape, is_within
 from pcagent.core.screen import Observation
 from pcagent.core.steps import End
 from pcagent.core.waiting import wait_for
-from pcagent.desktop.pixels_only import IGNORED, is_pixels_only
+from pcagent.desktop.pixels_only import IGNORED, is_pixels_only, parsed
 from pcagent.desktop.protocols import Scene
 from pcagent.vision.likeness import identical
-from pcagent.vision.ocr import Reader
 
 # How long a page or a file may take to appear after the last step.
 PATIENCE_SECONDS = 8
@@ -59,7 +58,7 @@ class Checks:
     """Made before the first step: what was there already proves nothing."""
 
     def __init__(self, scene: Scene, expected: Expected, folder: Path) -> None:
-        self._scene, self._phrases, self._reader = scene, expected.phrases, Reader()
+        self._scene, self._phrases = scene, expected.phrases
         self._files = {path: stamp(path) for path in expected.paths(folder)}
         self._first = scene.observe()
         self._at_start = self._reported(self._first) if self._phrases else ""
@@ -100,13 +99,11 @@ class Checks:
         return [phrase for phrase in self._phrases if not is_within(escape(phrase), text)]
 
     def _reported(self, seen: Observation) -> str:
-        if is_pixels_only(seen.window):
-            return self._drawn(seen)
         texts = (text for e in self._scene.elements() if not e.covered for text in dict.fromkeys((e.name, e.text)))
         return " ".join([seen.window.title if seen.window else "", *texts])
 
     def _drawn(self, seen: Observation) -> str:
-        return " ".join(line.text for line in self._reader.read(seen.frame))
+        return " ".join(line.text for line in parsed(seen.frame).lines)
 
 
 class InputCheck:

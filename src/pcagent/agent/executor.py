@@ -73,7 +73,9 @@ class Executor:
             pressed = [self._desktop.focused()] if presses_focus(action) else []
             return Reach(action, pressed, [window], self._question(pressed, window))
         points = points_of(grounded.action)
-        unreported = [point for point, element in zip(points, grounded.elements, strict=True) if element is None]
+        aims = zip(points, grounded.elements, strict=True)
+        # What was taken for a field may be a button.
+        unreported = [point for point, e in aims if e is None or (e.drawn and (e.editable or not e.caption))]
         drawn = (label_for(self._desktop.observe().frame, point) for point in unreported if may_press(action))
         texts = [*filter(None, drawn), *self._question(grounded.elements, window)]
         return Reach(action, grounded.elements, list(map(self._desktop.window_at, points)), texts)

@@ -112,7 +112,7 @@ def _labels(action: Action, elements: list[Element], texts: Sequence[str]) -> li
         return []
     controls = (element for element in elements if not element.editable)
     labels = [text for control in controls for text in (control.caption, control.tip)]
-    if not any(element.caption for element in elements):
+    if not any(element.caption and not element.drawn for element in elements):
         labels += [target for target in targets_of(action) if isinstance(target, str)]
     chord = _RISKY_CHORDS.get(action.keys, "") if isinstance(action, Keys) else ""
     short = (text for text in texts if len(words(text)) <= _LONGEST_LABEL or "?" in text or "？" in text)

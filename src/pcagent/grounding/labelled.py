@@ -7,10 +7,9 @@ from pcagent.core.geometry import Box
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element
 from pcagent.core.words import words
+from pcagent.desktop.pixels_only import parsed
 from pcagent.grounding.layout import innermost
-from pcagent.grounding.ocr import labels_of
 from pcagent.grounding.results import Candidate, NotFound, Search
-from pcagent.vision.ocr import Reader
 
 LINE_HEIGHT = 30
 # How far a value may stand from its label.
@@ -21,9 +20,6 @@ _DESCRIPTION = re.compile(r'the (?:text|value|paragraph) (?P<way>after|under) ["
 class ValueSource:
     name = "its label"
 
-    def __init__(self) -> None:
-        self._reader = Reader()
-
     def propose(self, search: Search) -> Iterator[Candidate | NotFound]:
         if not (asked := _DESCRIPTION.fullmatch(search.text)):
             return
@@ -33,8 +29,7 @@ class ValueSource:
         if way == "under":
             values = [_paragraph_of(value, label, reported) for value in values]
         if not values and not reported:
-            drawn = [piece for line in self._reader.read(search.seen.frame) for piece in labels_of(line)]
-            values = _values(way, label, drawn)
+            values = _values(way, label, [e for e in parsed(search.seen.frame).elements if e.caption or e.editable])
         if len(values) != 1:
             count = "no text" if not values else f"{len(values)} texts"
             # No later source may offer the label in its value's place.

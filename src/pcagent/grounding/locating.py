@@ -18,6 +18,9 @@ TEXTS = KINDS["text"] | {Role.HEADING}
 _ROWS = KINDS["row"] | KINDS["item"] | {Role.ARTICLE}
 # How far a value may stand from the caption before it, and from the one above it.
 _ACROSS, _DOWN, _OVERLAP = 600, 48, 8
+_TYPED_IN = {"field", "password", "dropdown"}
+_UNTITLED = {"toolbar", "menu", "list", "table", "tab", "document", "window"}
+_HOLDERS = {"toolbar", "list", "table", "row", "document", "window", "dialog", "group"}
 _DECORATION = " :：*"
 
 
@@ -214,7 +217,7 @@ class _Search:
         self._all, self._any_case = elements, any_case
 
     def find(self, locator: Locator) -> list[Element]:
-        found = [element for element in self._all if not element.covered and _is_a(element, locator.role)]
+        found = [element for element in self._all if not element.covered and _is_a(element, locator)]
         if (name := locator.name) is not None:
             found = [element for element in found if self._is_named(element, name)]
         if locator.label is not None:
@@ -231,7 +234,10 @@ class _Search:
             found = list(filter(self._is_in(within), found))
         if locator.below is not None:
             found = self._below(found, locator.below, is_named=bool(name or locator.label))
-        return innermost(found)
+        # What looks like a button comes before a bare text that only may be one.
+        is_sure = locator.role in ("button", "checkbox", "radio", "menu item", *_TYPED_IN)
+        sure = [e for e in found if not e.drawn or kind_of(e.role) == locator.role] if is_sure else []
+        return innermost(sure or found)
 
     def _fits(self, pattern: str, text: str) -> bool:
         return matches(pattern, text, self._any_case)
@@ -274,10 +280,14 @@ class _Search:
             return lambda element: self._has(within, group_of(element, self._all, within.up or 1))
         if within.name is not None and not (within.has or within.within):
             name, roles = within.name, KINDS.get(within.role or "", {within.role})
-            return lambda element: any(
-                (within.role is None or above.role in roles) and self._fits(name, above.name)
-                for above in element.ancestors
-            )
+
+            def is_in(element: Element) -> bool:
+                names = [above.name for above in element.ancestors if within.role is None or above.role in roles]
+                # Pixels do not show what a toolbar or a list is called.
+                is_unknown = element.drawn and within.role in _UNTITLED and not any(names)
+                return is_unknown or any(self._fits(name, each) for each in names)
+
+            return is_in
         holders = self.find(within)
         return lambda element: any(holder is not element and contains(holder, element) for holder in holders)
 
@@ -294,10 +304,15 @@ class _Search:
         return all(map(is_there, holder.has))
 
 
-def _is_a(element: Element, role: str | None) -> bool:
-    """What was read from pixels may be anything that shows its name."""
-    return (
-        role is None
-        or kind_of(element.role) == role
-        or (element.role == Role.SEEN_TEXT and role not in ("field", "password"))
-    )
+def _is_a(element: Element, locator: Locator) -> bool:
+    """A role that was told from pixels is only a look: a link may be drawn as a button, and a tab as bare text."""
+    role, kind = locator.role, kind_of(element.role)
+    if role in (None, kind):
+        return True
+    if not (element.drawn or element.role == Role.SEEN_TEXT) or not locator.texts or role in _HOLDERS:
+        return False
+    if element.role == Role.COMBO_BOX and role in ("button", "menu"):
+        return True
+    if role in _TYPED_IN or element.role in FIELDS:
+        return role in _TYPED_IN and element.role in FIELDS
+    return kind not in _HOLDERS and (locator.name is not None or kind == "text")

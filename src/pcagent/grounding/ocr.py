@@ -1,7 +1,6 @@
 """Candidates from text that is read off the pixels, wherever programs report nothing."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import reduce
 
 from PIL import Image
@@ -9,18 +8,16 @@ from PIL import Image
 from pcagent.core.geometry import Box, Point
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element
+from pcagent.desktop.pixels_only import parsed
 from pcagent.grounding.accessibility import AccessibilitySource
 from pcagent.grounding.choice import choose
 from pcagent.grounding.picture import Picture
 from pcagent.grounding.results import Candidate, NotFound, Search
 from pcagent.grounding.values import with_values
-from pcagent.vision.ocr import Line, Reader
 
 # Elements whose insides are only pixels.
 OPAQUE = (Role.CANVAS, Role.DRAWING_AREA, Role.IMAGE, Role.EMBEDDED, Role.VIDEO, Role.UNKNOWN)
 _SMALLEST_READABLE = 40
-# A gap wider than this share of the line's height parts two labels, as in a menu bar. A space is narrower.
-_LABEL_GAP = 0.75
 # How far round a point OCR reads.
 _NEAR_ACROSS, _NEAR_DOWN = 480, 64
 
@@ -79,17 +76,5 @@ def _icon_view(icons: Sequence[Box], search: Search) -> Box | None:
 def labels_near(frame: Image.Image, point: Point, across: int = _NEAR_ACROSS) -> list[Element]:
     near = Box(point.x - across, point.y - _NEAR_DOWN, point.x + across, point.y + _NEAR_DOWN)
     near = near.intersection(Box(0, 0, *frame.size))
-    labels = (label for line in Reader().read(frame.crop(near)) for label in labels_of(line)) if near.area else ()
-    return [replace(label, box=label.box.moved(near.left, near.top)) for label in labels]
-
-
-def labels_of(line: Line, gap: float = _LABEL_GAP) -> Iterator[Element]:
-    """OCR runs neighbouring labels into one line, so it is cut at the wide gaps."""
-    groups = [[line.words[0]]] if line.words else []
-    for word in line.words[1:]:
-        if word.box.left - groups[-1][-1].box.right > gap * line.box.height:
-            groups.append([])
-        groups[-1].append(word)
-    for group in groups:
-        box = Box(group[0].box.left, line.box.top, group[-1].box.right, line.box.bottom)
-        yield Element(Role.SEEN_TEXT, " ".join(word.text for word in group), box)
+    lines = parsed(frame.crop(near)).lines if near.area else ()
+    return [Element(Role.SEEN_TEXT, line.text, line.box.moved(near.left, near.top)) for line in lines]

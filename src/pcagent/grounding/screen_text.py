@@ -1,7 +1,6 @@
 """The screen as a bounded text for a planner's prompt: the same in a training set as in a live run."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from PIL import Image
 
@@ -10,6 +9,7 @@ from pcagent.core.locator import KINDS, kind_of
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element, Window
 from pcagent.core.words import words
+from pcagent.desktop.pixels_only import parsed
 from pcagent.grounding.locating import (
     CONTROLS,
     FIELDS,
@@ -22,10 +22,8 @@ from pcagent.grounding.locating import (
     is_sheet_cell,
     shown,
 )
-from pcagent.grounding.ocr import labels_of
 from pcagent.prompts.memory import clipped
 from pcagent.prompts.planner import Style
-from pcagent.vision.ocr import Reader
 
 LONGEST_ITEM = 120
 # A longer text beside a field is a sentence, and not its name.
@@ -37,10 +35,10 @@ _CHOICES = KINDS["tab"] | KINDS["item"] | KINDS["menu item"]
 
 
 class ScreenText:
-    """Controls with their values, and the texts between them, in reading order. Pixels alone are read by OCR."""
+    """Controls with their values, and the texts between them, in reading order."""
 
     def __init__(self, style: Style) -> None:
-        self._most, self._reader = style.screen_items, Reader()
+        self._most = style.screen_items
         self._with_bars = not style.brief  # A toolbar's names would be most of a small model's prompt.
 
     @property
@@ -51,7 +49,7 @@ class ScreenText:
         """As lines of a briefing's feedback. `elements` are those of the window in front."""
         if not self.is_wanted:
             return []
-        elements = elements or self._read(frame, window)
+        elements = elements or _drawn(frame, window)
         content = [element for element in content_of(elements) if not _is_in_a_bar(element)]
         own = set(map(id, content))
         rest = [e for e in elements if id(e) not in own and e.role in CONTROLS] if self._with_bars else []
@@ -64,11 +62,12 @@ class ScreenText:
             return ["On the screen:", *_rows(items), f"and {len(ranked) - len(items)} more"]
         return ["On the screen:", *_rows(items)] if items else []
 
-    def _read(self, frame: Image.Image, window: Window | None) -> list[Element]:
-        whole = Box(0, 0, *frame.size)
-        box = window.box.intersection(whole) if window and window.box.intersection(whole).area else whole
-        labels = (label for line in self._reader.read(frame.crop(box)) for label in labels_of(line))
-        return [replace(label, box=label.box.moved(box.left, box.top)) for label in labels]
+
+def _drawn(frame: Image.Image, window: Window | None) -> list[Element]:
+    whole = Box(0, 0, *frame.size)
+    box = window.box.intersection(whole) if window and window.box.intersection(whole).area else whole
+    screen = parsed(frame.crop(box))
+    return [element for element in (*screen.elements, *screen.cells) if not element.covered]
 
 
 def _is_in_a_bar(element: Element) -> bool:

@@ -7,6 +7,7 @@ from pcagent.core.roles import Role
 from pcagent.core.screen import Element
 from pcagent.desktop.protocols import Desktop
 from pcagent.grounding.labelled import without_label
+from pcagent.grounding.locating import FIELDS
 from pcagent.grounding.ocr import OPAQUE, labels_near
 from pcagent.grounding.vocabulary import PASSIVE
 
@@ -17,6 +18,8 @@ def text_at(desktop: Desktop, point: Point, element: Element | None, description
     """From accessibility, or else by OCR. A password is never read."""
     if element and element.role == Role.PASSWORD_TEXT:
         return None
+    if element and element.drawn and (element.role in FIELDS or element.editable or element.name):
+        return without_label(description, element.text if element.role in FIELDS or element.editable else element.name)
     drawn = element is None or element.role in OPAQUE
     text = None if drawn else desktop.text_at(_off_links(desktop, point, element))
     if text is None and (label := label_at(desktop.observe().frame, point)):

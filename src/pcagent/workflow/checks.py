@@ -154,7 +154,7 @@ class Checks:
         is_unsaved = has_marks(title) and not has_marks((wanted.title or "").replace(ANY, ""))
         if wanted.title and matches(wanted.title, title, any_case=True) and not is_unsaved:
             return title
-        if wanted.title and (look.elements or not by_ocr):  # With pixels alone, it may be read in its bar.
+        if wanted.title and (look.is_reported or not by_ocr):  # With pixels alone, it may be read in its bar.
             return None
         texts = self._texts(look, by_ocr)
         if wanted.contains:
@@ -166,7 +166,7 @@ class Checks:
         screen, found = self._driver.screen, passages(look.elements)
         cut = [element for text, element in found if len(shown(element)) >= MAX_TEXT - 1 and text not in self._old]
         whole = (screen.desktop.text_at(element.box.centre) or "" for element in cut[:_QUOTED])
-        drawn = screen.drawn(look) if by_ocr or (look is self._before and not look.elements) else []
+        drawn = screen.drawn(look) if by_ocr or (look is self._before and not look.is_reported) else []
         return [*(text for text, _ in found), *whole, *(label.name for label in drawn)]
 
     def _news(self, look: Look) -> list[str]:

@@ -5,8 +5,10 @@ from datetime import date
 from functools import partial
 
 from pcagent.core import actions
+from pcagent.core.geometry import Box
 from pcagent.core.locator import KINDS, Locator
 from pcagent.core.patterns import unescape
+from pcagent.core.roles import Role
 from pcagent.core.screen import Element
 from pcagent.grounding.locating import contains, find_all, shown
 from pcagent.workflow import schema
@@ -20,7 +22,8 @@ OPENINGS = 3
 # A list that has opened has all its options, while suggestions come late and in several batches.
 LISTED_SECONDS, SUGGESTED_SHARE = 0.3, 0.5
 AFTER_A_SEARCH = 1, 0.3
-_ON_THE_CONTROL = 12
+_ON_THE_CONTROL, _LIST_REACH = 12, 240
+_DRAWN_OPTIONS = OPTIONS | {Role.SEEN_TEXT, Role.LABEL, Role.BUTTON, Role.MENU}
 
 
 class Chooser:
@@ -73,7 +76,7 @@ class Chooser:
             if isinstance(found, Obstacle) and found.may_scroll and self._step.search == self._step.option:
                 yield from driver.keys(actions.Keys(("backspace",)))  # Some do not suggest what is there already.
                 found = yield from driver.until(self._option, EFFECT_SECONDS)
-            if isinstance(found, Obstacle) and found.may_scroll and self._closed.elements:
+            if isinstance(found, Obstacle) and found.may_scroll and self._options(self._screen.look(again=False)):
                 found = yield from driver.search(self._option, lambda look: pane_of(self._options(look)))
                 found = self._option(self._screen.look()) if isinstance(found, Obstacle) else found
             if isinstance(found, Target):
@@ -92,7 +95,7 @@ class Chooser:
         driver, step = self._driver, self._step
 
         def search_field(look: Look) -> Target | Obstacle:
-            if not look.elements or (look.focused and look.focused.editable):
+            if not look.is_reported or (look.focused and look.focused.editable):
                 return Target(self._control.point, look.focused)
             return Obstacle("no field for a search has the keyboard")
 
@@ -102,14 +105,28 @@ class Chooser:
             driver.desktop.settle(*AFTER_A_SEARCH)
 
     def _options(self, look: Look) -> list[Element]:
-        if not look.elements:
-            old = {(text.name, text.box) for text in self._screen.drawn(self._closed)}
-            new = (text for text in self._screen.drawn(look) if (text.name, text.box) not in old)
-            return [text for text in new if not text.box.grown(_ON_THE_CONTROL).contains(self._control.point)]
+        if not look.is_reported:
+            return self._drawn_options(look)
         controls = find_all(self._step.choose, look.elements)
         if self._is_a_list:
             return [e for e in look.elements if e.role in OPTIONS and any(contains(each, e) for each in controls)]
         return opened(self._closed.elements, look.elements, controls)
+
+    def _drawn_options(self, look: Look) -> list[Element]:
+        """The texts that have come up above or below the control. The rest of the page may have moved meanwhile."""
+        old = {
+            (shown(e), e.box.centre.y // _ON_THE_CONTROL + n)
+            for e in self._screen.drawn(self._closed)
+            for n in (-1, 0, 1)
+        }
+        point, control = self._control.point, self._control.element
+        box = control.box if control else Box(*point, *point).grown(_ON_THE_CONTROL)
+        new = (
+            e for e in self._screen.drawn(look) if shown(e) and (shown(e), e.box.centre.y // _ON_THE_CONTROL) not in old
+        )
+        reach = box if control else box.grown(_LIST_REACH)
+        new = (e for e in new if e.box.left < reach.right and reach.left < e.box.right and e.role in _DRAWN_OPTIONS)
+        return [option for option in new if option.role in OPTIONS or not box.contains(option.box.centre)]
 
     def _option(self, look: Look) -> Target | Obstacle:
         options, wanted, name = self._options(look), Locator(name=self._step.option), unescape(self._step.option)
@@ -122,4 +139,4 @@ class Chooser:
             return Obstacle(f'"{name}" is not offered{nearest_of(self._step.option, self.offered)}', may_scroll=True)
         if not found[0].enabled:
             return Obstacle(f'the option "{name}" is disabled')
-        return self._screen.reach(found[0], look, wanted) if look.elements else Target(found[0].box.centre)
+        return self._screen.reach(found[0], look, wanted)

@@ -22,7 +22,15 @@ from pcagent.workflow.choosing import Chooser
 from pcagent.workflow.driver import BRIEF, EFFECT_SECONDS, Driver, Failure, Moves
 from pcagent.workflow.screen import Look, Obstacle, Target
 from pcagent.workflow.templates import is_yes
-from pcagent.workflow.values import ONE_LINE_HEIGHT, OPTIONS, has_chosen, holds, is_converted, undecorated
+from pcagent.workflow.values import (
+    ONE_LINE_HEIGHT,
+    OPTIONS,
+    has_chosen,
+    holds,
+    is_converted,
+    may_be_misread,
+    undecorated,
+)
 from pcagent.workflow.windows import without_marks
 
 TRIES = 2
@@ -31,6 +39,8 @@ _LOWER_THAN_TWO_LINES = 36
 CHOOSER_QUIET = 1, 0.3
 
 SELECT_ALL, DELETE = Keys(("ctrl", "a")), Keys(("delete",))
+
+_TICKED = KINDS["checkbox"] | KINDS["radio"] | {Role.TOGGLE_BUTTON, Role.CHECK_MENU_ITEM, Role.RADIO_MENU_ITEM}
 
 Entering = schema.Fill | schema.Choose | schema.Tick
 
@@ -69,8 +79,10 @@ class Controls:
             before = self._driver.desktop.observe().frame
             if text:
                 yield from self._driver.keys(actions.Type(text), self._has_keyboard(step.fill, target))
-            if not (target.is_reported and target.element):
-                return (yield from self._read_back_by_pixels(text, before))
+            if not target.is_reported:
+                yield from self._await_echo(text, before)
+            if target.element is None or (target.element.drawn and target.element.role not in FIELDS):
+                return self._look_for(text)
             fault = partial(self._text_fault, self._driver.number, text, step.append)
             if not (why := (yield from self._read_back(step.fill, fault))):
                 return self._note(step.fill, fault)
@@ -93,7 +105,7 @@ class Controls:
         yield from self._driver.keys(actions.Type("'" * is_defused + text))
         if not (wanted := "".join(words(text.splitlines()[-1]))):
             return None
-        if not look.elements:
+        if not look.is_reported:
             return (yield from self._read_back_by_pixels(text, look.frame))
 
         def has_arrived(now: Look) -> Element | Obstacle:
@@ -116,11 +128,14 @@ class Controls:
         return None
 
     def choose(self, step: schema.Choose) -> Moves[None]:
-        driver, offered = self._driver, list[str]()
+        driver, offered, number = self._driver, list[str](), self._driver.number
         days = dates.days_of(unescape(step.option))  # Of two readings, the field will show which is meant.
 
         def fault(control: Element, look: Look) -> str | None:
             if has_chosen(control, look.elements, step.option, offered):
+                return None
+            if control.drawn and control.text not in offered and may_be_misread(control.text, unescape(step.option)):
+                self.unchecked.append(number)
                 return None
             return f'it shows "{choice_of(control, look.elements)}", and "{unescape(step.option)}" was chosen'
 
@@ -133,7 +148,7 @@ class Controls:
             day = days[-1 if tries_left else 0] if days else None
             yield from (chooser := Chooser(driver, step, target, self._search)).pick(day)
             offered += chooser.offered
-            if not target.is_reported:
+            if control is None or (control.drawn and control.role not in FIELDS):
                 return self.unchecked.append(driver.number)
             if not (why := (yield from self._read_back(step.choose, fault))):
                 return self._note(step.choose, fault)
@@ -148,7 +163,7 @@ class Controls:
 
         for tries_left in reversed(range(TRIES)):
             target = yield from self._driver.locate(step.tick)
-            if not (target.is_reported and target.element):
+            if target.element is None or (target.element.drawn and target.element.role not in _TICKED):
                 raise Failure("its program does not say whether it is ticked; use `click`")
             if _is_ticked(target.element) != wanted:
                 click = partial(actions.Click, modifiers=("ctrl",) if target.element.role in KINDS["item"] else ())
@@ -232,6 +247,10 @@ class Controls:
         return result.why if isinstance(result, Obstacle) else None
 
     def _read_back_by_pixels(self, text: str, before: Image) -> Moves[None]:
+        yield from self._await_echo(text, before)
+        self._look_for(text)
+
+    def _await_echo(self, text: str, before: Image) -> Moves[None]:
         def has_changed(look: Look) -> bool:
             return not (text.strip() and identical(before, look.frame))
 
@@ -239,14 +258,16 @@ class Controls:
             remote = is_pixels_only(self._driver.desktop.observe().window)
             raise Failure("the text did not appear on the screen" + f". {IGNORED[:-1]}" * remote, final=True)
         self._driver.desktop.settle(*CHOOSER_QUIET)
+
+    def _look_for(self, text: str) -> None:
         seen = self._driver.desktop.observe()
         drawn = self._screen.drawn(Look(seen.frame, seen.window, ()))
-        if "".join(words(text)) not in "".join(word for label in drawn for word in words(label.name)):
+        if "".join(words(text)) not in "".join(word for each in drawn for word in words(each.text or each.name)):
             self.unchecked.append(self._driver.number)
 
     def _held(self, field: Element) -> str | None:
         """All that it holds; None if its program withholds that."""
-        if 0 < len(field.text) < MAX_TEXT - 1 or field.role == Role.DATE_EDITOR:
+        if field.drawn or 0 < len(field.text) < MAX_TEXT - 1 or field.role == Role.DATE_EDITOR:
             return field.text
         return self._driver.desktop.text_at(field.box.centre)
 
@@ -256,6 +277,9 @@ class Controls:
             self.unchecked.append(number)
             return None
         if holds(held, text) or (appended and normal(held).endswith(normal(text))):
+            return None
+        if field.drawn and may_be_misread(held or field.name, text):
+            self.unchecked.append(number)
             return None
         return f'it holds "{held[:MAX_TEXT]}", and "{text[:MAX_TEXT]}" was typed'
 

@@ -203,6 +203,7 @@ class Demonstration:
         return not identical(before, after) if is_reported else plainly_changed_tiles(before, after) >= SLIGHT_CHANGE
 
     def _aim_by_pixels(self, moment: Moment, point: Point, element: Element | None) -> Aim:
+        element = None if element and element.drawn else element  # By itself it does not say whose row it is in.
         if element is None or (element.role in DRAWN and not element.caption):
             label = self._label_at(moment, point)
             return (

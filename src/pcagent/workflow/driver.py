@@ -18,7 +18,6 @@ from pcagent.core.locator import KINDS, Locator
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element, Window
 from pcagent.core.steps import Miss, Step
-from pcagent.desktop.pixels_only import is_pixels_only
 from pcagent.grounding.locating import FIELDS, contains
 from pcagent.grounding.ocr import OPAQUE
 from pcagent.vision.likeness import changed_share, identical
@@ -138,7 +137,7 @@ class Driver:
 
     def send(self, action: Action, *targets: Target, value: str | None = None) -> Moves[bool]:
         """False if it was not carried out, as after a question or a pause. The screen must then be checked again."""
-        count, elements = len(self.history), tuple(t.element if t.is_reported else None for t in targets)
+        count, elements = len(self.history), tuple(target.element for target in targets)
         commits = self.before_commit is not None and not isinstance(action, Scroll)
         if commits and self.before_commit:
             self.before_commit()
@@ -226,8 +225,6 @@ class Driver:
 
 def panes_of(look: Look) -> list[Element]:
     """What the wheel can scroll, the largest first."""
-    if is_pixels_only(look.window):
-        return []
     pages = [e for e in look.elements if e.role == Role.DOCUMENT_WEB]
 
     def scrolls(element: Element) -> bool:

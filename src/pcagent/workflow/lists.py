@@ -48,6 +48,8 @@ class Listing:
 
         `take` answers False if rows may have been scrolled past, and is then shown a view from further up.
         """
+        if any(element.drawn for element in self._look().elements):
+            raise Failure("pixels alone do not say what belongs to a list, or whether it has more pages", final=True)
         yield from self.rewind()
         ends, goes_on = set[object](), False
         for _ in range(MAX_PAGES):

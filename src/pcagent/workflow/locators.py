@@ -226,7 +226,8 @@ class Locators:
         from pcagent.vision.matching import find_spot  # OpenCV is slow to load.
 
         frame, element, point = self._demonstration.frame(aim.moment.step.view), aim.element, aim.point
-        if frame is None or (locator.within and locator.within.has and locator.name):
+        is_an_icon = element is not None and element.role in _ICONS and element.box.width < 2 * element.box.height
+        if frame is None or (locator.within and locator.within.has and locator.name and not is_an_icon):
             return locator
         if locator.within and locator.within.has:
             return _with(locator, picture=self._keep(self._crop(aim, point, _ICON_REACH)))

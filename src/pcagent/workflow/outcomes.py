@@ -13,9 +13,8 @@ from pcagent.core.patterns import ANY, MAX_WILDCARDS, NUMBER, escape, reads_as
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element
 from pcagent.core.words import standing_alone, words
+from pcagent.desktop.pixels_only import parsed
 from pcagent.grounding.locating import FIELDS, TEXTS, around, dialog_around, is_in_a_page
-from pcagent.grounding.ocr import labels_of
-from pcagent.vision.ocr import Reader
 from pcagent.workflow.checks import COMPLAINT, passages
 from pcagent.workflow.demonstration import Aim, Demonstration, Moment
 from pcagent.workflow.driver import PATIENCE_SECONDS
@@ -150,13 +149,15 @@ class Outcomes:
                     yield _Candidate(score, Expectation(shows=self.pattern(text, familiar)), snapshot.began - start)
 
     def _drawn_texts(self, intent: Intent) -> Iterator[_Candidate]:
-        """OCR cuts a row of labels in other places each time, so they are sought in all the earlier text at once."""
-        frame, reader = self._demonstration.frame, Reader()
+        """A line may have been cut in other places before, so it is sought in all the earlier text at once."""
+        frame = self._demonstration.frame
         before, after = frame(intent.first.step.view), frame(self._demonstration.episode.end.view)
         if not (before and after):
             return
-        old = "".join(_letters(line.text) for line in reader.read(before))
-        for label in (label for line in reader.read(after) if line.score >= SURE for label in labels_of(line)):
+        old = "".join(_letters(line.text) for line in parsed(before).lines)
+        for label in (
+            Element(Role.SEEN_TEXT, line.text, line.box) for line in parsed(after).lines if line.score >= SURE
+        ):
             letters, score = _letters(label.name), self._score(label.name, label, ())
             if len(letters) >= SHORTEST and letters not in old and score >= WEAK:
                 score = score if _SUCCESS.search(label.name) else min(score, STRONG - 1)

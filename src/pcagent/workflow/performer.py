@@ -148,7 +148,7 @@ class Performer:
 
         def has_changed(look: Look) -> bool:
             news = (text for element in look.elements if words(text := shown(element)) and text not in old)
-            least = LARGE_CHANGE if look.elements else 1
+            least = LARGE_CHANGE if look.is_reported else 1
             is_other = look.state != before.state or plainly_changed_tiles(before.frame, look.frame) >= least
             return is_other and not any(map(is_placeholder, news))
 

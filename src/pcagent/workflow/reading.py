@@ -53,8 +53,7 @@ def _text_of(target: Target, locator: Locator, driver: Driver) -> str:
     element = target.element
     if element and element.role == Role.PASSWORD_TEXT:
         raise Failure("a password is never read", final=True)
-    is_drawn = element is not None and element.role == Role.SEEN_TEXT
-    text = element.name if element and is_drawn else text_at(driver.desktop, target.point, element, "") or ""
+    text = text_at(driver.desktop, target.point, element, "") or ""
     if not (locator.label and element):
         return text
     # One paragraph may hold several captions, each with its value.

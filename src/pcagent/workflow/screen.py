@@ -12,6 +12,7 @@ from pcagent.core.locator import KINDS, Locator, kind_of
 from pcagent.core.patterns import matches, unescape
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element, Window, keyboard_holder
+from pcagent.desktop.pixels_only import parsed
 from pcagent.desktop.protocols import Desktop
 from pcagent.grounding.accessibility import SPOTS, grip
 from pcagent.grounding.locating import (
@@ -29,9 +30,8 @@ from pcagent.grounding.locating import (
     row_of,
     shown,
 )
-from pcagent.grounding.ocr import OPAQUE, labels_of
+from pcagent.grounding.ocr import OPAQUE
 from pcagent.vision.likeness import changed_share, identical
-from pcagent.vision.ocr import Reader
 from pcagent.workflow.files import picture_of
 
 # Their insides are only pixels.
@@ -39,6 +39,9 @@ DRAWN = frozenset(OPAQUE) - {Role.IMAGE}
 # More than a caret or a spinner changes in a line.
 _MOVED = 0.02
 _BLANK_REACH = 12
+# A link reaches a little beyond its letters.
+_EDGE = 8
+_KNOWN_BY_SIGHT = ("field", "dropdown", "checkbox", "dialog")
 _LISTED = 8
 
 
@@ -49,7 +52,7 @@ class Target:
 
     @property
     def is_reported(self) -> bool:
-        return self.element is not None and self.element.role != Role.SEEN_TEXT
+        return self.element is not None and not self.element.drawn
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,11 @@ class Look:
     frame: Image.Image
     window: Window | None
     elements: Sequence[Element]
+
+    @cached_property
+    def is_reported(self) -> bool:
+        """By its program, which knows what pixels do not show, such as where the keyboard is."""
+        return any(not element.drawn for element in self.elements)
 
     @cached_property
     def state(self) -> object:
@@ -115,7 +123,8 @@ def is_blank(frame: Image.Image, point: Point) -> bool:
 
 class Screen:
     def __init__(self, desktop: Desktop, pictures: Mapping[str, str]) -> None:
-        self.desktop, self._pictures, self._reader = desktop, pictures, Reader()
+        self.desktop, self._pictures = desktop, pictures
+        self._spotted: tuple[Image.Image | None, dict[object, Point | None]] = None, {}
         self._last: Look | None = None
         self._headed: Look | None = None
 
@@ -143,11 +152,17 @@ class Screen:
             return Target(point) if is_blank(look.frame, point) else Obstacle("that place is no longer blank")
         elsewhere = locator.within is not None and locator.within.role == "window"
         elements = self.desktop.elements() if elsewhere else look.elements
-        found = find_all(locator, elements)
+        found = _matches(locator, elements)
+        if not found and (
+            not look.is_reported or (locator.role is None and (locator.picture or self._unreported(look)))
+        ):
+            if spot := self._by_picture_alone(locator, look):
+                return Target(spot)
+            if not locator.texts and locator.picture:
+                return Obstacle(f"no one place looks like {locator}", may_scroll=locator.within is not None)
+            found = _matches(locator, elements := self.drawn(look))
         if len(found) > 1 and (spot := self._by_picture(locator, look.frame)):
-            found = [element for element in found if element.box.contains(spot)] or found
-        if not found and (not elements or (locator.role is None and (locator.picture or self._unreported(look)))):
-            return self._aim_by_pixels(locator, look)
+            found = [element for element in found if element.box.grown(_EDGE * element.drawn).contains(spot)] or found
         if len(found) != 1:
             return _not_one(locator, found, elements)
         if not (found[0].enabled or to_read):
@@ -156,16 +171,16 @@ class Screen:
 
     def shows(self, locator: Locator, look: Look) -> bool:
         """Whether anything matches, even if it could not be clicked."""
-        if find_all(locator, look.elements):
+        if _matches(locator, look.elements):
             return True
-        is_drawn = not look.elements or locator.picture or (locator.within and locator.within.role == "window")
+        is_drawn = not look.is_reported or locator.picture or (locator.within and locator.within.role == "window")
         return bool(is_drawn) and isinstance(self.aim(locator, look), Target)
 
     def reach(self, element: Element, look: Look, locator: Locator) -> Target | Obstacle:
         """A point at which the system says that a click would reach it."""
         blocker = None
         for point in _points(element, locator, look.elements):
-            there = self.desktop.element_at(point)
+            there = element if element.drawn else self.desktop.element_at(point)
             if there and not there.covered and _reaches(there, element, look.elements):
                 # A row is known by its text, so all of it must have stayed where it was.
                 box = element.box._replace(left=0, right=look.frame.width) if locator.within else element.box
@@ -195,13 +210,15 @@ class Screen:
         return len(rows or ())
 
     def drawn(self, look: Look) -> list[Element]:
-        """The texts that OCR reads where the program reports nothing."""
+        """What the pixels show where the program reports nothing."""
+        if look.elements and not look.is_reported:
+            return list(look.elements)
         if not (regions := self._unreported(look)):
             return []
         picture = Image.new("RGB", look.frame.size, "white")
         for box in regions:
             picture.paste(look.frame.crop(box), box)
-        return [label for line in self._reader.read(picture) for label in labels_of(line)]
+        return [element for element in parsed(picture).elements if not element.covered]
 
     def _unreported(self, look: Look) -> list[Box]:
         """The window or a pop-up of it that has no elements, and canvases."""
@@ -212,34 +229,36 @@ class Screen:
         empty = [box for box in boxes if not any(box.grown(_BLANK_REACH).encloses(e.box) for e in look.elements)]
         return empty + [element.box for element in look.elements if element.role in DRAWN]
 
-    def _aim_by_pixels(self, locator: Locator, look: Look) -> Target | Obstacle:
-        row = locator.within if locator.within and locator.within.has else None
-        if not row and (point := self._by_picture(locator, look.frame)):
-            return Target(point)
-        if not (locator.name or locator.label or locator.below or row):
-            return Obstacle(f"no one place looks like {locator}")
-        texts = self.drawn(look)
-        if row and not locator.name:
-            anchors = [e for e in texts if find_all(Locator(within=row), row_of(e, texts))]
-            lines = {anchor.box.centre.y // anchor.box.height: anchor.box for anchor in anchors}.values()
-            bands = (box._replace(left=0, right=look.frame.width).grown(box.height // 2) for box in lines)
-            points = [point for band in bands if (point := self._by_picture(locator, look.frame, band))]
-            is_one = points and all(point.distance(points[0]) <= _BLANK_REACH for point in points)
-            return Target(points[0]) if is_one else _not_one(locator, [], texts)
-        # Pixels show no tree and no roles, and a caption does not say where its field is.
-        found = find_all(Locator(name=locator.name, label=locator.label, below=locator.below, within=row), texts)
-        if len(found) != 1 or locator.role in ("field", "password", "dropdown"):
-            return _not_one(locator, found[:0] if len(found) == 1 else found, texts)
-        return Target(found[0].box.centre, found[0])
+    def _by_picture_alone(self, locator: Locator, look: Look) -> Point | None:
+        """In a row that is named, it is looked for only there."""
+        if not (locator.picture and locator.within and locator.within.has):
+            return self._by_picture(locator, look.frame)
+        anchors = find_all(Locator(role="text", within=locator.within), self.drawn(look))
+        lines = {anchor.box.centre.y // anchor.box.height: anchor.box for anchor in anchors}.values()
+        bands = (box._replace(left=0, right=look.frame.width).grown(box.height) for box in lines)
+        points = [point for band in bands if (point := self._by_picture(locator, look.frame, band))]
+        return points[0] if points and all(point.distance(points[0]) <= _BLANK_REACH for point in points) else None
 
     def _by_picture(self, locator: Locator, frame: Image.Image, region: Box | None = None) -> Point | None:
+        """A search that fails takes a second, and a step that waits would make it again and again."""
         if locator.picture is None:
             return None
         from pcagent.vision.matching import find_spot  # OpenCV is slow to load.
 
-        picture, region = picture_of(self._pictures[locator.picture]), region or Box(0, 0, *frame.size)
-        found = find_spot(picture, Point(picture.width // 2, picture.height // 2), frame.crop(region))
-        return found and Point(found[0].x + region.left, found[0].y + region.top)
+        last, known = self._spotted
+        if not (last and identical(last, frame)):
+            self._spotted = frame, (known := {})
+        if (key := (locator.picture, region)) not in known:
+            picture, region = picture_of(self._pictures[locator.picture]), region or Box(0, 0, *frame.size)
+            found = find_spot(picture, Point(picture.width // 2, picture.height // 2), frame.crop(region))
+            known[key] = found and Point(found[0].x + region.left, found[0].y + region.top)
+        return known[key]
+
+
+def _matches(locator: Locator, elements: Sequence[Element]) -> list[Element]:
+    """Among drawn elements, a role alone says too little: the only icon that was made out may be another."""
+    is_told = bool(locator.texts) or (not locator.picture and locator.role in _KNOWN_BY_SIGHT)
+    return [element for element in find_all(locator, elements) if is_told or not element.drawn]
 
 
 def _points(element: Element, locator: Locator, elements: Sequence[Element]) -> Iterator[Point]:
@@ -248,7 +267,7 @@ def _points(element: Element, locator: Locator, elements: Sequence[Element]) -> 
     spots = [grip(element), *SPOTS, (0.98, 0.5)]
     if element.role == Role.DATE_EDITOR:
         spots = [(min(0.5, element.box.height / 2 / element.box.width), 0.5)]
-    if locator.at:
+    if locator.at and not (element.drawn and element.role not in CONTROLS):
         spots = [(locator.at[0] / 100, locator.at[1] / 100), *(() if element.role in OPAQUE else spots)]
     points = list(dict.fromkeys(element.box.point_at(*spot) for spot in spots))
     free = [point for point in points if element.role in CONTROLS or not any(box.contains(point) for box in inner)]

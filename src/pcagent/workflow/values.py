@@ -4,16 +4,21 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
+from rapidfuzz import fuzz
+
 from pcagent.core.locator import KINDS
 from pcagent.core.patterns import is_within, matches, normal
 from pcagent.core.roles import MENU_ITEMS
 from pcagent.core.screen import Element
+from pcagent.core.words import words
 from pcagent.grounding.locating import FIELDS, choice_of, contains, shown
 from pcagent.workflow.templates import BadValue
 
 ONE_LINE_HEIGHT = 48
 OPTIONS = MENU_ITEMS | KINDS["item"]
 
+_LOOKALIKES = str.maketrans("oil", "011")
+_ALIKE, _SHORTEST_CLIPPED, _FITS_ANY_FIELD = 80, 6, 12
 _AMOUNT = re.compile(r"(?P<before>[^\w+-]*)(?P<number>[-+]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?) ?(?P<unit>[^\d]{0,6})")
 # A point that may part thousands, an accountant's minus, or a multiplier.
 _DOUBTFUL_AMOUNT = re.compile(r"(?<![\d,])[1-9]\d{0,2}\.\d{3}(?!\d)|[(−]|-$|\d ?(?:[kKMB万]|bn)$")
@@ -38,6 +43,24 @@ def holds(held: str, typed: str) -> bool:
         return _amount(given) == _amount(now) and same_unit and not is_code
     bare = _MASK.sub("", typed).casefold()
     return any(letter.isdigit() for letter in bare) and bare == _MASK.sub("", held).casefold()
+
+
+def may_be_misread(seen: str, meant: str) -> bool:
+    """Whether OCR may have made the one of the other, or of as much of it as its field has room for.
+
+    Digits are read surely, so they must agree. A text with no letters at all may be the dots of a password.
+    """
+    if meant and not (seen and words(seen)):
+        return bool(seen) or not meant.isascii()
+    seen, meant = ("".join(words(text)).translate(_LOOKALIKES) for text in (seen, meant))
+    if len(seen) >= _SHORTEST_CLIPPED and len(meant) > _FITS_ANY_FIELD and fuzz.partial_ratio(seen, meant) >= _ALIKE:
+        return True
+    is_alike = fuzz.ratio(seen, meant) >= _ALIKE or not meant.isascii()
+    return (
+        is_alike
+        and re.findall("[2-9]", seen) == re.findall("[2-9]", meant)
+        and (seen == meant or not meant.isdecimal())
+    )
 
 
 def is_converted(held: str, typed: str) -> bool:

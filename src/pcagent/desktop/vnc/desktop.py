@@ -14,7 +14,7 @@ from pcagent.core.actions import Action, Click, Drag, Keys, Launch, Scroll, Type
 from pcagent.core.errors import ActionError, DesktopError
 from pcagent.core.geometry import Box, Point, Size
 from pcagent.core.screen import Crash, Element, Observation, Window
-from pcagent.desktop.pixels_only import IGNORED, whole_screen
+from pcagent.desktop.pixels_only import IGNORED, PixelScene, whole_screen
 from pcagent.desktop.pointing import CLICK_MS, DRAG_MOVE_MS, HOVER_MS, drag_path
 from pcagent.desktop.protocols import QUIET_SECONDS, SETTLE_SECONDS, WAIT_SECONDS, Installed, Watch
 from pcagent.desktop.vnc.address import Address
@@ -22,6 +22,7 @@ from pcagent.desktop.vnc.connection import Connection
 from pcagent.desktop.vnc.keysyms import chord_of, keysym_of
 from pcagent.vision.likeness import identical
 from pcagent.vision.motion import Motion
+from pcagent.vision.recognition import load_in_background
 from pcagent.vision.tiles import Pixels
 
 LOOK_INTERVAL = 0.03
@@ -42,18 +43,16 @@ _BUTTONS = {"left": 1, "middle": 2, "right": 4}
 _WHEEL = {(0, 1): 8, (0, -1): 16, (-1, 0): 32, (1, 0): 64}
 
 
-class VncDesktop:
+class VncDesktop(PixelScene):
     def __init__(self, address: Address, password: str | None) -> None:
         self._connection = Connection(address, password)
+        load_in_background()
         self._pointer: Point | None = None
         self._typable = deque[str](maxlen=_SURELY_BOUND)
 
     def observe(self) -> Observation:
         frame = self._connection.picture()
         return Observation(frame, time.monotonic(), whole_screen(Size(*frame.size)))
-
-    def size(self) -> Size:
-        return self.observe().size
 
     def perform(self, action: Action) -> None:
         if points_of(action) != targets_of(action):
@@ -86,18 +85,6 @@ class VncDesktop:
             elif asked_at >= quiet_at:
                 return True
         return False
-
-    def element_at(self, point: Point) -> Element | None:
-        return None
-
-    def elements(self, blocked: bool = False) -> list[Element]:
-        return []
-
-    def cells(self, only: tuple[int, int] | None = None) -> list[Element]:
-        return []
-
-    def find_text(self, text: str) -> list[tuple[Box, Box]]:
-        return []
 
     def text_at(self, point: Point) -> str | None:
         return None
