@@ -1,15 +1,18 @@
 """A workflow's steps, and targets with a point, for a scripted stand-in for the model in a real browser."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from pcagent.app import running
 from pcagent.app.approval import Approval
+from pcagent.app.compiling import compile_episode
 from pcagent.app.options import RunOptions
 from pcagent.app.settings import Settings
 from pcagent.desktop.session import Session
 from tests.support.bench import Bench
+from tests.support.samples import element, recorded
 
 
 @pytest.fixture(scope="module")
@@ -64,3 +67,10 @@ def test_a_form_is_filled_in_one_reply_and_each_value_is_read_back(order, model)
     assert "next working day. Please read the terms of the sale first, and quote the code K-4711." in model.said(3)
     assert '`fill "Zip" with: 12345`, and it was NOT done. It holds "123"' in model.said(2)
     assert all(text in model.said(3) for text in ('"Poland" is not offered. In view: ', "- it is an order."))
+
+
+@pytest.mark.parametrize(("command", "appends"), [('fill "Name" with: Ada', False), (None, True)])
+def test_a_planners_fill_is_compiled_to_replace_the_text_and_plain_typing_to_add_to_it(library, command, appends):
+    click = "click (20, 20)", {"elements": (replace(element("entry", "Name"), editable=True),), "command": command}
+    workflow = compile_episode(recorded(library, "Greet Ada", click, "type text: Ada")).workflow
+    assert [step.append for step in workflow.steps if step.verb == "fill"] == [appends]

@@ -278,7 +278,9 @@ class _Reader:
             return replace(fill, text=held) if is_all_typed else None
         before = same_control(field, work[0].found)
         was_empty = before is not None and not before.text and field.role != Role.TEXT  # That may withhold its text.
-        if typing.was_cleared or was_empty or self._was_tabbed_to or field.role == Role.DATE_EDITOR:
+        # A planner's `fill` clears no field that is empty already, and its run has no snapshot to show that it was.
+        replaces = typing.was_cleared or (work[0].step.command or "").lower().startswith("fill ")
+        if replaces or was_empty or self._was_tabbed_to or field.role == Role.DATE_EDITOR:
             return fill
         is_clicked = isinstance(work[0].step.action, Click)
         return replace(fill, append=True) if is_clicked and field.role == Role.ENTRY else None
