@@ -29,7 +29,7 @@ app.add_typer(evaluate, name="eval")
 def tasks(
     context: typer.Context,
     which: Tasks = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="For the results; a run resumes here.")] = Path(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The results folder; a run resumes here.")] = Path(
         "pcagent-eval"
     ),
     seeds: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Draw each task N times.")] = 1,
@@ -39,7 +39,9 @@ def tasks(
     ] = None,
     only_list: Annotated[bool, typer.Option("--list", help="Only list the tasks.")] = False,
     prove: Annotated[bool, typer.Option("--prove", help="Test the tasks' checks with their scripts.")] = False,
-    demonstrations: Annotated[bool, typer.Option("--demonstrations", help="Follow those in your library.")] = False,
+    demonstrations: Annotated[
+        bool, typer.Option("--demonstrations", help="Use the demonstrations in your library.")
+    ] = False,
     jobs: Annotated[int, typer.Option(min=1, max=MAX_JOBS, metavar="N", help="Sandboxes at a time.")] = 1,
     ray: shared.Ray = None,
     max_steps: Annotated[
@@ -54,7 +56,9 @@ def tasks(
     grounder_model: shared.GrounderModel = None,
     grounder_dialect: shared.GrounderDialect = None,
     judge_url: Annotated[str | None, typer.Option(metavar="URL", help="A server for a model that rates decks.")] = None,
-    judge_model: Annotated[str | None, typer.Option(metavar="NAME", help="That model.")] = None,
+    judge_model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The name of the model that rates decks.")
+    ] = None,
     as_json: shared.Json = False,
 ) -> None:
     """Let a planner do tasks, each in a fresh sandbox, and check what it leaves behind."""

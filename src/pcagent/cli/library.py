@@ -76,7 +76,9 @@ def edit(
 def redact(
     reference: EpisodeArgument,
     step: Annotated[list[str] | None, typer.Option(metavar="IDS", help="Steps to remove: 4, 4-9 or 4,7.")] = None,
-    text: Annotated[list[str] | None, typer.Option("--text", help="Text to remove, from pictures too.")] = None,
+    text: Annotated[
+        list[str] | None, typer.Option("--text", metavar="TEXT", help="Text to remove, from pictures too.")
+    ] = None,
     region: Annotated[
         list[str] | None, typer.Option(metavar="LEFT,TOP,RIGHT,BOTTOM", help="Pixels to blacken in every frame.")
     ] = None,
@@ -175,7 +177,9 @@ def _reply(question: str) -> str:
 @app.command()
 def rm(
     references: Annotated[list[str], typer.Argument(metavar="EP...")],
-    copies: Annotated[bool, typer.Option("--copies", help="Also their stretches, and runs that share steps.")] = False,
+    copies: Annotated[
+        bool, typer.Option("--copies", help="Also delete episodes that were cut or resumed from them.")
+    ] = False,
 ) -> None:
     """Delete episodes, for good."""
     from pcagent.app import curating

@@ -38,7 +38,7 @@ def doctor(
     grounder_url: shared.GrounderUrl = None,
     grounder_model: shared.GrounderModel = None,
 ) -> None:
-    """Check what works on this machine, and say how to mend the rest."""
+    """Check what works on this machine, and say how to fix the rest."""
     from pcagent.app.doctor import examine
 
     settings = shared.settings(context)

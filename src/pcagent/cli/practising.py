@@ -22,7 +22,9 @@ Student = Annotated[str | None, typer.Option(metavar="NAME", help="A planner to 
 def practise(
     context: typer.Context,
     which: Tasks = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="For the episodes; a run resumes here.")] = Path("practice"),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The episodes' folder; a run resumes here.")] = Path(
+        "practice"
+    ),
     draws: Annotated[
         int | None,
         typer.Option(min=1, max=MAX_DRAWS, metavar="N", help="Do each task N times. [default: 10; a row once]"),
@@ -36,7 +38,9 @@ def practise(
         bool, typer.Option("--test-system", help="TASK is a workflow, and what it changes does not matter.")
     ] = False,
     rows: Annotated[Path | None, typer.Option(metavar="FILE", help="A table of that workflow's values.")] = None,
-    open: Annotated[list[str] | None, typer.Option(metavar="WHAT", help="What it works in. Repeatable.")] = None,
+    open: Annotated[
+        list[str] | None, typer.Option(metavar="WHAT", help="The workflow's program or URL. Repeatable.")
+    ] = None,
     files: Annotated[Path | None, typer.Option(metavar="DIR", help="Each attempt gets a copy of this folder.")] = None,
     allow: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Consent to a risky word.")] = None,
     secret: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A variable that holds a password.")] = None,
@@ -87,11 +91,15 @@ def practise(
 def improve(
     context: typer.Context,
     which: Tasks = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="For every round; a run resumes here.")] = Path("improve"),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for all rounds; a run resumes here.")] = Path(
+        "improve"
+    ),
     start: Annotated[
         Path | None, typer.Option("--from", metavar="DIR", help="A trained planner to begin with.")
     ] = None,
-    base: Annotated[str | None, typer.Option(metavar="MODEL", help="Or a model, as for `train`.")] = None,
+    base: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="A base model to begin with, in place of --from.")
+    ] = None,
     draws: Annotated[int, typer.Option(min=1, max=MAX_DRAWS, metavar="N", help="Practise each task N times.")] = 10,
     held_out: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Score on N new draws of each.")] = 5,
     epochs: Annotated[float, typer.Option(metavar="N")] = 1,

@@ -21,22 +21,28 @@ def run(
     task: Annotated[
         str | None, typer.Argument(metavar="TASK", help="What to do, in plain words; or a workflow, FILE.yaml.")
     ] = None,
-    set_: Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="For a workflow.")] = None,
+    set_: Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A parameter's value.")] = None,
     like: Annotated[str | None, typer.Option(metavar="EP", help="The demonstration. [default: the closest]")] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Use no demonstration.")] = False,
     bind: Annotated[
         list[str] | None, typer.Option(metavar="OLD=NEW", help='Correct a value, or "step N=TEXT".')
     ] = None,
-    expect: Annotated[list[str] | None, typer.Option(metavar="WHAT", help="Proof: text:WORDS or file:NAME.")] = None,
+    expect: Annotated[
+        list[str] | None, typer.Option(metavar="WHAT", help="Proof of success: text:WORDS or file:NAME.")
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be done.")] = False,
     step: Annotated[bool, typer.Option("--step", help="Ask before each step of the workflow.")] = False,
     first: Annotated[int | None, typer.Option("--from", min=1, metavar="STEP", help="Begin at that step.")] = None,
     stop_before_commit: Annotated[bool, typer.Option("--stop-before-commit", help="Save and send nothing.")] = False,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with a stopped run; TASK may be its id.")] = False,
-    rows: Annotated[Path | None, typer.Option(metavar="FILE", help="Once a row, with {column} filled in.")] = None,
-    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Of --rows. [default: the active one]")] = None,
-    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Of a CSV file, such as cp1252.")] = None,
-    jobs: Annotated[int | None, typer.Option(min=1, max=MAX_JOBS, metavar="N", help="Rows in N sandboxes.")] = None,
+    rows: Annotated[Path | None, typer.Option(metavar="FILE", help="Run once for each row of this table.")] = None,
+    sheet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The table's sheet. [default: the active one]")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="A CSV file's encoding, such as cp1252.")] = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=MAX_JOBS, metavar="N", help="Run rows in N sandboxes at once.")
+    ] = None,
     ray: shared.Ray = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Do only the next N rows.")] = None,
     retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Redo failures that saved nothing.")] = False,
@@ -44,14 +50,22 @@ def run(
         list[str] | None, typer.Option(metavar="ROWS|KEY", help="Do again: rows 4,7-9, a loop's item, or all.")
     ] = None,
     results: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the results as .csv or .xlsx.")] = None,
-    notify: Annotated[str | None, typer.Option(metavar="COMMAND", help="Gets the summary as its input.")] = None,
+    notify: Annotated[
+        str | None, typer.Option(metavar="COMMAND", help="Pipe a summary to this command at the end.")
+    ] = None,
     allow: shared.Allow = None,
     exclude: shared.Exclude = None,
     confirm: Annotated[bool, typer.Option("--confirm", help="Ask before each action.")] = False,
     secret: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A variable that holds a password.")] = None,
-    max_steps: Annotated[int | None, typer.Option(min=1, metavar="N", help="[default: 200 of a model's]")] = None,
-    max_minutes: Annotated[float | None, typer.Option(min=0.001, metavar="N", help="For a task, or a row.")] = None,
-    max_tokens: Annotated[int | None, typer.Option(min=1, metavar="N", help="The planner's, in and out.")] = None,
+    max_steps: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Limit a model's steps. [default: 200]")
+    ] = None,
+    max_minutes: Annotated[
+        float | None, typer.Option(min=0.001, metavar="N", help="Time limit for a task or a row.")
+    ] = None,
+    max_tokens: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Limit the planner's input and output tokens.")
+    ] = None,
     learn: Annotated[bool, typer.Option("--learn", help="Write a model's repair to the workflow.")] = False,
     base_url: shared.BaseUrl = None,
     model: shared.ModelName = None,

@@ -64,7 +64,7 @@ def ui(
     grounder_model: shared.GrounderModel = None,
     grounder_dialect: shared.GrounderDialect = None,
 ) -> None:
-    """See, correct, record and run in the browser."""
+    """Record, edit and run workflows, and review episodes, in the browser."""
     from pcagent.ui.server import serve
 
     def announce(address: str) -> None:

@@ -28,14 +28,16 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server.")]
 ModelName = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="On that server; or anthropic:, openai:, gemini:, ollama: or local:NAME."),
+    typer.Option(metavar="NAME", help="A model at --base-url, or anthropic:, openai:, gemini:, ollama: or local:NAME."),
 ]
-Dialect = Annotated[str | None, typer.Option(metavar="D", help="The planner's syntax. [default: by the model]")]
+Dialect = Annotated[str | None, typer.Option(metavar="D", help="The planner's syntax. [default: by its name]")]
 GrounderUrl = Annotated[str | None, typer.Option(metavar="URL", help="A server for the pointing model.")]
 GrounderModel = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The pointing model on that server, or local:FOLDER or local:HUB_ID.")
+    str | None, typer.Option(metavar="NAME", help="A pointing model at --grounder-url, or local:FOLDER_OR_HUB_ID.")
 ]
-GrounderDialect = Annotated[str | None, typer.Option(metavar="D", help="Its syntax. [default: by the model]")]
+GrounderDialect = Annotated[
+    str | None, typer.Option(metavar="D", help="The pointing model's syntax. [default: by its name]")
+]
 Screenshot = Annotated[
     str | None, typer.Option(metavar="WxH", help="Scale the planner's screenshots to fit. [default: 1920x1200]")
 ]

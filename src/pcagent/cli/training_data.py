@@ -9,9 +9,7 @@ from pcagent.cli import shared
 from pcagent.cli.shared import answer, app, say
 
 Episodes = Annotated[list[str] | None, typer.Argument(metavar="[EP]...", help="[default: all]")]
-Targets = Annotated[
-    Literal["descriptions", "coordinates"], typer.Option(help="For a planner with a grounder, or for one model.")
-]
+Targets = Annotated[Literal["descriptions", "coordinates"], typer.Option(help="How the planner names its targets.")]
 IncludeMarked = Annotated[
     bool,
     typer.Option("--include-marked", help="Also take failed episodes, unverified runs, and marked steps."),
@@ -27,7 +25,9 @@ def annotate(
     grounder_url: shared.GrounderUrl = None,
     grounder_model: shared.GrounderModel = None,
     grounder_dialect: shared.GrounderDialect = None,
-    boost: Annotated[int, typer.Option(min=0, max=32, metavar="N", help="Further thoughts and actions a step.")] = 0,
+    boost: Annotated[
+        int, typer.Option(min=0, max=32, metavar="N", help="Alternative actions to add to each step.")
+    ] = 0,
     jobs: Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Calls at a time.")] = 4,
     ray: shared.Ray = None,
     prompts: Annotated[Path | None, typer.Option(metavar="DIR", help="Your own versions of the prompts.")] = None,
@@ -68,8 +68,12 @@ def export(
     format: Annotated[Literal["trl", "sharegpt", "pc-tracker", "grounding"], typer.Option()] = "trl",
     targets: Targets = "descriptions",
     screenshot: shared.Screenshot = None,
-    validation: Annotated[float, typer.Option(min=0, max=0.9, metavar="SHARE", help="To set aside, such as 0.1.")] = 0,
-    split_by: Annotated[Literal["episode", "task", "collector"], typer.Option()] = "episode",
+    validation: Annotated[
+        float, typer.Option(min=0, max=0.9, metavar="SHARE", help="The share to hold out, such as 0.1.")
+    ] = 0,
+    split_by: Annotated[
+        Literal["episode", "task", "collector"], typer.Option(help="What --validation keeps together.")
+    ] = "episode",
     include_marked: IncludeMarked = False,
 ) -> None:
     """Write annotated episodes as a training set."""
@@ -101,16 +105,19 @@ def train(
     ] = None,
     full: Annotated[bool, typer.Option("--full", help="Tune the whole language model, not a LoRA adapter.")] = False,
     epochs: Annotated[float, typer.Option(metavar="N")] = 3,
-    updates: Annotated[int | None, typer.Option(min=1, metavar="N", help="So many, in place of --epochs.")] = None,
+    updates: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Train for N updates, in place of --epochs.")
+    ] = None,
     learning_rate: Annotated[
         float | None, typer.Option(metavar="RATE", help="[default: 1e-4; 1e-3 on a CPU; 1e-5 with --full]")
     ] = None,
     batch_size: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Samples an update. [default: 8; 4 on a CPU]")
+        int | None, typer.Option(min=1, metavar="N", help="Samples in each update. [default: 8; 4 on a CPU]")
     ] = None,
     targets: Targets = "descriptions",
     screenshot: Annotated[
-        str | None, typer.Option(metavar="WxH", help="Scale them to fit. [default: 1920x1200; 1024x640 on a CPU]")
+        str | None,
+        typer.Option(metavar="WxH", help="Scale screenshots to fit. [default: 1920x1200; 1024x640 on a CPU]"),
     ] = None,
     prompt: Annotated[Literal["full", "brief"] | None, typer.Option(help="[default: full; brief on a CPU]")] = None,
     screen_text: Annotated[
@@ -122,7 +129,9 @@ def train(
     ] = None,
     validation: Annotated[
         float | None,
-        typer.Option(min=0, max=0.9, metavar="SHARE", help="To set aside. [default: 0.1, from ten episodes up]"),
+        typer.Option(
+            min=0, max=0.9, metavar="SHARE", help="The share to hold out. [default: 0.1, from ten episodes up]"
+        ),
     ] = None,
     include_marked: IncludeMarked = False,
     merge: Annotated[bool, typer.Option("--merge", help="Also write DIR/merged, for a model server.")] = False,

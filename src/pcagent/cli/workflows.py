@@ -20,7 +20,9 @@ def compile_(
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save it here, and do not print it.")] = None,
     task: Annotated[str | None, typer.Option(metavar="TEXT", help="Its task, with {names} for the values.")] = None,
-    bind: Annotated[list[str] | None, typer.Option(metavar="OLD={NAME}", help='Or "step N=TEXT".')] = None,
+    bind: Annotated[
+        list[str] | None, typer.Option(metavar="OLD={NAME}", help='Make a value a parameter, or "step N=TEXT".')
+    ] = None,
     secret: Annotated[list[str] | None, typer.Option(metavar="NAME", help="The variable for a password.")] = None,
     pictures: Annotated[bool, typer.Option("--pictures", help="Add a picture of each target, for VNC.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Overwrite FILE.")] = False,
@@ -49,13 +51,16 @@ def teach(
     context: typer.Context,
     workflow: Annotated[Path, typer.Argument(metavar="FILE.yaml", help="The workflow.")],
     set_: Annotated[
-        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A new name may become a parameter.")
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="A parameter's value. A new name adds a parameter."),
     ] = None,
     step: Annotated[int | None, typer.Option(min=1, metavar="N", help="Show this step again.")] = None,
     after: Annotated[int | None, typer.Option(min=1, metavar="N", help="Add steps after this one.")] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Write each fix without asking.")] = False,
     first: Annotated[int | None, typer.Option("--from", min=1, metavar="STEP", help="Begin at that step.")] = None,
-    again: Annotated[bool, typer.Option("--again", help="Though a stopped run may have saved these values.")] = False,
+    again: Annotated[
+        bool, typer.Option("--again", help="Start even if a stopped run may have saved these values.")
+    ] = False,
     rows: Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with a table, failed rows too.")] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The table's sheet.")] = None,
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The table's encoding.")] = None,
