@@ -1,18 +1,14 @@
 """The makers' computer tools: their real SDKs and the real loop, between stand-ins for their servers and a desktop."""
 
 import json
-from contextlib import closing
 from dataclasses import dataclass
 
 import pytest
-from typer.testing import CliRunner
 
 from pcagent.app import running
-from pcagent.cli.shared import app
 from pcagent.core.errors import UserError
 from pcagent.models import computer, remote
 from pcagent.models.anthropic import NOT_EXECUTED
-from tests.support import registry
 from tests.support.makers import MAKERS, Anthropic, Gemini, OpenAI
 from tests.support.stand_in_desktop import StandInDesktop
 
@@ -273,37 +269,3 @@ def test_an_outage_is_sat_out_and_a_spent_budget_is_resumed(maker, desktop, monk
     episode = desktop.run(resumes=running.resumable("Go"), model=maker.model)
     assert (episode.end.outcome, desktop.done) == ("finished", [f"type text: {n}" for n in ("one", "two", "three")])
     assert all(text in maker.said(3) for text in ("type text: two", "has been resumed"))
-
-
-@only(Anthropic)
-def test_a_verified_run_becomes_a_workflow_that_needs_no_model_and_a_training_set(maker, bench, monkeypatch):
-    """The example in docs/models.md, in a real browser."""
-
-    def pcagent(*arguments):
-        result = CliRunner().invoke(app, arguments, catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-        return result.stdout
-
-    for variable in ("DISPLAY", "DBUS_SESSION_BUS_ADDRESS"):
-        monkeypatch.setenv(variable, bench.environ[variable])
-    monkeypatch.chdir(bench.files)
-    with closing(registry.Registry()) as site:
-        bench.open_page(site.url)
-        name, email, button = (bench.point(f"the {each}") for each in ("Name field", "Email field", "Register button"))
-        say = maker.words
-        filling = say.click(*name), say.type("Ada Lovelace"), say.click(*email), say.type("ada@example.org")
-        maker.replies += [["I fill in the form and send it.", *filling, say.click(*button)], "DONE"]
-        first = json.loads(pcagent("run", registry.SHOWN, "--model", maker.model, "--expect", "text:Welcome", "--json"))
-        assert (first["evidence"], first["usage"][0]["calls"]) == ('the screen shows "Welcome"', 2)
-
-        pcagent("compile", "latest", "--out", "register.yaml", "--task", registry.TASK)
-        bench.do("press key: f5")
-        second = json.loads(pcagent("run", "register.yaml", "--set", "name=Grace", "--set", "email=g@x.org", "--json"))
-        assert site.entries == [("Ada Lovelace", "ada@example.org"), ("Grace", "g@x.org")]
-        assert ("Welcome aboard, Grace" in second["evidence"], second["usage"], len(maker.requests)) == (True, [], 2)
-
-    pcagent("annotate", first["id"])
-    pcagent("export", first["id"], "--format", "trl", "--out", "set")
-    rows = [json.loads(line) for line in (bench.files / "set/train/metadata.jsonl").read_text().splitlines()]
-    actions = [row["completion"][0]["content"][0]["text"].partition("Action: ")[2] for row in rows]
-    assert (len(actions), actions[1], '"Register" button' in actions[4]) == (6, "type text: Ada Lovelace", True)

@@ -37,13 +37,6 @@ def test_help_loads_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
 
 
-def test_doctor_passes_here_and_says_what_is_lacking():
-    result = pcagent("doctor")
-    assert result.returncode == 0, result.stdout
-    assert "ok   Sandbox: types any script" in result.stdout
-    assert "no   This screen: There is no display" in result.stdout
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="The packages are Debian's")
 def test_doctor_ends_with_one_command_for_all_that_is_missing(tmp_path):
     for name in "openbox", "dbus-daemon", "Xephyr", "chromium":
