@@ -68,4 +68,4 @@ DEMONSTRATIONS = [
     Instance.draw(template, seed, "shown") for seed in range(500, 504) for template in templates([*MOVING, *STILL])
 ]
 CONTROL_CORRECTED = _practice([(SHORT, 3)], is_corrected=True, skipped=100)
-CONTROL_DRAWS = draws([*MOVING, *STILL], range(900, 903), "unseen")
+CONTROL_DRAWS = draws([*MOVING, *STILL], range(900, 902), "unseen")

@@ -36,13 +36,14 @@ class Experiment:
         return self._trained("first", lambda: list(map(self.practised, design.PRACTICE)), epochs=2)
 
     def planner(self):
-        """It goes on from the first, on that one's corrections, and a third of the practice again."""
+        """It goes on from the first, on that one's corrections, the long practice again, and a third of the rest."""
 
         def episodes():
-            again = (folder for part in design.PRACTICE for folder in self._episodes(self.practised(part))[::3])
-            return [self.practised("corrections", design.CORRECTED, self.first_planner()), *again]
+            again = (folder for part in ("short", "miniwob") for folder in self._episodes(self.practised(part))[::3])
+            corrections = self.practised("corrections", design.CORRECTED, self.first_planner())
+            return [corrections, self.practised("long"), *again]
 
-        return self._trained("corrected", episodes, epochs=2, start=self.first_planner(), learning_rate=2e-4)
+        return self._trained("corrected", episodes, epochs=1, start=self.first_planner(), learning_rate=3e-4)
 
     def score(self, rows):
         planner = self.planner()
