@@ -7,14 +7,16 @@ from itertools import groupby, pairwise
 from pathlib import Path
 
 from pcagent.agent.checks import Verdict, path_in, stamp, was_written
+from pcagent.core.actions import Type
 from pcagent.core.locator import KINDS
 from pcagent.core.patterns import ANY, is_within, matches, reads_as, unescape
 from pcagent.core.roles import Role
 from pcagent.core.screen import MAX_TEXT, Element
-from pcagent.grounding.locating import content_of, shown
+from pcagent.grounding.locating import FIELDS, content_of, shown
 from pcagent.workflow import schema
 from pcagent.workflow.driver import Driver, Failure, Moves
 from pcagent.workflow.screen import Look
+from pcagent.workflow.values import may_be_misread
 from pcagent.workflow.windows import has_marks
 
 # How long the last run's confirmation must outlast a commit before it counts as this one's.
@@ -167,7 +169,10 @@ class Checks:
         cut = [element for text, element in found if len(shown(element)) >= MAX_TEXT - 1 and text not in self._old]
         whole = (screen.desktop.text_at(element.box.centre) or "" for element in cut[:_QUOTED])
         drawn = screen.drawn(look) if by_ocr or (look is self._before and not look.is_reported) else []
-        return [*(text for text, _ in found), *whole, *(label.name for label in drawn)]
+        # A message in a plain box looks like a field with no label.
+        typed = [step.action.text for step in self._driver.history if isinstance(step.action, Type)]
+        boxed = (e.text for e in drawn if e.text and not e.label and not any(may_be_misread(e.text, t) for t in typed))
+        return [*(text for text, _ in found), *whole, *(e.name for e in drawn if e.role not in FIELDS), *boxed]
 
     def _news(self, look: Look) -> list[str]:
         said = (text for text, element in passages(look.elements) if element.role in _SAYING)

@@ -156,15 +156,18 @@ class Controls:
                 raise Failure(why, final=True)
 
     def tick(self, step: schema.Tick) -> Moves[None]:
-        wanted = is_yes(unescape(step.state))
+        wanted, number = is_yes(unescape(step.state)), self._driver.number
 
         def fault(box: Element, _: Look) -> str | None:
+            if box.drawn and box.role not in _TICKED:  # A highlight under the pointer may hide its shape.
+                self.unchecked.append(number)
+                return None
             return None if _is_ticked(box) == wanted else f"it is {'not ' if wanted else ''}ticked"
 
         for tries_left in reversed(range(TRIES)):
             target = yield from self._driver.locate(step.tick)
             if target.element is None or (target.element.drawn and target.element.role not in _TICKED):
-                raise Failure("its program does not say whether it is ticked; use `click`")
+                raise Failure("neither its program nor its look says whether it is ticked; use `click`")
             if _is_ticked(target.element) != wanted:
                 click = partial(actions.Click, modifiers=("ctrl",) if target.element.role in KINDS["item"] else ())
                 yield from self._driver.point(partial(self._driver.locate, step.tick), click, target)

@@ -192,6 +192,8 @@ class Controls:
             return None
         if not (has_border or is_faint or self._label_of(box) or (signs and box.width > 12 * unit)):
             return None
+        if phrases and max(panel.colour) - min(panel.colour) > 16 and not (self._label_of(box) or is_faint):
+            return None  # A message in a coloured banner.
         self._take(phrases)
         field = Element(Role.ENTRY, "", box.grown(1), text=text, editable=True)
         if not is_faint:
@@ -275,10 +277,12 @@ class Controls:
             is_faint = self.is_greyed(label, 0.8) or max(label.tint) - min(label.tint) > 0.3
             if is_flush and is_faint and label.box.width < 0.8 * rule.width and rule.top - lines[-1][0].box.bottom > 3:
                 box = room._replace(top=label.box.top - 2, bottom=rule.bottom)
-                arrows = [sign for sign in self._signs if sign.shape == Shape.DOWN and box.contains(sign.box.centre)]
+                inside = (sign for sign in self._signs if box.contains(sign.box.centre))
+                arrows = [sign for sign in inside if sign.shape in (Shape.DOWN, Shape.UP)]
                 self._take([label, *value], arrows)
-                role, text = Role.COMBO_BOX if arrows else Role.ENTRY, "".join(each.text for each in value)
-                yield Element(role, label.text, box, text=text, editable=not arrows)
+                role = (Role.ENTRY, Role.COMBO_BOX, Role.SPIN_BUTTON)[min(len(arrows), 2)]
+                text = "".join(each.text for each in value)
+                yield Element(role, label.text, box, text=text, editable=role != Role.COMBO_BOX)
 
     def _has_border(self, panel: Panel) -> bool:
         """A line on its left and along its foot, of a colour that is neither its own nor the one outside."""

@@ -210,7 +210,7 @@ def _dialog_in(box: Box, elements: Sequence[Element], segments: Segments) -> Dia
 
 def _is_dimmed_round(box: Box, segments: Segments) -> bool:
     """It is light, and nothing on either side of it is. A dark page with a light form in it has white text."""
-    rows, whole = segments.pixels[box.top : box.bottom : 4], segments.whole
+    rows, whole = segments.pixels[box.top + box.height // 4 : box.bottom : 3], segments.whole
     sides = rows[:, : max(box.left - segments.unit, 1) : 2], rows[:, box.right + segments.unit :: 2]
     own = float(np.median(rows[::2, box.left : box.right : 8]))
     is_centred = abs(box.centre.x - whole.centre.x) < 0.1 * whole.width

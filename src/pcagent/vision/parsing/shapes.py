@@ -120,7 +120,7 @@ def switch_at(part: Box, segments: Segments) -> tuple[Blob, Mark] | None:
         return None
     outlines = cv2.findContours((around.ink > 8).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     boxes = (Box.at(*cv2.boundingRect(each)).moved(*around.box[:2]) for each in outlines)
-    box = next((box for box in boxes if box.contains(part.centre) and 1.45 <= box.width / box.height <= 2.4), None)
+    box = next((box for box in boxes if box.contains(part.centre) and 1.35 <= box.width / box.height <= 2.4), None)
     blob = box and blob_in(segments.pixels, box, ground, faintest=8)
     if not blob or not (
         mark := _switch(
@@ -133,13 +133,21 @@ def switch_at(part: Box, segments: Segments) -> tuple[Blob, Mark] | None:
 
 def _switch(blob: Blob, own: Plane) -> Mark | None:
     """A round knob at one end of a track with round ends."""
-    filled, (height, width) = _filled(blob), blob.ink.shape
-    if not 0.8 <= filled.mean() <= 0.95 or filled[0, 0] or filled[-1, -1] or height < 10:
+    # A white knob on a white page is outlined only by its shadow, which is open at the top.
+    hull, (height, width) = cv2.convexHull(cv2.findNonZero((blob.ink > 8).view(np.uint8))), blob.ink.shape
+    filled = cv2.fillConvexPoly(np.zeros_like(blob.ink), hull, 1) > 0
+    if not 0.7 <= filled.mean() <= 0.95 or filled[0, 0] or filled[-1, -1] or height < 10:
         return None
     down, across = np.ogrid[:height, :width]
     ends = [np.hypot(down - (height - 1) / 2, across - x) for x in ((height - 1) / 2, width - (height + 1) / 2)]
-    discs = [own[end < 0.24 * height] for end in ends]
+    discs = [own[end < 0.2 * height] for end in ends]
     if any(np.ptp(disc, axis=0).max() > _PLAIN for disc in discs) or np.abs(discs[0][0] - discs[1][0]).max() < _PLAIN:
+        return None
+    # In Material Design the knob is higher than its track.
+    first, last = (int(filled[:, x].sum()) for x in (height // 2, width - 1 - height // 2))
+    if abs(first - last) > height / 8:
+        return Mark(Shape.SWITCH, last > first)
+    if filled.mean() < 0.8:
         return None
     # The track's colour runs on above the knob's edge, in the middle.
     track = own[max(2, height // 7), width // 2]
