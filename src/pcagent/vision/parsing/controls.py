@@ -129,7 +129,7 @@ class Controls:
             return []
         if box.height > _ONE_LINE * unit or len(rows_of(phrases)) > 1:
             return self._text_area(panel, phrases, signs)
-        is_spread = any(right.box.left - left.box.right > 3 * unit for left, right in pairwise(phrases))
+        is_spread = any(right.box.left - left.box.right > 1.5 * unit for left, right in pairwise(phrases))
         if is_spread or (phrases and abs(bounds(phrases).centre.y - box.centre.y) > max(0.6 * unit, box.height / 6)):
             return self._text_area(panel, phrases, signs) if box.height > 3 * unit and not is_spread else []
         text, is_greyed = (

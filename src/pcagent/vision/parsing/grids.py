@@ -12,6 +12,7 @@ import numpy as np
 from pcagent.core.geometry import Box
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element
+from pcagent.vision.parsing.lines import Piece
 from pcagent.vision.parsing.phrases import BOLDER, Phrase
 from pcagent.vision.parsing.segments import Segments, bounds, distance, is_level, rows_of
 
@@ -24,6 +25,9 @@ def tables(
 ) -> Iterator[tuple[list[Element], list[Phrase]]]:
     """Each as its table, rows, headings and cells, with the phrases that they take the place of."""
     unit, taken = segments.unit, set[Phrase]()
+    # A tick box with no name stands for a cell's text.
+    ticks = (segments.blob_in(e.box) for e in controls if e.role in (Role.CHECK_BOX, Role.RADIO_BUTTON) and not e.name)
+    phrases = [*phrases, *(Phrase((Piece(blob, "", 1),)) for blob in ticks if blob)]
     for group in sorted(_groups(phrases, segments), key=len, reverse=True):
         rows = rows_of([phrase for phrase in group if phrase not in taken])
         while len(rows) > 1 and (
@@ -159,7 +163,9 @@ def _unwrapped(lines: list[list[Phrase]], segments: Segments) -> list[list[Phras
 
 def _are_headings(rows: Sequence[Sequence[Phrase]]) -> bool:
     """They look unlike the rows below. Stripes make every other row look unlike the next."""
-    first, body = rows[0], [phrase for row in rows[1:4] for phrase in row]
+    first, body = ([phrase for row in some for phrase in row if phrase.text] for some in (rows[:1], rows[1:4]))
+    if not body:
+        return False
     if len(first) < 2 or any(
         not re.search(r"[^\W\d]|#", phrase.text) or re.search(r"\d{3}|@", phrase.text) for phrase in first
     ):
@@ -219,7 +225,7 @@ def _elements(
     for number, (row, (top, bottom)) in enumerate(zip(rows, pairwise(ys), strict=True)):
         elements.append(Element(Role.TABLE_ROW, "", whole._replace(top=top, bottom=bottom)))
         for left, right in pairwise(xs):
-            own = [phrase for phrase in row if left <= phrase.box.left < right]
+            own = [phrase for phrase in row if left <= phrase.box.left < right and phrase.text]
             cell = Element(Role.TABLE_CELL, " ".join(phrase.text for phrase in own), Box(left, top, right, bottom))
             if is_headed and not number:
                 elements += [replace(cell, role=Role.COLUMN_HEADER)] if own else []

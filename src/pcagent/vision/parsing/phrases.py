@@ -322,10 +322,11 @@ def _is_lettering(phrase: Phrase, signs: Sequence[Sign], unit: int) -> bool:
     """An icon that shows a letter or two, as the B for bold does, is known by the icons beside it."""
     if UNREAD in phrase.text:
         return False
-    if _WORD.search(phrase.text) and (len(phrase.text) > 3 or phrase.box.height <= 1.3 * unit):
+    is_doubtful = len(phrase.text) <= 3 and phrase.score < 0.97 and _CHINESE.search(phrase.text)
+    if not is_doubtful and _WORD.search(phrase.text) and (len(phrase.text) > 3 or phrase.box.height <= 1.3 * unit):
         return False
     near = phrase.box.grown(3 * unit)
-    icons = (sign.box for sign in signs if not sign.mark and sign.box.height >= 0.9 * phrase.box.height)
+    icons = (sign.box for sign in signs if not sign.mark and sign.box.height >= 0.85 * phrase.box.height)
     return not re.search(r"\w", phrase.text) or any(
         is_level(box, phrase.box) and near.intersection(box).area for box in icons
     )

@@ -139,8 +139,8 @@ def _switch(blob: Blob, own: Plane) -> Mark | None:
     if not 0.7 <= filled.mean() <= 0.95 or filled[0, 0] or filled[-1, -1] or height < 10:
         return None
     down, across = np.ogrid[:height, :width]
-    ends = [np.hypot(down - (height - 1) / 2, across - x) for x in ((height - 1) / 2, width - (height + 1) / 2)]
-    discs = [own[end < 0.2 * height] for end in ends]
+    ends = [np.hypot(down - (height - 1) / 2, across - x) for x in (0.36 * height, width - 1 - 0.36 * height)]
+    discs = [own[end < 0.17 * height] for end in ends]
     if any(np.ptp(disc, axis=0).max() > _PLAIN for disc in discs) or np.abs(discs[0][0] - discs[1][0]).max() < _PLAIN:
         return None
     # In Material Design the knob is higher than its track.
