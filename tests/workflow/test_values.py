@@ -84,10 +84,12 @@ def test_a_condition_on_a_value_needs_no_screen(condition, holds):
         ("Street, Springfield", "742 Evergreen Street, Springfield", True),
         ("•••••", "hunter2", True),
         ("", "Ada", False),
+        ("Zo O'Neil", "Zoë O'Neil", False),
+        ("Ada Lovelac", "Ada Lovelace", False),
         ("Ada Lovelace", "Alan Kay", False),
         ("250 Main", "260 Main", False),
         ("1000", "10000", False),
     ],
 )
 def test_only_what_ocr_may_have_done_to_a_value_is_forgiven(seen, meant, may_be):
-    assert may_be_misread(seen, meant) == may_be
+    assert may_be_misread(seen, meant, room=20) == may_be

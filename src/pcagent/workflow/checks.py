@@ -16,7 +16,7 @@ from pcagent.grounding.locating import FIELDS, content_of, shown
 from pcagent.workflow import schema
 from pcagent.workflow.driver import Driver, Failure, Moves
 from pcagent.workflow.screen import Look
-from pcagent.workflow.values import may_be_misread
+from pcagent.workflow.values import folded
 from pcagent.workflow.windows import has_marks
 
 # How long the last run's confirmation must outlast a commit before it counts as this one's.
@@ -170,8 +170,8 @@ class Checks:
         whole = (screen.desktop.text_at(element.box.centre) or "" for element in cut[:_QUOTED])
         drawn = screen.drawn(look) if by_ocr or (look is self._before and not look.is_reported) else []
         # A message in a plain box looks like a field with no label.
-        typed = [step.action.text for step in self._driver.history if isinstance(step.action, Type)]
-        boxed = (e.text for e in drawn if e.text and not e.label and not any(may_be_misread(e.text, t) for t in typed))
+        typed = [folded(step.action.text) for step in self._driver.history if isinstance(step.action, Type)]
+        boxed = (e.text for e in drawn if e.text and not e.label and not any(folded(e.text) in text for text in typed))
         return [*(text for text, _ in found), *whole, *(e.name for e in drawn if e.role not in FIELDS), *boxed]
 
     def _news(self, look: Look) -> list[str]:

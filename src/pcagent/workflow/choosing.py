@@ -126,7 +126,9 @@ class Chooser:
         )
         reach = box if control else box.grown(_LIST_REACH)
         new = (e for e in new if e.box.left < reach.right and reach.left < e.box.right and e.role in _DRAWN_OPTIONS)
-        return [option for option in new if option.role in OPTIONS or not box.contains(option.box.centre)]
+        options = [option for option in new if option.role in OPTIONS or not box.contains(option.box.centre)]
+        # The highlighted "Globex" in a suggested "Big Globex" is no option by itself.
+        return [e for e in options if not any(o.box != e.box and o.box.encloses(e.box) for o in options)]
 
     def _option(self, look: Look) -> Target | Obstacle:
         options, wanted, name = self._options(look), Locator(name=self._step.option), unescape(self._step.option)

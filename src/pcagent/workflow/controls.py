@@ -25,6 +25,7 @@ from pcagent.workflow.templates import is_yes
 from pcagent.workflow.values import (
     ONE_LINE_HEIGHT,
     OPTIONS,
+    folded,
     has_chosen,
     holds,
     is_converted,
@@ -129,12 +130,17 @@ class Controls:
 
     def choose(self, step: schema.Choose) -> Moves[None]:
         driver, offered, number = self._driver, list[str](), self._driver.number
-        days = dates.days_of(unescape(step.option))  # Of two readings, the field will show which is meant.
+        option = unescape(step.option)
+        days = dates.days_of(option)  # Of two readings, the field will show which is meant.
 
         def fault(control: Element, look: Look) -> str | None:
             if has_chosen(control, look.elements, step.option, offered):
                 return None
-            if control.drawn and control.text not in offered and may_be_misread(control.text, unescape(step.option)):
+            if (
+                control.drawn
+                and control.text not in offered
+                and may_be_misread(control.text, option, _room_in(control))
+            ):
                 self.unchecked.append(number)
                 return None
             return f'it shows "{choice_of(control, look.elements)}", and "{unescape(step.option)}" was chosen'
@@ -265,8 +271,13 @@ class Controls:
     def _look_for(self, text: str) -> None:
         seen = self._driver.desktop.observe()
         drawn = self._screen.drawn(Look(seen.frame, seen.window, ()))
-        if "".join(words(text)) not in "".join(word for each in drawn for word in words(each.text or each.name)):
-            self.unchecked.append(self._driver.number)
+        letters = "".join(folded(each.text or each.name) for each in drawn)
+        if folded(text) in letters:
+            return
+        plain = folded(text.encode("ascii", "ignore").decode())
+        if 2 * len(plain) > len(folded(text)) and plain in letters:
+            raise Failure("the text is on the screen without its special characters", final=True)
+        self.unchecked.append(self._driver.number)
 
     def _held(self, field: Element) -> str | None:
         """All that it holds; None if its program withholds that."""
@@ -281,7 +292,7 @@ class Controls:
             return None
         if holds(held, text) or (appended and normal(held).endswith(normal(text))):
             return None
-        if field.drawn and may_be_misread(held or field.name, text):
+        if field.drawn and may_be_misread(held or field.name, text, _room_in(field)):
             self.unchecked.append(number)
             return None
         return f'it holds "{held[:MAX_TEXT]}", and "{text[:MAX_TEXT]}" was typed'
@@ -326,6 +337,11 @@ class Controls:
         _refuse_breaks(text, None, in_one_line=True)
         yield from self._make_room(field, append=False, is_empty=False)
         yield from self._driver.keys(actions.Type(text))
+
+
+def _room_in(field: Element) -> float:
+    """For how many letters, at the least."""
+    return field.box.width / (min(field.box.height, ONE_LINE_HEIGHT) / 3)
 
 
 def _is_ticked(element: Element) -> bool:

@@ -1,10 +1,10 @@
 """Whether a control holds what it was given, allowing for its own formatting."""
 
+import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
-
-from rapidfuzz import fuzz
 
 from pcagent.core.locator import KINDS
 from pcagent.core.patterns import is_within, matches, normal
@@ -17,8 +17,8 @@ from pcagent.workflow.templates import BadValue
 ONE_LINE_HEIGHT = 48
 OPTIONS = MENU_ITEMS | KINDS["item"]
 
-_LOOKALIKES = str.maketrans("oil", "011")
-_ALIKE, _SHORTEST_CLIPPED, _FITS_ANY_FIELD = 80, 6, 12
+_LOOKALIKES = str.maketrans("oilıøłđ", "011101d")
+_SHORTEST_CLIPPED = 12
 _AMOUNT = re.compile(r"(?P<before>[^\w+-]*)(?P<number>[-+]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?) ?(?P<unit>[^\d]{0,6})")
 # A point that may part thousands, an accountant's minus, or a multiplier.
 _DOUBTFUL_AMOUNT = re.compile(r"(?<![\d,])[1-9]\d{0,2}\.\d{3}(?!\d)|[(−]|-$|\d ?(?:[kKMB万]|bn)$")
@@ -45,22 +45,24 @@ def holds(held: str, typed: str) -> bool:
     return any(letter.isdigit() for letter in bare) and bare == _MASK.sub("", held).casefold()
 
 
-def may_be_misread(seen: str, meant: str) -> bool:
-    """Whether OCR may have made the one of the other, or of as much of it as its field has room for.
+def may_be_misread(seen: str, meant: str, room: float = math.inf) -> bool:
+    """Whether OCR may have made the one of the other, in a field with room for so many letters.
 
-    Digits are read surely, so they must agree. A text with no letters at all may be the dots of a password.
+    A letter too few is never forgiven, since a VNC server drops keys. A text with no letters may be a password's dots.
     """
-    if meant and not (seen and words(seen)):
-        return bool(seen) or not meant.isascii()
-    seen, meant = ("".join(words(text)).translate(_LOOKALIKES) for text in (seen, meant))
-    if len(seen) >= _SHORTEST_CLIPPED and len(meant) > _FITS_ANY_FIELD and fuzz.partial_ratio(seen, meant) >= _ALIKE:
+    if seen and not words(seen):
         return True
-    is_alike = fuzz.ratio(seen, meant) >= _ALIKE or not meant.isascii()
-    return (
-        is_alike
-        and re.findall("[2-9]", seen) == re.findall("[2-9]", meant)
-        and (seen == meant or not meant.isdecimal())
-    )
+    seen, meant = folded(seen), folded(meant)
+    if any(not letter.isascii() and not "\u3400" <= letter <= "\u9fff" for letter in meant):
+        return True  # It cannot read that script.
+    is_clipped = len(meant) > room and 2 * len(seen) > min(room, _SHORTEST_CLIPPED) and seen[1:-1] in meant
+    return seen == meant or is_clipped
+
+
+def folded(text: str) -> str:
+    """Without what OCR cannot be trusted with: spaces, punctuation, case, accents and lookalikes."""
+    letters = unicodedata.normalize("NFKD", "".join(words(text)))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter)).translate(_LOOKALIKES)
 
 
 def is_converted(held: str, typed: str) -> bool:

@@ -11,9 +11,10 @@ import numpy as np
 from pcagent.core.geometry import Box
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element
-from pcagent.vision.parsing.phrases import Phrase, Sign
+from pcagent.vision.parsing.phrases import Phrase
 from pcagent.vision.parsing.segments import Colour, Panel, Segments, bounds, distance, is_level, rows_of
 from pcagent.vision.parsing.shapes import Shape, mark_of
+from pcagent.vision.parsing.signs import Sign
 
 FIELDS = frozenset({Role.ENTRY, Role.TEXT, Role.COMBO_BOX, Role.SPIN_BUTTON})
 COLONS = ":", "："

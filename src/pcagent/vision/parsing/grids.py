@@ -72,15 +72,9 @@ def _groups(phrases: Sequence[Phrase], segments: Segments) -> list[list[Phrase]]
     for line in rows_of(list(below)):
         for index, one in enumerate(line):
             for other in line[index + 1 : index + 3]:
-                is_even = (
-                    abs((below[one].box.centre.y - one.box.centre.y) - (below[other].box.centre.y - other.box.centre.y))
-                    <= unit / 3
-                )
-                if (
-                    is_even
-                    and is_level(below[one].box, below[other].box)
-                    and not _is_parted(one, other, below, segments)
-                ):
+                first, second = (below[each].box.centre.y - each.box.centre.y for each in (one, other))
+                is_even = abs(first - second) <= unit / 3 and is_level(below[one].box, below[other].box)
+                if is_even and not _is_parted(one, other, below, segments):
                     for each in other, below[one], below[other]:
                         leaders[leader(each)] = leader(one)
     groups = defaultdict[Phrase, list[Phrase]](list)
@@ -211,7 +205,7 @@ def _elements(
     boxes, margin = [bounds(row) for row in rows], unit // 2
     middles = [(upper.bottom + lower.top) // 2 for upper, lower in pairwise(boxes)]
     ys = [
-        2 * boxes[0].top - boxes[0].top - min(unit, middles[0] - boxes[0].bottom),
+        boxes[0].top - min(unit, middles[0] - boxes[0].bottom),
         *middles,
         boxes[-1].bottom + min(unit, boxes[-1].top - middles[-1]),
     ]

@@ -6,22 +6,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from statistics import median
 
 import numpy as np
 
 from pcagent.core.geometry import Box
 from pcagent.vision.ocr import Word
 from pcagent.vision.parsing.lines import Line, Piece, foot, may_read_as, recognised, without_caret
-from pcagent.vision.parsing.segments import Blob, Colour, Segments, blob_in, bounds, distance, is_level
-from pcagent.vision.parsing.shapes import Mark, Shape, mark_of, switch_at
+from pcagent.vision.parsing.segments import Blob, Colour, Segments, bounds, distance, is_level
+from pcagent.vision.parsing.shapes import mark_of
+from pcagent.vision.parsing.signs import OTHER_TINT, Sign, gap_round, set_apart, switches, tidied
 
 # In heights of the text. A space is narrower than this, and the gap between two menus wider.
 _SPACE = 0.68
 # How many times as thick as the usual ones the strokes of bold text are.
 BOLDER = 1.25
+# It stands for the text of a line that was not read.
 UNREAD = "__"
-_OTHER_TINT = 0.3
 _SURE, _LEGIBLE = 0.9, 0.6
 _SEPARATORS = frozenset("|›»>/·•")
 _ELLIPSIS = re.compile(r"(?<=[^.…])(?:\.{2,}|\.*…\.*)$")
@@ -80,7 +80,9 @@ class Phrase:
         """What may be links in it: the steps of a trail such as "Home > Orders", or else its coloured stretches."""
         parts, blobs = [list[Piece]()], [piece.blob for piece in self.pieces]
         for piece in self.pieces:
-            if _is_a_separator(piece, blobs):
+            # A slash in its words' own colour may be part of a name.
+            is_plain = piece.text.strip() in ("/", "|", "·") and distance(piece.blob.tint, self.tint) <= OTHER_TINT
+            if _is_a_separator(piece, blobs) and not is_plain:
                 parts.append([])
             else:
                 parts[-1].append(piece)
@@ -88,72 +90,44 @@ class Phrase:
             return [Phrase(tuple(part)) for part in parts if any(re.search(r"\w", piece.text) for piece in part)]
         parts = [[self.pieces[0]]]
         for before, piece in pairwise(self.pieces):
-            if piece.text.startswith(" ") and distance(before.blob.tint, piece.blob.tint) > _OTHER_TINT:
+            if piece.text.startswith(" ") and distance(before.blob.tint, piece.blob.tint) > OTHER_TINT:
                 parts.append([])
             parts[-1].append(piece)
         runs = [Phrase(tuple(part)) for part in parts] if len(parts) > 1 else []
-        return [run for run in runs if max(run.tint) - min(run.tint) > _OTHER_TINT and len(run.text) > 1]
-
-
-@dataclass(frozen=True, eq=False)
-class Sign:
-    """An icon or, with a `mark`, a shape whose meaning is known."""
-
-    blob: Blob
-    mark: Mark | None = None
-
-    @property
-    def box(self) -> Box:
-        return self.blob.box
-
-    @property
-    def shape(self) -> Shape | None:
-        return self.mark.shape if self.mark else None
+        return [run for run in runs if max(run.tint) - min(run.tint) > OTHER_TINT and len(run.text) > 1]
 
 
 def read(segments: Segments, sought: str | None = None) -> tuple[list[Phrase], list[Sign]]:
     """With a text that is `sought`, lines that are plainly too long or too short for it are left unread."""
-    unit, signs, blobs = segments.unit, list[Sign](), list[Blob]()
-    for blob in segments.blobs:
-        if not any(sign.box.contains(blob.box.centre) for sign in signs) and (switch := switch_at(blob.box, segments)):
-            signs.append(Sign(*switch))
+    unit, signs, words = segments.unit, switches(segments), list[Blob]()
     free = [blob for blob in segments.blobs if not any(sign.box.grown(2).contains(blob.box.centre) for sign in signs)]
-    for first, *others in _chains(free, segments):
-        *chain, last = *_peeled(first, segments), *others
-        chain += _without_arrow(last, segments)
-        for blob in chain:
-            mark = mark_of(blob, segments.pixels, unit)
-            if _is_a_sign(blob, mark, chain, unit):
-                signs.append(Sign(blob, mark))
-            else:
-                blobs.append(blob)
-    chains = [without_caret(chain, segments) for chain in _chains(blobs, segments)]
-    signs += (Sign(blob) for chain in chains if chain and not _may_be_text(chain, unit) for blob in chain)
-    phrases = list[Phrase]()
-    lines, doubtful = list[Line](), list[Phrase]()
-    for chain in (chain for chain in chains if chain and _may_be_text(chain, unit)):
-        if sought is None or may_read_as(sought, bounds(chain), unit) or _may_dismiss(bounds(chain), segments):
+    for chain in _chains(free, segments):
+        own, others = set_apart(chain, segments)
+        signs, words = signs + own, words + others
+
+    phrases, lines, icons = list[Phrase](), list[Line](), list[Blob]()
+    for chain in filter(None, (without_caret(chain, segments) for chain in _chains(words, segments))):
+        box, may_be_text = bounds(chain), _may_be_text(chain, unit)
+        if may_be_text and (sought is None or may_read_as(sought, box, unit) or _may_dismiss(box, segments)):
             lines.append(Line(chain, segments))
-        elif bounds(chain).width > 1.7 * bounds(chain).height:
+        elif may_be_text and box.width > 1.7 * box.height:
             phrases.append(Phrase(tuple(Piece(blob, UNREAD, 1) for blob in chain)))
         else:
-            signs += map(Sign, chain)
+            icons += chain
+
+    doubtful = set[Phrase]()
     for pieces in recognised(lines):
         kept = _without_icons(pieces, unit)
-        if not kept and len(pieces) == 1 and _may_be_a_letter(pieces[0], unit):
-            doubtful.append(Phrase(tuple(pieces)))
-            continue
-        signs += (Sign(piece.blob, mark_of(piece.blob, segments.pixels, unit)) for piece in pieces if piece not in kept)
-        phrases += [phrase for phrase in [Phrase(tuple(kept))] if phrase.text]
-    phrases = _rejoined([*phrases, *doubtful], segments)
+        is_doubtful = not kept and len(pieces) == 1 and _may_be_a_letter(pieces[0], unit)
+        phrase = Phrase(tuple(pieces if is_doubtful else kept))
+        icons += (piece.blob for piece in pieces if piece not in phrase.pieces)
+        phrases += [phrase] if phrase.text else []
+        doubtful.update([phrase] if is_doubtful else [])
+    signs += (Sign(blob, mark_of(blob, segments.pixels, unit)) for blob in icons)
+    phrases = _rejoined(phrases, segments)
     lettered = [phrase for phrase in phrases if phrase in doubtful or _is_lettering(phrase, signs, unit)]
-    signs += (
-        Sign(piece.blob, mark_of(piece.blob, segments.pixels, unit)) for phrase in lettered for piece in phrase.pieces
-    )
-    phrases = [phrase for phrase in phrases if phrase not in lettered]
-    signs = [part for sign in signs for part in _squares(sign, segments)]
-    signs = [sign for sign in signs if sign.mark or _may_be_an_icon(sign.box, unit)]
-    return phrases, _whole_icons(signs, segments)
+    signs += (Sign(p.blob, mark_of(p.blob, segments.pixels, unit)) for phrase in lettered for p in phrase.pieces)
+    return [phrase for phrase in phrases if phrase not in lettered], tidied(signs, segments)
 
 
 def _chains(blobs: Sequence[Blob], segments: Segments) -> list[list[Blob]]:
@@ -188,69 +162,6 @@ def _goes_on(line: Box, last: Blob, blob: Blob, segments: Segments) -> bool:
     return distance(last.ground, blob.ground) <= 24 and segments.panel_around(last.box) is segments.panel_around(box)
 
 
-def _peeled(blob: Blob, segments: Segments) -> list[Blob]:
-    """An icon may stand as close before its word as the letters do to each other."""
-    box, unit = blob.box, segments.unit
-    blank = np.flatnonzero(blob.ink[:, : round(2.3 * unit)].max(axis=0) < blob.contrast / 4)
-    for x in blank[(blank >= 0.7 * unit) & (blank <= box.width - unit)][:1].tolist():
-        icon = blob_in(segments.pixels, box._replace(right=box.left + x), blob.ground)
-        word = blob_in(segments.pixels, box._replace(left=box.left + x + 1), blob.ground)
-        if icon and word and icon.is_one_shape:
-            mark, is_apart = mark_of(icon, segments.pixels, unit), word.box.left - icon.box.right >= 2
-            sticks_out = icon.box.top < word.box.top and icon.box.bottom > foot([word]) + 1
-            is_a_box = mark is not None and word.box.left - icon.box.right >= max(3, 0.22 * icon.box.height)
-            if mark and mark.shape == Shape.TICK_BOX:
-                return [icon, word]
-            is_coloured = distance(icon.tint, word.tint) > _OTHER_TINT
-            is_an_arrow = mark is not None and mark.shape in (Shape.DOWN, Shape.RIGHT, Shape.TICK)
-            is_unlike = (
-                (is_an_arrow or is_a_box or sticks_out or is_coloured) if is_apart else sticks_out and is_coloured
-            )
-            if is_unlike and icon.box.width >= 0.7 * icon.box.height:
-                return [icon, word]
-    return [blob]
-
-
-def _without_arrow(blob: Blob, segments: Segments) -> list[Blob]:
-    """The arrow of a narrow drop-down list follows its text at once."""
-    box, unit = blob.box, segments.unit
-    blank = np.flatnonzero(blob.ink.max(axis=0) < blob.contrast / 4)
-    for x in blank[(blank >= max(unit, box.width - 1.3 * unit)) & (blank < box.width - 4)][-1:].tolist():
-        word = blob_in(segments.pixels, box._replace(right=box.left + x), blob.ground)
-        arrow = blob_in(segments.pixels, box._replace(left=box.left + x + 1), blob.ground)
-        if word and arrow and mark_of(arrow, segments.pixels, unit) == Mark(Shape.DOWN):
-            return [word, arrow] if arrow.box.bottom < foot([word]) else [blob]
-    return [blob]
-
-
-def _is_a_sign(blob: Blob, mark: Mark | None, chain: Sequence[Blob], unit: int) -> bool:
-    """Whether its looks alone say that it is no word. The recogniser settles the rest."""
-    box, others = blob.box, [other for other in chain if other is not blob]
-    is_at_an_end = blob is chain[0] or blob is chain[-1]
-    if mark and mark.shape in (Shape.TICK_BOX, Shape.RADIO, Shape.SWITCH):
-        if not others or _gap(blob, chain) >= 0.22 * box.height:
-            return not others or box.height >= 0.9 * median(other.box.height for other in others)
-        return box.bottom > foot(others) or box.top < bounds(others).top  # An O stands on the line.
-    if mark and (not others or (is_at_an_end and _gap(blob, chain) >= 2)):
-        return True
-    if blob.contrast < 45 and box.height > 2 * unit:
-        return True
-    if box.width > 1.6 * box.height or box.height < 0.7 * unit:
-        return False
-    words = [other for other in others if other.box.width > 1.6 * other.box.height > 0.8 * unit]
-    if not words:
-        return box.height > 1.3 * unit and box.width > 0.8 * box.height and _gap(blob, chain) > 0.3 * box.height
-    rest, nearest = bounds(words), min(words, key=lambda word: abs(word.box.centre.x - box.centre.x))
-    sticks_out = box.top < rest.top and box.bottom > rest.bottom and box.width > 0.6 * box.height
-    is_coloured = is_at_an_end and distance(blob.tint, nearest.tint) > _OTHER_TINT and box.width > 0.75 * box.height
-    return (sticks_out and box.height > 1.2 * rest.height) or (is_coloured and blob.is_one_shape)
-
-
-def _gap(blob: Blob, chain: Sequence[Blob]) -> int:
-    box = blob.box
-    return min((max(o.box.left - box.right, box.left - o.box.right) for o in chain if o is not blob), default=10_000)
-
-
 def _may_be_text(chain: Sequence[Blob], unit: int) -> bool:
     box = bounds(chain)
     if len(chain) == 1 and box.height > 1.25 * unit and 0.85 <= box.width / box.height <= 1.3:
@@ -264,10 +175,6 @@ def _may_dismiss(text: Box, segments: Segments) -> bool:
     if panel is None or not 1.6 * text.height <= panel.box.height <= 5 * segments.unit:
         return False
     return abs(panel.box.centre.x - text.centre.x) <= segments.unit
-
-
-def _may_be_an_icon(box: Box, unit: int) -> bool:
-    return min(9, 0.6 * unit) <= max(box.width, box.height) <= 8 * unit and box.width <= 3 * max(box.height, 0.6 * unit)
 
 
 def _may_be_a_letter(piece: Piece, unit: int) -> bool:
@@ -289,7 +196,11 @@ def _without_icons(pieces: list[Piece], unit: int) -> list[Piece]:
             return not (is_plain and is_print and piece.score >= _SURE)
         if _is_a_separator(piece, [piece.blob, *(other.blob for other in rest)]) and text != "/":
             return True
-        if box.height < 0.6 * unit or box.width < 0.55 * box.height or _gap(piece.blob, [p.blob for p in rest]) < 3:
+        if (
+            box.height < 0.6 * unit
+            or box.width < 0.55 * box.height
+            or gap_round(piece.blob, [p.blob for p in rest]) < 3
+        ):
             return False
         if _CHINESE.fullmatch(text):
             return piece.score < _SURE or not any(_CHINESE.search(other.text) for other in rest)
@@ -311,7 +222,7 @@ def _is_a_separator(piece: Piece, blobs: Sequence[Blob]) -> bool:
     if (
         len(text) > 1
         or box.width > box.height
-        or not max(3, bounds(blobs).height / 4) <= _gap(piece.blob, blobs) < 10_000
+        or not max(3, bounds(blobs).height / 4) <= gap_round(piece.blob, blobs) < 10_000
     ):
         return False
     is_a_bar = box.height > 4 * box.width and box.bottom > foot(blobs) + 1
@@ -362,39 +273,3 @@ def _rejoined(phrases: list[Phrase], segments: Segments) -> list[Phrase]:
             rows[box.centre.y // 16].append(len(joined))
             joined.append(phrase)
     return joined
-
-
-def _squares(sign: Sign, segments: Segments) -> list[Sign]:
-    """The buttons of a title bar touch each other."""
-    box, count = sign.box, round(sign.box.width / sign.box.height)
-    if (
-        sign.mark
-        or not 3 <= count <= 4
-        or box.height < max(10, 0.6 * segments.unit)
-        or (sign.blob.ink > 20).mean() < 0.4
-    ):
-        return [sign]
-    edges = [box.left + box.width * n // count for n in range(count + 1)]
-    parts = (
-        segments.blob_in(box._replace(left=left, right=right), sign.blob.ground) for left, right in pairwise(edges)
-    )
-    return [Sign(part) for part in parts if part]
-
-
-def _whole_icons(signs: list[Sign], segments: Segments) -> list[Sign]:
-    """An icon may be drawn in several parts."""
-    whole, reach = [sign for sign in signs if sign.mark], max(2, segments.unit // 4)
-    icons = list[Sign]()
-    for sign in sorted((sign for sign in signs if not sign.mark), key=lambda sign: sign.box.left):
-        near = sign.box.grown(reach)
-        for index, icon in enumerate(icons):
-            if icon.box.right <= near.left or not near.intersection(icon.box).area:
-                continue
-            both = icon.box.union(sign.box)
-            is_compact = max(both.width, both.height) <= max(2.4 * segments.unit, 1.2 * icon.box.height)
-            if is_compact and (blob := segments.blob_in(both, sign.blob.ground)):
-                icons[index] = Sign(blob)
-                break
-        else:
-            icons.append(sign)
-    return whole + icons

@@ -148,7 +148,12 @@ def _lines_in_picture(box: Box, segments: Segments) -> list[Line]:
     for panel in segments.panels_touching(box):
         if panel.box.intersection(box).area < 0.95 * box.area:
             picture.paste("grey", panel.box.grown(2).moved(-box.left, -box.top))
-    return [line.moved(box.left, box.top) for line in read_picture(picture) if line.score >= _SURE and line.text[1:]]
+    labels = []
+    for line in (line for line in read_picture(picture) if line.score >= _SURE and line.text[1:]):
+        # The detector runs neighbouring labels into one line.
+        for run in runs_of(line.moved(box.left, box.top).words, 0.75 * line.box.height):
+            labels.append(Line(" ".join(word.text for word in run), bounds(run), tuple(run), line.score))
+    return labels
 
 
 def _text(phrase: Phrase, controls: Controls, unit: int) -> Element:

@@ -114,7 +114,7 @@ def segment(pixels: Plane) -> Segments:
     steps = cv2.max(rightward, downward)
     edge, faintest = _LOSSY if _is_lossy(steps) else _LOSSLESS
     ink, flat = (steps > faintest).view(np.uint8), (steps <= edge).view(np.uint8)
-    textures = _textures(flat, ink)
+    textures = _textures(steps, ink)
     unit = _unit(_components(ink))
     # Along a rule the colour stays the same, which it does not along the foot of a word.
     across = _runs((downward > edge) & (rightward <= faintest // 2 + 3), (3 * unit, 1))
@@ -209,13 +209,14 @@ def _is_lossy(steps: Plane) -> bool:
     return bool(near.any() and (steps[::2][near] > 1).mean() > 0.45)
 
 
-def _textures(flat: Plane, ink: Plane) -> list[Box]:
+def _textures(steps: Plane, ink: Plane) -> list[Box]:
     """Finds photographs and patterns, which have hardly a flat pixel, and takes their ink away."""
+    flat = (steps <= 1).view(np.uint8)
     rows, columns = flat.shape[0] // _TILE, flat.shape[1] // _TILE
     if min(rows, columns) < 3:
         return []
     shares = cv2.resize(flat[: rows * _TILE, : columns * _TILE] * 255, (columns, rows), interpolation=cv2.INTER_AREA)
-    is_busy = cv2.morphologyEx((shares < 40).view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    is_busy = cv2.morphologyEx((shares < 64).view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
     if not is_busy.any():
         return []
     ink[cv2.resize(is_busy, flat.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0] = 0
