@@ -2,11 +2,12 @@
 
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from markdown_it import MarkdownIt
 
-from pcagent.app import tasks
+from pcagent.app import practising, tasks
 from pcagent.app.settings import Settings
 from pcagent.core.action_text import format_action, parse_action
 from pcagent.core.actions import Click, Type
@@ -146,3 +147,18 @@ def test_steps_are_scored_one_by_one_on_the_true_history(library, model):
     assert (scored["scores"]["usable replies"]["hits"], scored["scores"]["whole episodes"]["hits"]) == (3, 0)
     assert "Did: type text: Hello" in model.said(1)
     assert len({str(request["messages"][1]["content"][0]) for request in model.requests}) == 1
+
+
+@pytest.mark.parametrize("command", [tasks.evaluate, practising.practise])
+def test_a_retrained_local_model_does_not_get_the_results_of_the_one_before(tmp_path, monkeypatch, command):
+    for module in tasks, practising:
+        monkeypatch.setattr(module, "model_planner", lambda _: SimpleNamespace(name="local:planner"))
+    (folder := tmp_path / "planner").mkdir()
+    (weights := folder / "model.safetensors").write_text("first")
+    settings, out, said = Settings.load(model=f"local:{folder}"), tmp_path / "out", []
+    command([], settings, out, said.append)
+    ResultLog(out).add(Result(1, "note-0", "note", "Write", said[0].partition(", with ")[2], 3, False, False))
+    command([], settings, out, said.append)
+    weights.write_text("retrained")
+    with pytest.raises(UserError, match="holds the results of"):
+        command([], settings, out, said.append)

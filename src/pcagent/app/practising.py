@@ -15,7 +15,7 @@ from pcagent.app.factories import grounder_for, live_style, model_planner
 from pcagent.app.options import RunOptions
 from pcagent.app.planning import Assignment, Planning
 from pcagent.app.settings import Settings, parse_size
-from pcagent.app.tasks import attempt_each
+from pcagent.app.tasks import attempt_each, with_weights
 from pcagent.batch.table import workflow_table
 from pcagent.cognition.completion import complete
 from pcagent.cognition.plan import Plan
@@ -65,7 +65,7 @@ def practise(
     """With a model in the settings, that is corrected. Skips the draws that have a result in `out`."""
     conditions, student = conditions or Conditions(), model_planner(settings)
     RunOptions(secrets=conditions.secrets).secret_values()
-    terms = f"practice that corrects {student.name}" if student else "practice"
+    terms = f"practice that corrects {with_weights(student.name, settings.model)}" if student else "practice"
     attempts = Attempts(settings, ResultLog(out), terms, secrets=conditions.secrets)
     return attempt_each(draws, partial(_practise, conditions.size), attempts, say, conditions.jobs, conditions.ray)
 

@@ -32,6 +32,7 @@ from pcagent.evaluation.results import Result, ResultLog
 from pcagent.evaluation.scores import Rate
 from pcagent.evaluation.sources import draws
 from pcagent.evaluation.stage import Draw
+from pcagent.models.sources import local_source, weights_version
 
 __all__ = [
     "REPORT_FILE",
@@ -44,6 +45,7 @@ __all__ = [
     "evaluate",
     "prove",
     "success_by_kind",
+    "with_weights",
 ]
 
 # So many in a row have one cause, such as a server that is down.
@@ -143,6 +145,13 @@ def prove(drawn: Sequence[Draw], out: Path, say: Say, conditions: Conditions | N
     return proofs
 
 
+def with_weights(name: str, model: str | None) -> str:
+    """A local model keeps its name when it is retrained, and its earlier results are then another model's."""
+    source = local_source(model)
+    version = weights_version(source) if source else None
+    return f"{name} with weights {version}" if version else name
+
+
 def _until_stopped(
     attempt: Callable[[Draw, Attempts], Result], draw: Draw, attempts: Attempts, stop: threading.Event
 ) -> Result:
@@ -171,20 +180,22 @@ def _play(instance: Instance, planner: ScriptedPlanner, out: Path, size: str, st
 
 def _planner_name(settings: Settings, demonstrations: bool) -> str:
     model = model_planner(settings)
+    name = with_weights(model.name, settings.model) if model else None
     if demonstrations:
-        return f"{model.name} and demonstrations" if model else "demonstrations"
-    if model is None:
+        return f"{name} and demonstrations" if name else "demonstrations"
+    if name is None:
         raise UserError(
             "There is no planner to score.",
             "Name a model with --base-url URL --model NAME, or add --demonstrations to follow those in your library.",
         )
-    return model.name
+    return name
 
 
 def _terms(planner: str, settings: Settings, conditions: Conditions) -> str:
     """Results are comparable where this is the same."""
     terms = [f"dialect {dialect_name(settings)}", f"screen {conditions.size}"]
     terms += [f"screenshots up to {largest_screenshot(settings)}"]
-    terms += [f"grounder {settings.grounder_model}"] * bool(settings.grounder_model)
+    if grounder := settings.grounder_model:
+        terms.append(f"grounder {with_weights(grounder, grounder)}")
     terms += [f"{conditions.max_steps} steps"] * bool(conditions.max_steps)
     return f"{planner} ({', '.join(terms)})"

@@ -15,7 +15,7 @@ from pcagent.core.errors import ModelError
 from pcagent.core.steps import Usage
 from pcagent.models.decoding import DRAFTED, Decoder, can_share_prefixes
 from pcagent.models.protocol import Jpeg, Message, Reply
-from pcagent.models.sources import LOCAL
+from pcagent.models.sources import LOCAL, weights_version
 from pcagent.models.weights import best_dtype, has_gpu, load_model, load_processor
 
 # A CPU writes some 15 tokens a second, and an untrained small model may never stop.
@@ -49,13 +49,18 @@ class LocalModel:
         return Reply(text.strip(), Usage(len(prompt), len(tokens), calls=1), cut_off=len(tokens) >= most)
 
 
-_loading, _loaded = threading.Lock(), functools.cache(LocalModel)
+_loading = threading.Lock()
+
+
+@functools.cache
+def _loaded(source: str, _version: str | None) -> LocalModel:
+    return LocalModel(source)
 
 
 def local_model(source: str) -> LocalModel:
-    """Loaded once, however many ask for it."""
+    """Loaded once, however many ask for it, and again after it has been retrained."""
     with _loading:
-        return _loaded(source)
+        return _loaded(source, weights_version(source))
 
 
 def drafting(config: PreTrainedConfig) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """Where a model that runs in this process comes from: a folder, or an id on the Hugging Face Hub."""
 
+import hashlib
 import os
 from importlib.util import find_spec
 from pathlib import Path
@@ -36,6 +37,15 @@ def resolved(source: str) -> str:
     if source.count("/") != 1 or source[0] in "./~":
         raise ModelError(f"There is no folder {source}.", "Name one, or a Hub id such as Qwen/Qwen3-VL-8B-Instruct.")
     return source
+
+
+def weights_version(source: str) -> str | None:
+    """Changes when a folder's weights are written or replaced. Their contents would take minutes to read."""
+    if not Path(source).is_dir():
+        return None
+    files = sorted(path for path in Path(source).iterdir() if path.suffix in (".safetensors", ".bin") and path.exists())
+    stamps = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    return hashlib.sha256(repr(stamps).encode()).hexdigest()[:8]
 
 
 def trained_file(source: str) -> Path | None:
