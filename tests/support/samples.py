@@ -32,9 +32,9 @@ def screen(*labels, colour="white", size=(320, 200)):
     return frame
 
 
-def recorded(library, task, *steps, outcome="finished", window=WINDOW, **details):
+def recorded(library, task, *steps, outcome="finished", window=WINDOW, origin="human", **details):
     """Each step is an action's text, or that and a dict of `frame`, `window`, `after` (seconds) and Step's fields."""
-    writer, now = library.create("human", task, **details), time.monotonic()
+    writer, now = library.create(origin, task, **details), time.monotonic()
     for number, step in enumerate([*steps, "wait"], 1):
         text, fields = (step, {}) if isinstance(step, str) else (step[0], dict(step[1]))
         now += fields.pop("after", 2)

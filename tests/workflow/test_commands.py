@@ -74,3 +74,10 @@ def test_a_planners_fill_is_compiled_to_replace_the_text_and_plain_typing_to_add
     click = "click (20, 20)", {"elements": (replace(element("entry", "Name"), editable=True),), "command": command}
     workflow = compile_episode(recorded(library, "Greet Ada", click, "type text: Ada")).workflow
     assert [step.append for step in workflow.steps if step.verb == "fill"] == [appends]
+
+
+@pytest.mark.parametrize(("held", "appends"), [("", False), ("Dear ", True)])
+def test_a_runs_click_and_typing_add_to_a_field_only_if_it_held_a_text(library, held, appends):
+    click = "click (20, 20)", {"elements": (element("entry", "Name", editable=True, text=held),)}
+    workflow = compile_episode(recorded(library, "Greet Ada", click, "type text: Ada", origin="agent")).workflow
+    assert [step.append for step in workflow.steps if step.verb == "fill"] == [appends]

@@ -277,8 +277,11 @@ class _Reader:
             is_all_typed = held not in ("", MASK) and Counter(filter(str.isalnum, held.casefold())) <= self._letters
             return replace(fill, text=held) if is_all_typed else None
         before = same_control(field, work[0].found)
+        if before is None and self._demonstration.episode.header.origin == "agent":
+            # A run stores what it clicked with the text that it held. The recorder leaves that text out.
+            before = same_control(field, list(filter(None, work[0].step.elements)))
         was_empty = before is not None and not before.text and field.role != Role.TEXT  # That may withhold its text.
-        # A planner's `fill` clears no field that is empty already, and its run has no snapshot to show that it was.
+        # A planner's `fill` means to replace, though it clears no field that is empty already.
         replaces = typing.was_cleared or (work[0].step.command or "").lower().startswith("fill ")
         if replaces or was_empty or self._was_tabbed_to or field.role == Role.DATE_EDITOR:
             return fill
