@@ -9,7 +9,7 @@ from dataclasses import replace
 from playwright.sync_api import expect
 
 from pcagent.app import compiling
-from pcagent.app.workflow_tables import WorkflowTable
+from pcagent.app.workflow_tables import TableOptions, WorkflowTable
 from pcagent.app.workflows import SavedWorkflow
 from pcagent.batch.history import History
 from pcagent.core.screen import Snapshot
@@ -199,3 +199,21 @@ def test_a_done_row_that_is_changed_in_the_file_is_not_run_unasked(page, server)
     press(page, "Mark it as done")
     expect(page.locator(".rows .badge")).to_have_text(["finished", "finished", "pending"])
     assert changed_by("Fay,Oslo", "Gus,Rome") == []
+
+
+def test_a_done_row_shows_no_value_from_a_column_that_was_matched_later():
+    def cities_under(heading):
+        WorkflowTable.of(saved).read_as(TableOptions(headings={"name": "Who", "city": heading}))
+        before = [result.cells["city"] for result in WorkflowTable.of(saved).results()]
+        with WorkflowTable.of(saved).running():
+            assert [result.cells["city"] for result in WorkflowTable.of(saved).results()] == before
+        return before
+
+    job = JOB.replace("Oslo", '"{city}"').replace("params:", "params:\n  city:")
+    saved = SavedWorkflow.create(re.sub(r"    doubt.*\n", "", job))
+    WorkflowTable.upload(saved, "people.csv", b"Who,Home,Work\nAda,Oslo,Rome\nBob,Bern,Bern\nCy,Graz,Linz\n")
+    cities_under("Home")
+    WorkflowTable.of(saved).settle({1, 2}, done=True)
+    assert cities_under("Work") == ["", "Bern", "Linz"]
+    assert [result.outcome for result in WorkflowTable.of(saved).results()] == ["finished", "finished", "pending"]
+    assert cities_under("Home") == ["Oslo", "Bern", "Graz"]

@@ -18,7 +18,7 @@ from pydantic import TypeAdapter
 from pcagent.app.workflows import SavedWorkflow, parsed
 from pcagent.batch import headings
 from pcagent.batch.history import History
-from pcagent.batch.outcomes import DONE, is_possibly_done
+from pcagent.batch.outcomes import DONE, is_possibly_done, may_be_saved
 from pcagent.batch.results import Result, result_of
 from pcagent.batch.table import Row, Table, read_as, workflow_table
 from pcagent.core.errors import UserError
@@ -192,9 +192,9 @@ class WorkflowTable:
         """Within it, the journal that a run finds knows of every row that was done."""
         with self.held():
             with (history := History(self.table)).held():
+                history.journal.add(*self._carried_over)
                 history.entries()
                 history.save()
-                history.journal.add(*self._carried_over)
             self._saved.keep("last-run.json", _LAST_RUN, self._as_run)
             yield
 
@@ -212,7 +212,7 @@ class WorkflowTable:
 
     def _may_be_saved(self, row: Row) -> bool:
         entry = self.entries.get(row.key)
-        return entry is not None and (entry.outcome in DONE or is_possibly_done(entry))
+        return entry is not None and may_be_saved(entry)
 
     def _rows_and_the_saved(self) -> tuple[list[Row], list[Row]] | None:
         with suppress(UserError):
@@ -276,14 +276,28 @@ class WorkflowTable:
         table, earlier = self.table, self._earlier_table
         if earlier is None or earlier is table:
             return []
-        old, own = History(earlier).entries(), History(table).entries()
-        by_number = {row.number: old[row.key] for row in earlier.rows if row.key in old}
-        found = ((row, by_number[row.number]) for row in table.rows if row.number in by_number)
-        return [
-            replace(entry, key=row.key, short_key=row.short_key, columns=table.columns_key)
-            for row, entry in found
-            if row.key not in own or own[row.key].time < entry.time
-        ]
+        old, own, written = History(earlier).entries(), History(table).entries(), History(table).journal.entries()
+        by_number, carried = {row.number: row for row in earlier.rows if row.key in old}, []
+        for row in (row for row in table.rows if row.number in by_number):
+            entry = old[(was := by_number[row.number]).key]
+            # One that the history has found by its short key is the same entry, without a word on its cells.
+            if (known := own.get(row.key)) and (
+                known.time > entry.time or (known.time == entry.time and row.key in written)
+            ):
+                continue
+            entered = {name: cell for name, cell in earlier.cells_of(was).items() if name not in entry.unentered}
+            others = (
+                name for name, cell in table.cells_of(row).items() if entered.get(self._name_as_run(name), "") != cell
+            )
+            keyed = replace(entry, key=row.key, short_key=row.short_key, columns=table.columns_key)
+            carried.append(replace(keyed, unentered=tuple(others)))
+        return carried
+
+    def _name_as_run(self, name: str) -> str:
+        """A parameter that has been renamed since is known by its column."""
+        then = dict(self._last_run.headings if self._last_run else ())
+        gone = (old for old, heading in then.items() if heading == self.headings[name] and old not in self.headings)
+        return name if name in then else next(gone, name)
 
 
 def _all_but_one(cells: tuple[str, ...]) -> list[tuple[str | None, ...]]:

@@ -105,6 +105,10 @@ def is_possibly_done(entry: Entry) -> bool:
     return entry.outcome in UNDONE and not entry.safe
 
 
+def may_be_saved(entry: Entry) -> bool:
+    return entry.outcome in DONE or is_possibly_done(entry)
+
+
 def without_cells(text: str, replacements: Mapping[str, str]) -> str:
     cells = sorted(filter(None, replacements), key=len, reverse=True)
     found = (cell for cell in cells if cell.casefold() in text.casefold())

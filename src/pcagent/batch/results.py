@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 
-from pcagent.batch.outcomes import episode_of, is_possibly_done, settled
+from pcagent.batch.outcomes import episode_of, is_possibly_done, may_be_saved, settled
 from pcagent.core.errors import StoreError
 from pcagent.store.episode import Episode
 from pcagent.store.journal import Entry, Outcome
@@ -35,6 +35,8 @@ def result_of(number: int, cells: dict[str, str], entry: Entry | None) -> Result
     if entry is None:
         return Result(number, cells)
     entry = settled(entry)
+    unentered = [name for name in entry.unentered if name in cells] if may_be_saved(entry) else []
+    cells = cells | dict.fromkeys(unentered, "")
     result = Result(number, cells, entry.outcome or "pending", files=entry.files, possibly_done=is_possibly_done(entry))
     told: list[str | None] = []
     try:
@@ -47,6 +49,7 @@ def result_of(number: int, cells: dict[str, str], entry: Entry | None) -> Result
         told = [error.problem]
     told += [entry.reason, _POSSIBLY_DONE if result.possibly_done else None]
     told += [UNPROVED if entry.outcome == "unverified" else None]
+    told += [f"Left blank, as it was run with other columns: {', '.join(unentered)}." if unentered else None]
     return replace(result, reason=" ".join(filter(None, told)) or None)
 
 

@@ -39,6 +39,7 @@ class Entry(Versioned):
     tries_left: int = 1
     cause: str | None = None  # Stands for the way in which it last failed.
     reason: str | None = None  # What its episode does not tell.
+    unentered: tuple[str, ...] = ()  # The columns that have been given other cells since it was run.
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,8 @@ def row(saved: SavedWorkflow, table: WorkflowTable, number: int) -> Json:
     cells = next(table.table.cells_of(row) for row in table.table.rows if row.number == number)
     episode, values = line.entry and episode_of(line.entry), table.options.fixed | cells
     verdict = episode and outline.verdict(episode, saved.workflow(), values)
-    return rows.row(line, cells) | {"given": values, "verdict": verdict}
+    shown = rows.row(line, cells)
+    return shown | {"given": table.options.fixed | shown["cells"], "verdict": verdict}
 
 
 def file(table: WorkflowTable, number: int, index: int) -> Path:
