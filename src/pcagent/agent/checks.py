@@ -11,8 +11,10 @@ from PIL.Image import Image
 
 from pcagent.core.actions import Action, Wait
 from pcagent.core.errors import UserError
+from pcagent.core.geometry import Box
 from pcagent.core.patterns import escape, is_within
-from pcagent.core.screen import Observation
+from pcagent.core.roles import Role
+from pcagent.core.screen import Element, Observation
 from pcagent.core.steps import End
 from pcagent.core.waiting import wait_for
 from pcagent.desktop.pixels_only import IGNORED, is_pixels_only, parsed
@@ -23,6 +25,10 @@ from pcagent.vision.likeness import identical
 PATIENCE_SECONDS = 8
 
 NO_EFFECT = "Nothing that was sent changed the screen."
+
+_FIELDS = frozenset({Role.ENTRY, Role.COMBO_BOX, Role.SPIN_BUTTON, Role.DATE_EDITOR})
+# Where a field and an editor's page have one role, a taller one is a page, and what it holds is the work itself.
+_TALLEST_FIELD = 48
 
 
 @dataclass(frozen=True)
@@ -89,8 +95,10 @@ class Checks:
             before = self._at_start
             if not wait_for(lambda: not self._missing(self._reported(self._scene.observe())), PATIENCE_SECONDS):
                 seen = self._scene.observe()
-                if missing := self._missing(f"{self._reported(seen)} {self._drawn(seen)}"):
-                    return Verdict(objection=f'The text "{missing[0]}" was expected, and is not on the screen.')
+                if missing := self._missing(f"{self._reported(seen)} {self._drawn(seen, self._fields(seen))}"):
+                    is_entered = any(is_within(escape(missing[0]), field.text) for field in self._fields(seen))
+                    where = "only in a field" if is_entered else "not on the screen"
+                    return Verdict(objection=f'The text "{missing[0]}" was expected, and is {where}.')
                 before = f"{before} {self._drawn(self._first)}"
             proofs += [f'the screen shows "{phrase}"' for phrase in self._missing(before)]
         return Verdict("; ".join(proofs) or None)
@@ -99,11 +107,22 @@ class Checks:
         return [phrase for phrase in self._phrases if not is_within(escape(phrase), text)]
 
     def _reported(self, seen: Observation) -> str:
-        texts = (text for e in self._scene.elements() if not e.covered for text in dict.fromkeys((e.name, e.text)))
+        """Without what stands in fields, which is there whether or not the form was sent."""
+        shown = (e for e in self._scene.elements() if not (e.covered or _is_a_field(e)))
+        outside = (e for e in shown if not any(above.role in _FIELDS for above in e.ancestors))
+        texts = (text for e in outside for text in dict.fromkeys((e.name, e.text)))
         return " ".join([seen.window.title if seen.window else "", *texts])
 
-    def _drawn(self, seen: Observation) -> str:
-        return " ".join(line.text for line in parsed(seen.frame).lines)
+    def _fields(self, seen: Observation) -> list[Element]:
+        return [e for e in self._scene.elements() or parsed(seen.frame).elements if _is_a_field(e) and not e.covered]
+
+    def _drawn(self, seen: Observation, without: Sequence[Element] = ()) -> str:
+        def is_outside(box: Box) -> bool:
+            return not any(field.box.contains(box.centre) for field in without)
+
+        # A line may run from a label into its field.
+        lines = parsed(seen.frame).lines
+        return " ".join(line.text for line in lines if all(is_outside(part.box) for part in line.words or [line]))
 
 
 class InputCheck:
@@ -132,6 +151,12 @@ class InputCheck:
             return end
         reason = " ".join(filter(None, [end.reason, NO_EFFECT, IGNORED]))
         return replace(end, outcome="failed" if end.outcome == "finished" else end.outcome, reason=reason)
+
+
+def _is_a_field(element: Element) -> bool:
+    if element.editable and (element.drawn or element.role == Role.TEXT):
+        return element.box.height <= _TALLEST_FIELD
+    return element.role in _FIELDS
 
 
 def path_in(folder: Path, name: str) -> Path:
