@@ -6,6 +6,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from pcagent.batch.queue import Policy
 from pcagent.core.errors import StoreError, UserError
 from pcagent.core.home import home
 from pcagent.store.journal import Journal
@@ -71,6 +72,45 @@ def test_no_row_is_due_again_because_other_columns_are_used(job):
     job.texts = ["text:{seat}"]
     job.path.write_text("name,seat\nAl,9\nAl,1\nBo,2\nCy,3\n")
     assert job.due() == [("Al", "9"), ("Cy", "3")]
+
+
+@pytest.mark.parametrize(
+    ("rows", "edited"),
+    [("Al,1 Rob,7 Cy,3 Di,4", 2), ("Al,1 Cy,3 Di,4 Bo,7", 4), ("Di,4 Al,1 Bob,2 Cy,3", 3)],
+    ids=["in its place", "with its name", "but for one cell"],
+)
+def test_a_done_row_that_is_edited_waits_for_redo(job, rows, edited):
+    job.texts, job.policy = ["step 4={seat}"], Policy(marks_commits=True, has_lookup=True)
+    job.run()
+    job.path.write_text("\n".join(["name,seat", *rows.split()]))
+    assert f"--redo {edited}" in " ".join(job.selected().summary())
+    assert (outcomes(job.run())[edited - 1], job.tried, job.due()) == ("interrupted?", ["Di"], [])
+    assert outcomes(job.run(redo=frozenset({edited}))) == ["finished"] * 4
+
+
+def test_a_file_in_which_every_row_is_new_is_run(job):
+    job.run()
+    job.path.write_text("name\nDi\nEd\n")
+    assert len(job.due()) == 2
+
+
+@pytest.mark.parametrize("task", ["Enter {name}", "Add {name}, room=B", "Seat {name} at {seat}"])
+def test_no_row_is_entered_again_for_another_wording(job, task):
+    job.run(limit=1)
+    first, job.task = job.task, task
+    assert (outcomes(job.run(limit=1)), job.tried) == (["interrupted?", "finished", "pending"], ["Bo"])
+    job.task = first
+    assert job.due() == [("Cy",)]
+
+
+def test_two_jobs_share_a_table_once_the_second_was_told_to_redo_it(job):
+    job.run()
+    job.task = "Greet {name}"
+    assert outcomes(job.run()) == ["interrupted?"] * 3
+    job.run(redo="all")
+    job.path.write_text("name\nDi\n")
+    for job.task in "Add {name}", "Greet {name}":
+        assert (outcomes(job.run()), job.tried) == (["finished"], ["Di"])
 
 
 def test_each_sheet_is_a_job_whatever_it_is_called_and_hidden_rows_wait(job, tmp_path):

@@ -230,12 +230,12 @@ class WorkflowTable:
         if old_keys.isdisjoint(new_keys):  # Another list, not a corrected copy.
             return ()
         gone, kept = [row for row in saved if row.key not in new_keys], {row.key for row in saved}
-        places, likenesses = {row.number for row in gone}, {each for row in gone for each in _all_but_one(row.cells)}
+        places, likenesses = {row.number for row in gone}, {each for row in gone for each in row.likenesses}
 
         def is_changed(row: Row) -> bool:
             if row.key in old_keys:
                 return row.key in kept and not self._may_be_saved(row)
-            return row.number in places or not likenesses.isdisjoint(_all_but_one(row.cells))
+            return row.number in places or not likenesses.isdisjoint(row.likenesses)
 
         return tuple(row.number for row in rows if is_changed(row))
 
@@ -298,10 +298,6 @@ class WorkflowTable:
         then = dict(self._last_run.headings if self._last_run else ())
         gone = (old for old, heading in then.items() if heading == self.headings[name] and old not in self.headings)
         return name if name in then else next(gone, name)
-
-
-def _all_but_one(cells: tuple[str, ...]) -> list[tuple[str | None, ...]]:
-    return [(*cells[:n], None, *cells[n + 1 :]) for n in range(len(cells))] if len(cells) > 1 else []
 
 
 def _any_encoding(data: bytes) -> str | None:

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pcagent.batch.outcomes import settled
+from pcagent.batch.outcomes import is_possibly_done, may_be_saved, settled
 from pcagent.batch.table import Row, Table, short_key
 from pcagent.core.errors import StoreError
 from pcagent.core.home import home
@@ -14,6 +14,8 @@ from pcagent.core.words import words
 from pcagent.store.journal import FORMAT, Entry, Heading, Journal
 
 _TWINS = "The journal cannot tell it from another row with the same values in the task."
+_EDITED = "It looks like an edited copy of a row that was run."
+_REWORDED = "It was run for a task with other words, or with another --set."
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class History:
     def __init__(self, table: Table) -> None:
         self._table, self._path = table, table.path.resolve()
         self.journal = Journal.of(home(), table.task, table.path, table.sheet)
-        others = {source.journal.name: source for source in _with_task(table.task)}
+        alike = (each for each in _sources() if each.heading and words(each.heading.task) == words(table.task))
+        others = {source.journal.name: source for source in alike}
         self._own = others.pop(self.journal.name, _Source(self.journal, None))
         sheets = (each.heading for each in others.values() if each.heading and each.heading.path == str(self._path))
         # What was run under an earlier name, and has been taken for another sheet of this file.
@@ -73,10 +76,80 @@ class History:
         self._unsaved = [entry for key, entry in entries.items() if entry is not own.get(key)]
         return entries
 
-    def save(self) -> None:
-        """Makes this table's own journal hold all that `entries` found."""
+    def doubts(self, entries: Mapping[str, Entry]) -> dict[Row, Entry]:
+        """Rows that `entries` would have run, and that may have been saved with other cells or for another wording.
+
+        They are possibly done, with no episode.
+        """
+        reasons = dict.fromkeys(self._edited(entries), _EDITED) | dict.fromkeys(self._reworded(entries), _REWORDED)
+        return {
+            row: replace(
+                self._table.entry(row), outcome="interrupted", safe=False, reason=why, likenesses=row.likenesses
+            )
+            for row, why in reasons.items()
+        }
+
+    def _edited(self, entries: Mapping[str, Entry]) -> Iterator[Row]:
+        """A new row counts if a saved one has gone from its place, or has its name, or differs in one cell only."""
+        table = self._table
+        keys = {row.key for row in (*table.rows, *table.hidden)}
+        new = [row for row in table.rows if row.key not in entries]
+        for source in (self._own, *self._related) if new else ():
+            before = source.heading.rows if source.heading else {}
+            if keys.isdisjoint(before) or before.keys() <= keys:  # With no row in common, it is another list.
+                continue
+            left = (
+                settled(entry) for key, entry in source.journal.entries().items() if key in before and key not in keys
+            )
+            gone = list(filter(may_be_saved, left))
+            places = {before[entry.key] for entry in gone}
+            likenesses = {each for entry in gone for each in (entry.short_key, *entry.likenesses)}
+            for row in (row for row in new if gone and row.key not in before):
+                if row.number in places or not likenesses.isdisjoint((row.short_key, *row.likenesses)):
+                    yield row
+
+    def _reworded(self, entries: Mapping[str, Entry]) -> Iterator[Row]:
+        """Another task on this table is taken for the same job, until a person has had its rows done again."""
+        others = [source for source in _sources() if self._is_another_task_here(source)]
+        if not others:
+            return
+        has_begun = any(entry.episode for entry in (*entries.values(), *self.journal.lines()))
+        is_unsettled = not has_begun or _doubts_wording(self._own)
+        for source in (source for source in others if is_unsettled or _doubts_wording(source)):
+            for row, theirs in self._rows_in(source):
+                mine = entries.get(row.key)
+                is_open = mine is None or (not may_be_saved(mine) and mine.time < theirs.time)
+                if is_open and theirs.episode and may_be_saved(settled(theirs)):
+                    yield row
+
+    def _is_another_task_here(self, source: _Source) -> bool:
+        heading = source.heading
+        if (
+            heading is None
+            or words(heading.task) == words(self._table.task)
+            or heading.sheet in self._table.other_sheets
+        ):
+            return False
+        return source.journal.name == Journal.of(home(), heading.task, self._path, heading.sheet).name
+
+    def _rows_in(self, source: _Source) -> Iterator[tuple[Row, Entry]]:
+        """By their cells, or by their places if that task used other columns and named others."""
+        assert source.heading
+        table, entries = self._table, source.journal.entries()
+        if any(entry.columns == table.columns_key for entry in entries.values()):
+            found = (entries.get(row.key) for row in table.rows)
+        elif not source.short_keys.isdisjoint(table.short_keys):
+            by_short_key = {entry.short_key or entry.key: entry for entry in entries.values()}
+            found = (by_short_key.get(row.short_key) for row in table.rows)
+        else:
+            by_place = {number: entries.get(key) for key, number in source.heading.rows.items()}
+            found = (by_place.get(row.number) for row in table.rows)
+        return ((row, entry) for row, entry in zip(table.rows, found, strict=True) if entry)
+
+    def save(self, *doubts: Entry) -> None:
+        """Makes this table's own journal hold all that `entries` found, and those."""
         table, sources = self._table, tuple(source.journal.name for source in self._related)
-        self.journal.add(*self._unsaved)
+        self.journal.add(*self._unsaved, *doubts)
         rows, place = {row.key: row.number for row in table.rows}, (str(self._path), table.sheet)
         self.journal.head(Heading(FORMAT, table.task, table.path.name, rows, *place, table.short_keys, sources))
 
@@ -144,11 +217,16 @@ class History:
         return [(row, replace(doubt, episode=episodes.get(row.number) or doubt.episode)) for row in rows]
 
 
-def _with_task(task: str) -> Iterator[_Source]:
+def _sources() -> Iterator[_Source]:
     for journal in Journal.all(home()):
         with suppress(StoreError):  # Another table's damage is no reason to stop this one.
-            if words((heading := journal.heading()).task) == words(task):
-                yield _Source(journal, heading)
+            yield _Source(journal, journal.heading())
+
+
+def _doubts_wording(source: _Source) -> bool:
+    rows = source.heading.rows if source.heading else {}
+    entries = (entry for key, entry in source.journal.entries().items() if key in rows)
+    return any(entry.reason == _REWORDED and is_possibly_done(entry) for entry in entries)
 
 
 def _name(heading: Heading) -> str:

@@ -98,6 +98,7 @@ class RowQueue:
         entry = replace(
             self._table.entry(attempt.row),
             episode=episode,
+            likenesses=attempt.row.likenesses,
             marks_commits=self._policy.marks_commits,
             tries_left=max(tries - 1, 0),
             cause=last.cause if last else None,

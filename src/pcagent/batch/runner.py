@@ -21,6 +21,7 @@ class Selection:
     retry_failed: bool = False
     redo: frozenset[int] | Literal["all"] = frozenset()
     only: frozenset[int] | None = None  # No other row is run or looked up.
+    has_asked: bool = False  # The page tracks changes of the table and the task, and asks about them itself.
 
 
 class Batch:
@@ -35,6 +36,7 @@ class Batch:
         self._table, self._selection, self._policy = table, selection, policy
         self._redone = numbers if redo == "all" else redo
         self._entries: dict[str, Entry] = {}
+        self._doubts: dict[Row, Entry] = {}
         self._done_before = 0
         self.history = History(table)
         self.due: list[Row] = []
@@ -55,9 +57,12 @@ class Batch:
     def select(self, check: Callable[[Row], object]) -> None:
         """A row for which `check` raises has failed."""
         self._entries, rows, limit = self.history.entries(), self._table.rows, self._selection.limit
+        doubts = {} if self._selection.has_asked else self.history.doubts(self._entries)
+        self._doubts = {row: entry for row, entry in doubts.items() if row.number not in self._redone}
+        self._entries |= {entry.key: entry for entry in self._doubts.values()}
         chosen = rows if (only := self._selection.only) is None else [row for row in rows if row.number in only]
         due = [row for row in chosen if self._is_due(row)]
-        self._done_before = len(chosen) - len(due)
+        self._done_before = sum(row not in self._doubts for row in chosen) - len(due)
         for row in due:
             if len(self.due) == limit:
                 break
@@ -93,6 +98,9 @@ class Batch:
             yield f"Row {row.number} cannot be run. {refusal}"
         if (more := len(self.refusals) - MAX_LISTED) > 0:
             yield f"Nor can {more} more."
+        for reason in dict.fromkeys(entry.reason for entry in self._doubts.values()):
+            rows = as_ranges(sorted(row.number for row, entry in self._doubts.items() if entry.reason == reason))
+            yield f"Left out, as possibly done: row {rows}. {reason} To run it all the same, add --redo {rows}"
         if self.to_look_up:
             yield f"Possibly done, and to be looked up: row {as_ranges(row.number for row in self.to_look_up)}"
         earlier = f"; {self._done_before} were run before" if self._done_before else ""
@@ -100,7 +108,7 @@ class Batch:
 
     def run(self, pool: Pool, jobs: int, fresh_desktops: bool, work: Callable[[int, RowQueue, bool], None]) -> None:
         """`work` is given a worker's number, the queue, and whether it is the only worker."""
-        self.history.save()
+        self.history.save(*self._doubts.values())
         self._note_redone_and_refused()
         policy = replace(self._policy, has_fresh_desktops=fresh_desktops)
         queue = RowQueue(self._table, self.history.journal, self._entries, policy, pool)
@@ -133,8 +141,9 @@ class Batch:
         return entry.outcome == "failed" and bool(entry.safe) and (self._selection.retry_failed or was_refused)
 
     def _needs_a_lookup(self, row: Row) -> bool:
+        """With no episode, it may have been saved under other values than a look-up would search for."""
         entry = self._entries.get(row.key)
-        return entry is not None and is_possibly_done(entry) and row.number not in self._redone
+        return entry is not None and bool(entry.episode) and is_possibly_done(entry) and row.number not in self._redone
 
     def _note_redone_and_refused(self) -> None:
         """So that a restart knows which of the rows to redo are still to do."""

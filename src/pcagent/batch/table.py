@@ -31,6 +31,12 @@ class Row(NamedTuple):
     def fill(self, marked: str) -> str:
         return _filled(marked, self.cells)
 
+    @property
+    def likenesses(self) -> tuple[str, ...]:
+        """A row that differs from it in one cell only has one of these too."""
+        cells = self.cells
+        return tuple(digest(cells[:n], cells[n + 1 :]) for n in range(len(cells))) if len(cells) > 1 else ()
+
 
 def has_marks(text: str) -> bool:
     return any(0 <= ord(letter) - _FIRST_MARK < MAX_COLUMNS for letter in text)

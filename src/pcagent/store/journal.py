@@ -40,6 +40,7 @@ class Entry(Versioned):
     cause: str | None = None  # Stands for the way in which it last failed.
     reason: str | None = None  # What its episode does not tell.
     unentered: tuple[str, ...] = ()  # The columns that have been given other cells since it was run.
+    likenesses: tuple[str, ...] = ()  # As in `Row`.
 
 
 @dataclass(frozen=True)

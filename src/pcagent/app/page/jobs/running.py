@@ -71,7 +71,9 @@ def run_table(channel: Channel, saved: SavedWorkflow, request: TableRequest, env
     approval = PageApproval(options, environment.settings, channel)
     channel.obey(approval.commands)
     only = None if request.only is None else frozenset(request.only)
-    selection = Selection(request.limit, request.retry_failed, (only or "all") if request.again else frozenset(), only)
+    selection = Selection(
+        request.limit, request.retry_failed, (only or "all") if request.again else frozenset(), only, has_asked=True
+    )
     sandbox = environment.place.sandbox(environment.samples, files=table.files)
     with table.running():
         run = TableRun("", table.source, options, environment.settings, selection)
@@ -99,7 +101,7 @@ def teach(channel: Channel, saved: SavedWorkflow, request: TeachRequest, environ
     teaching = _PageTeaching(approval, options, wanted, environment.settings, approval, accept, sandbox, done)
     if table and request.row:
         with table.running():
-            batch = teaching.run_rows(table.source, Selection(only=frozenset({request.row})))
+            batch = teaching.run_rows(table.source, Selection(only=frozenset({request.row}), has_asked=True))
         channel.tell(isRowDone=any(each.row == request.row and each.outcome in DONE for each in batch.results))
         _conclude(batch, saved, None)
     else:
