@@ -71,7 +71,8 @@ class Executor:
             return Reach(action, [], [], starts=self._desktop.application(action.name))
         if goes_to_active_window(action):
             pressed = [self._desktop.focused()] if presses_focus(action) else []
-            return Reach(action, pressed, [window], self._question(pressed, window))
+            deletes = isinstance(action, Keys) and action.keys == ("delete",) and not self._is_in_a_text()
+            return Reach(action, pressed, [window], self._question(pressed, window), deletes=deletes)
         points = points_of(grounded.action)
         aims = zip(points, grounded.elements, strict=True)
         # What was taken for a field may be a button.
@@ -79,6 +80,10 @@ class Executor:
         drawn = (label_for(self._desktop.observe().frame, point) for point in unreported if may_press(action))
         texts = [*filter(None, drawn), *self._question(grounded.elements, window)]
         return Reach(action, grounded.elements, list(map(self._desktop.window_at, points)), texts)
+
+    def _is_in_a_text(self) -> bool:
+        focused = self._desktop.focused()
+        return focused is not None and focused.holds_input
 
     def _question(self, pressed: Sequence[Element | None], window: Window | None) -> list[str]:
         """What a dialog asks, if that button would agree to it."""

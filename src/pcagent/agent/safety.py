@@ -37,6 +37,7 @@ class Reach:
     texts: Sequence[str] = ()  # What is drawn at its points where no element is reported, and what its dialog asks.
     starts: Installed | None = None  # What a launch would start, where a desktop has been asked.
     warnings: Sequence[str] = ()  # A model's or its maker's. Nothing gives consent to these beforehand.
+    deletes: bool = False  # It is the Delete key outside a text, where it takes a file, a message or a record.
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,8 @@ class Safety:
             found.append(Concern("launcher", "it uses a launcher, which can run any command"))
         if isinstance(reach.action, Launch):
             found += self._starting(reach.starts or Installed(reach.action.name))
-        for label in _labels(reach.action, list(filter(None, reach.elements)), reach.texts):
+        texts = [*reach.texts, "delete"] if reach.deletes else reach.texts
+        for label in _labels(reach.action, list(filter(None, reach.elements)), texts):
             hits = (word for word in self.risky if word and re.search(standing_alone(word), label, re.IGNORECASE))
             found += [Concern(word, f'"{word}" is on the list of risky words') for word in hits]
         return list(dict.fromkeys(found))
