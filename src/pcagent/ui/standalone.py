@@ -1,15 +1,18 @@
-"""An episode as one HTML file, with the viewer and every frame inside it."""
+"""An episode as one HTML file, with the viewer and its frames inside. It is for others, so dropped steps stay out."""
 
 import base64
 import hashlib
 import json
+import tempfile
+from itertools import groupby
+from pathlib import Path
 
 from pydantic_core import to_json
 
 from pcagent.app.curating import check_revision
 from pcagent.app.home import Episode
 from pcagent.app.page.lookup import frame_file
-from pcagent.app.page.trace import trace
+from pcagent.app.page.trace import Json, trace
 from pcagent.core.errors import UserError
 from pcagent.ui import STATIC
 
@@ -40,9 +43,14 @@ def page(episode: Episode) -> bytes:
     files = [frame_file(episode.folder, name) for name in episode.frames.names]
     if sum(file.stat().st_size for file in files) > MAX_FRAME_BYTES:
         raise UserError(f"{episode.id} has over {MAX_FRAME_BYTES >> 20} MB of frames.", "Send it with `pcagent pack`.")
-    pictures = {file.name: _address("image/webp", file.read_bytes()) for file in files}
+    shown = trace(episode)
+    with tempfile.TemporaryDirectory() as scratch:
+        if any(step["dropped"] for step in shown["steps"]):
+            shown = _without_the_dropped(shown)
+            files = _frames_of(shown, episode, Path(scratch))
+        pictures = {file.name: _address("image/webp", file.read_bytes()) for file in files}
     # With no `<` in it, no text can end its element.
-    data = to_json({"trace": trace(episode), "pictures": pictures}).decode().replace("<", "\\u003c")
+    data = to_json({"trace": shown | {"frames": list(pictures)}, "pictures": pictures}).decode().replace("<", "\\u003c")
     check_revision(episode)
     names = sorted(path.relative_to(STATIC).as_posix() for pattern in _MODULES for path in STATIC.glob(pattern))
     modules = {f"ui/{name}": _static("text/javascript", name) for name in names}
@@ -62,6 +70,22 @@ def page(episode: Episode) -> bytes:
 def script_hash(script: str) -> str:
     """As a Content Security Policy names an inline script."""
     return f"sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}"
+
+
+def _without_the_dropped(whole: Json) -> Json:
+    steps = whole["steps"]
+    length = sum(not step["dropped"] for step in steps[: whole["length"]])
+    return whole | {"steps": [step for step in steps if not step["dropped"]], "length": length}
+
+
+def _frames_of(shown: Json, episode: Episode, folder: Path) -> list[Path]:
+    """A frame is stored as a patch on the one before, so each that follows a gap is written whole."""
+    wanted = {view.get("frame") for view in (*shown["steps"], shown["end"])}
+    for is_wanted, numbers in groupby(episode.frames.numbers, wanted.__contains__):
+        if is_wanted:
+            run = list(numbers)
+            episode.frames.copy(run[0], run[-1], folder)
+    return sorted(folder.glob("*.webp"))
 
 
 def _static(kind: str, name: str) -> str:
