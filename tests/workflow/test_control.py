@@ -157,6 +157,8 @@ steps:
     missing = queue.do(job, "number=R41")
     assert (missing.answer, missing.end.evidence) == ("not found", 'the row that has "R41" is not visible')
     assert queue.do(job, "number=R1").end.reason.endswith("It is open.")
+    queue.open("count=4&size=2")
+    assert "the list has others" in queue.do(job, "number=R3").end.reason
 
 
 @pytest.mark.long
@@ -209,12 +211,12 @@ def test_each_file_of_a_folder_is_an_item(queue, tmp_path):
 
 
 def test_two_demonstrations_become_a_branch_on_whether_the_record_is_there(queue):
-    queue.open()
+    queue.open("count=3")
     present = queue.show("Approve R2, or else ask for more", approve("R2"))
-    queue.open()
+    queue.open("count=3")
     missing = queue.show("Approve R9, or else ask for more", lambda person: person.click("More copies", "button"))
     (name,) = queue.compile(present, missing).params
-    queue.open()
+    queue.open("count=3")
     for number in "R3", "R3", "R1":
         queue.run(f"{name}={number}")
     assert queue.log == ["R3", "+", "R1"]

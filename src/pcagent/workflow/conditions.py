@@ -55,11 +55,13 @@ def turns_up(driver: Driver, is_there: Callable[[Look], bool], instead: Callable
     return (yield from driver.comes_true(is_there, GRACE_SECONDS))
 
 
-def is_listed(driver: Driver, record: Locator) -> Moves[bool]:
+def is_listed(driver: Driver, record: Locator, shows_other_pages: Callable[[Look], bool]) -> Moves[bool]:
     """To take a record for missing may be to add it twice, so the list must have come, and is searched to its ends."""
-    screen = driver.screen
+    screen, is_paged = driver.screen, False
 
     def probe(look: Look) -> bool | Obstacle:
+        nonlocal is_paged
+        is_paged = is_paged or shows_other_pages(look)
         return driver.wrong_window(look) or screen.shows(record, look) or Obstacle("", may_scroll=True)
 
     def is_settled(look: Look) -> bool:
@@ -69,4 +71,6 @@ def is_listed(driver: Driver, record: Locator) -> Moves[bool]:
     yield from driver.require(lambda look: screen.shows(record, look) or has_loaded(look))
     if isinstance(found := (yield from driver.until(probe, GRACE_SECONDS, scrolling=True)), Obstacle) and found.why:
         raise Failure(found.why)
+    if found is not True and is_paged:  # They are not turned, since a Next may as well send a form.
+        raise Failure(f"{record} is not on this page, and the list has others. Search for it first", final=True)
     return found is True

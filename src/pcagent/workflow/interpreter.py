@@ -20,6 +20,7 @@ from pcagent.workflow import conditions, driver, schema
 from pcagent.workflow.binding import Bound
 from pcagent.workflow.checks import Checks
 from pcagent.workflow.driver import Driver, Failure, Moves
+from pcagent.workflow.lists import shows_other_pages
 from pcagent.workflow.loops import Loops
 from pcagent.workflow.outline import Node
 from pcagent.workflow.performer import Performer
@@ -306,7 +307,7 @@ class Interpreter:
         if (answer := conditions.by_value(condition)) is not None:
             return answer
         if condition.visible and schema.names_of(node.step):
-            return (yield from conditions.is_listed(self._driver, condition.visible))
+            return (yield from conditions.is_listed(self._driver, condition.visible, shows_other_pages))
         instead = next(iter(node.blocks["then" if turned else "else"]), None) or self._outline.after(node)
         is_shown = partial(conditions.is_shown, condition, self._screen)
         return (yield from conditions.turns_up(self._driver, is_shown, self._readiness(instead)))

@@ -202,6 +202,11 @@ class Listing:
         return tuple(map(shown, self._items(look)))
 
 
+def shows_other_pages(look: Look) -> bool:
+    controls = *_named(look, _NEXT, _FORWARD), *_named(look, _PREVIOUS, _BACKWARD), *_numbered(look)[0]
+    return any(control.enabled for control in controls)
+
+
 def _is_for_more(target: Target) -> bool:
     return target.element is not None and _MORE.fullmatch(target.element.name.strip()) is not None
 
