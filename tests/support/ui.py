@@ -108,6 +108,10 @@ def visit(page, server, *route):
     page.goto(f"{server.url}#/{'/'.join(map(str, route))}")
 
 
+def api(server, path):
+    return server.url.replace("?", f"api/{path}?")
+
+
 def choose_file(page, name, data):
     page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": data})
 

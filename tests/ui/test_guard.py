@@ -51,10 +51,12 @@ def test_nothing_is_served_or_done_without_the_token(ask, library, token):
     assert [ask(*request).status for request in requests] == [200] * len(requests)
 
 
-def test_the_token_is_exchanged_for_a_cookie_that_scripts_and_other_sites_cannot_use(ask):
+def test_the_cookie_which_other_ports_get_too_opens_only_the_page_itself(ask):
     cookie, *attributes = ask("GET", "/").getheader("Set-Cookie").split("; ")
     assert {"HttpOnly", "SameSite=Strict"} <= set(attributes)
-    response = ask("GET", "/api/episodes", "", Cookie=cookie)
+    assert ask("GET", "/api/episodes", "", Cookie=cookie).status == 401
+    assert ask("GET", "/api/episodes", f"token={cookie.partition('=')[2]}").status == 401
+    response = ask("GET", "/main.js", "", Cookie=cookie)
     assert (response.status, response.getheader("Cache-Control")) == (200, "no-store")
 
 

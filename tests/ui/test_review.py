@@ -21,7 +21,7 @@ from pcagent.store.schema import Annotation, Maker
 from pcagent.workflow.demonstration import Demonstration
 from tests.support.bench import eventually, pcagent
 from tests.support.samples import element, observation, recorded, screen
-from tests.support.ui import firefox_on, pixel, press, tab, visit
+from tests.support.ui import api, firefox_on, pixel, press, tab, visit
 
 MARKUP = '<img src=x onerror="window.ran=1"></script><script>window.ran=1</script>'
 SAVE = "click (40, 20)", {"elements": (element("button", "Save"),)}
@@ -155,10 +155,9 @@ def test_a_redaction_is_previewed_takes_what_was_chosen_and_outlasts_a_reload(pa
     after = library.find(episode.id).frames[1]
     assert after.getpixel((120, 42)) == (0, 0, 0)
     assert after.crop((0, 100, 320, 200)).tobytes() == frame.crop((0, 100, 320, 200)).tobytes()
-    api = re.sub(r"\?.*", "api", server.url)
-    assert "1881" not in page.request.get(f"{api}/work").text()
+    assert "1881" not in page.request.get(api(server, "work")).text()
     from_another_tab = {"revision": 0, "task": "Pay with 4242 1881"}
-    assert "redacted since" in page.request.patch(f"{api}/episodes/{episode.id}", data=from_another_tab).text()
+    assert "redacted since" in page.request.patch(api(server, f"episodes/{episode.id}"), data=from_another_tab).text()
 
     expect(page.locator(".screen")).to_have_attribute("data-frame", "1")
     press(page, "Redact a region")

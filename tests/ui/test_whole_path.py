@@ -13,7 +13,7 @@ from pcagent.desktop.x11.applications import APPLICATIONS
 from pcagent.desktop.x11.opening import add_to_dock
 from pcagent.desktop.x11.starting import Launcher
 from tests.support.django_admin import PASSWORD, USER, admin_site
-from tests.support.ui import choose_file, person_at, press, serving, tab, visit
+from tests.support.ui import api, choose_file, person_at, press, serving, tab, visit
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +91,7 @@ def test_in_the_private_desktop_a_job_is_shown_run_mended_and_collected(page, se
         rows = [row[:3] for row in openpyxl.load_workbook(file).active.values][1:]
     assert rows == [("1", "Auditors", "finished"), ("2", "Zoë's 团队", "finished"), ("3", "Buyers", "finished")]
     assert not [path for path in home.rglob("*") if path.is_file() and PASSWORD.encode() in path.read_bytes()]
-    assert PASSWORD not in page.request.get(re.sub(r"\?.*", "api/work", server.url)).text()
+    assert PASSWORD not in page.request.get(api(server, "work")).text()
     assert page.evaluate("localStorage.length + sessionStorage.length") == 0
 
 

@@ -10,7 +10,7 @@ from pcagent.app.places import Place
 from pcagent.app.workflows import SavedWorkflow
 from pcagent.core.action_text import format_action
 from tests.support.bench import eventually
-from tests.support.ui import choose_file, person_at, press, serving, visit
+from tests.support.ui import api, choose_file, person_at, press, serving, visit
 from tests.support.vnc import free_port
 
 NOTE = """format: 1
@@ -49,10 +49,10 @@ def test_a_sandbox_run_is_watched_asked_about_and_stopped_while_the_model_thinks
         expect(page.locator(".feed li")).to_have_text(["1Next comes step 1.type text: hello"])
         page.wait_for_function("() => document.querySelector('.live img')?.naturalWidth")
         assert actions(library.find("latest")) == ["type text: hello"]
-        work = re.sub(r"\?.*", "api/work", server.url)
-        run = f"{work}/{page.request.get(work).json()['run']['id']}"
-        assert page.request.post(f"{run}/commands", data={"name": "allow", "question": 0}).status == 400
-        assert page.request.post(f"{work}/record", data={}).status == 400
+        work = api(server, "work")
+        run = f"work/{page.request.get(work).json()['run']['id']}"
+        assert page.request.post(api(server, f"{run}/commands"), data={"name": "allow", "question": 0}).status == 400
+        assert page.request.post(api(server, "work/record"), data={}).status == 400
         press(page, "Allow")
         assert thinking.wait(60)
         expect(page.locator(".banner")).to_be_empty()
@@ -71,7 +71,7 @@ def test_a_sandbox_run_is_watched_asked_about_and_stopped_while_the_model_thinks
         press(page, "Delete")
         expect(page.locator(".empty")).to_be_visible()
         assert "hello" not in page.request.get(work).text()
-        assert page.request.get(f"{run}/pictures/1").status == 404
+        assert page.request.get(api(server, f"{run}/pictures/1")).status == 404
 
 
 def test_with_nothing_to_plan_with_or_no_screen_the_page_says_what_to_do_and_names_no_flag(page, server):
@@ -117,7 +117,7 @@ def test_a_workflow_is_tried_step_by_step_and_recorded_again_and_its_secret_is_n
     press(page, "Undo")
     eventually(lambda: saved.text() == NOTE)
     assert not [path for path in home.rglob("*") if path.is_file() and pin.encode() in path.read_bytes()]
-    assert pin not in page.request.get(server.url.replace("?", "api/work?")).text()
+    assert pin not in page.request.get(api(server, "work")).text()
 
 
 def test_a_list_is_recorded_from_the_page_and_then_followed_on_that_screen(page, bench, library):
@@ -183,7 +183,7 @@ def test_a_list_is_recorded_from_the_page_and_then_followed_on_that_screen(page,
         press(page, "Run")
         expect(page.locator(".feed code")).to_have_text(["type text: grace", "finish"])
 
-        page.request.delete(re.sub(r"\?.*", f"api/episodes/{shown.id}", server.url))
+        page.request.delete(api(server, f"episodes/{shown.id}"))
         visit(page, server, "record")
         done(1)
     assert bench.saved_text() == "adagrace"

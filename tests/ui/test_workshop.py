@@ -16,7 +16,7 @@ from pcagent.core.screen import Snapshot
 from pcagent.store.schema import SNAPSHOTS_FILE
 from pcagent.store.snapshots import write_snapshots
 from tests.support.samples import WINDOW, element, recorded
-from tests.support.ui import choose_file, press, tab, unnamed_controls, visit
+from tests.support.ui import api, choose_file, press, tab, unnamed_controls, visit
 
 JOB = """format: 1
 task: Add {name}
@@ -143,11 +143,16 @@ def test_rows_that_are_done_stay_done_whatever_is_changed_and_only_their_own_fil
     states("finished", "possibly done", "possibly done", "pending")
     expect(page.locator(".control")).to_contain_text("about 20 s left")
     assert unnamed_controls(page) == []
-    api = re.sub(r"\?.*", f"api/tables/{saved.id}", server.url)
-    answers = [page.request.get(f"{api}/rows/{at}") for at in ("1/files/0", "1/files/1", "1/files/-1", "2/files/0")]
+    table = f"tables/{saved.id}"
+    answers = [
+        page.request.get(api(server, f"{table}/rows/{at}"))
+        for at in ("1/files/0", "1/files/1", "1/files/-1", "2/files/0")
+    ]
     assert [answer.status for answer in answers] == [200, 404, 404, 404]
     assert answers[0].headers["content-type"] == "application/octet-stream"
-    assert zipfile.ZipFile(io.BytesIO(page.request.get(f"{api}/files").body())).namelist() == ["row 1/Ada.html"]
+    assert zipfile.ZipFile(io.BytesIO(page.request.get(api(server, f"{table}/files")).body())).namelist() == [
+        "row 1/Ada.html"
+    ]
 
     for row, finding, state in (2, "Yes, it was saved", "finished"), (3, "No, it was not saved", "failed"):
         press(page, f"Row {row}")

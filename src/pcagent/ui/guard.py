@@ -20,11 +20,15 @@ _POLICY = "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 
 class Guard:
-    """The token comes once in the address and then in a cookie, so that it need not stay on the screen."""
+    """Each request to /api carries the token. Pages are also served for a cookie, so it need not stay on the screen.
+
+    A browser sends cookies to every port of a host, so the cookie is another secret, and does not open /api.
+    """
 
     def __init__(self, app: ASGIApp, port: int, policy: str) -> None:
         """`policy` is added to the Content Security Policy."""
         self._app, self._cookie, self.token = app, f"pcagent-{port}", secrets.token_urlsafe(24)
+        self._for_pages = secrets.token_urlsafe(24)
         self._headers = _HEADERS | {"Content-Security-Policy": f"{_POLICY}; {policy}"}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -39,16 +43,17 @@ class Guard:
                 headers = MutableHeaders(scope=message)
                 headers.update(self._headers)
                 if not refusal and "token" in request.query_params:
-                    headers["Set-Cookie"] = f"{self._cookie}={self.token}; Path=/; HttpOnly; SameSite=Strict"
+                    headers["Set-Cookie"] = f"{self._cookie}={self._for_pages}; Path=/; HttpOnly; SameSite=Strict"
             await send(message)
 
         await (refusal or self._app)(scope, receive, send_with_headers)
 
     def _refusal(self, request: HTTPConnection) -> Response | None:
         headers, reopen = request.headers, "Open the address that `pcagent ui` printed when it started."
+        is_api = request.scope["path"].startswith("/api/")
 
         def refuse(status: int, problem: str, remedy: str = reopen) -> Response:
-            if request.scope["path"].startswith("/api/"):
+            if is_api:
                 return JSONResponse({"problem": problem, "remedy": remedy}, status)
             return PlainTextResponse(f"{problem} {remedy}\n请打开 `pcagent ui` 启动时显示的地址。\n", status)
 
@@ -58,8 +63,10 @@ class Guard:
         # A browser leaves the origin out of a plain GET, and never out of a WebSocket's handshake.
         if headers.get("origin", f"http://{host}" if request.scope["type"] == "http" else "") != f"http://{host}":
             return refuse(403, "The request comes from another site.")
-        given = request.query_params.get("token", request.cookies.get(self._cookie, ""))
-        if not secrets.compare_digest(given.encode(errors="replace"), self.token.encode()):
+        given, wanted = request.query_params.get("token", ""), self.token
+        if not (given or is_api):
+            given, wanted = request.cookies.get(self._cookie, ""), self._for_pages
+        if not secrets.compare_digest(given.encode(errors="replace"), wanted.encode()):
             return refuse(401, "The token is missing, or is that of an earlier start.")
         if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > MAX_BYTES:
             return refuse(413, f"A request must state its length, and be under {MAX_BYTES >> 20} MB.", "Send less.")

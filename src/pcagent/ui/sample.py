@@ -82,7 +82,7 @@ async def _page(request: Request) -> Response:
     path, log = request.url.path, home() / "sample-customers.jsonl"
     lines = log.read_bytes().split(b"\n")[:-1] if log.exists() else []  # The last may be torn.
     wording, customers = _WORDINGS[path[1:]], list(map(json.loads, lines))
-    if "token" in request.query_params:  # It is in a cookie now, and need not be in a recording's pictures.
+    if "token" in request.query_params:  # A cookie stands for it now, and it need not be in a recording's pictures.
         return RedirectResponse(path, 303)
     if request.method == "POST":
         given = dict(parse_qsl((await request.body()).decode(errors="replace")))

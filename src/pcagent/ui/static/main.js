@@ -68,7 +68,7 @@ function Lazy({ module, ...props }) {
   `;
 }
 
-// The token is in a cookie by now. Left in the address, it would show in recordings.
+// The token is stored by now. Left in the address, it would show in recordings.
 history.replaceState(null, "", `/${location.hash}`);
 render(html`<${App} />`, document.getElementById("root"));
 work.refresh();

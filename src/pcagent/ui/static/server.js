@@ -11,7 +11,11 @@ const IDLE_POLL = 2000;
 // A slow answer is asked for less often, so that looking at a long table does not slow down its run.
 const REST_FACTOR = 5;
 
-export const address = (parts, query) => `/api${path(parts, query)}`;
+// Unlike a cookie, what is stored here is kept from the other ports of this host.
+const printed = new URLSearchParams(location.search).get("token");
+if (printed) localStorage.setItem("token", printed);
+
+export const address = (parts, query) => `/api${path(parts, { ...query, token: localStorage.getItem("token") })}`;
 
 /** Throws `{problem, remedy}`. */
 export async function call(method, parts, { query, json, file } = {}) {
