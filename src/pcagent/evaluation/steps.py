@@ -55,7 +55,7 @@ def agrees(guess: Action, step: Step, frame: Image.Image, grounder_on: Callable[
             if description and words(target) == words(description):
                 return True
             if element and element.role == Role.ELEMENT and element.name:  # An import has no role to bear out a kind.
-                return any(reading.name == words(element.name) for reading in Description(target).readings)
+                return Description(target).names(element.name)
             # With one element in the scene, "the button" would find it. So it is there only if it is named.
             named = element and words(element.caption) and set(words(element.caption)) <= set(words(target))
             found = grounder_on(_Recorded(frame, element if named else None)).locate(target)

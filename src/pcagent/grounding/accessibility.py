@@ -4,16 +4,15 @@ import re
 from collections.abc import Iterator
 from string import ascii_uppercase
 
-from pcagent.core.geometry import Point
+from pcagent.core.geometry import Box, Point
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element, cell_address
 from pcagent.grounding.choice import choose
-from pcagent.grounding.clauses import clauses_of
 from pcagent.grounding.description import Description
 from pcagent.grounding.parts import Part
 from pcagent.grounding.results import Candidate, NotFound, Search
-from pcagent.grounding.tables import CELLS
-from pcagent.grounding.vocabulary import TEXT
+from pcagent.grounding.vocabulary import BUTTON, CELLS, TEXT
+from pcagent.vision.icons import ink_of
 
 # For an element of which some part is under something else.
 SPOTS = ((0.5, 0.5), (0.15, 0.5), (0.85, 0.5), (0.5, 0.15), (0.5, 0.85))
@@ -22,13 +21,16 @@ _TALLEST_LINE = 34
 # For its height, the arrow of a split button is narrower than the first; with its button, wider than the second.
 _ARROW_ASPECT, _SPLIT_ASPECT = 0.75, 1.2
 _GRIPPED_AT_LEFT = (Role.CHECK_BOX, Role.RADIO_BUTTON, Role.TOGGLE_BUTTON, Role.SPIN_BUTTON)
-_MORE, _LESS = r"plus|increases?|increments?|raises?|\+", r"minus|decreases?|decrements?|lowers?|reduces?|[-−]"
+_MORE = r"plus|increases?|increments?|raises?|\+|up arrow"
+_LESS = r"minus|decreases?|decrements?|lowers?|reduces?|[-−]|down arrow"
 _STEPPER = re.compile(
     rf"""(?:the )?(?:button (?:that|to) )?["“]?(?:(?P<more>{_MORE})|{_LESS})["”]?(?: \(.\))?(?: sign)?(?: button)? """
     rf"(?:(?:of|for|in|on|next to|beside|to the right of|(?:that|to) (?:{_MORE}|{_LESS})) )?"
     r"(?P<owner>.+?)(?: row| value)?",
     re.IGNORECASE,
 )
+
+_LEAST_SHARE = 0.15
 
 _CORNER_CELL = re.compile(
     r"(?:the )?(?:empty )?(?P<which>first|last|(?:top|upper|bottom|lower)[ -](?:left|right)) (?:table )?cell"
@@ -47,10 +49,12 @@ class AccessibilitySource:
         if part and part.text:
             yield _in_text(search, part, part.text)
             return
-        chosen = choose(search.description, search.elements, search.size)
-        if isinstance(chosen, NotFound):
-            unreported = _header(search) or _stepper(search) or _corner_of_table(search)
-            yield unreported or _passage(search, chosen) or _behind_dialog(search, chosen)
+        chosen = choose(search.description, search.elements, search.size, search.looks)
+        is_a_button = isinstance(chosen, Element) and chosen.role in BUTTON.roles
+        if not is_a_button and (unreported := unreported_part(search)):
+            yield unreported
+        elif isinstance(chosen, NotFound):
+            yield _passage(search, chosen) or _behind_dialog(search, chosen)
         elif part and part.arrow:
             yield _arrow_of(chosen, part, search)
         elif part:
@@ -60,12 +64,19 @@ class AccessibilitySource:
             yield from (Candidate(chosen.box.point_at(*spot), chosen) for spot in (grip(chosen), *SPOTS))
 
 
+def unreported_part(search: Search) -> Candidate | None:
+    """What its program does not report, but whose place follows from something that it does."""
+    return _header(search) or _stepper(search) or _corner_of_table(search)
+
+
 def grip(element: Element) -> tuple[float, float]:
     """Where a click is surest. A check box's row runs on past its label, and an expander's box holds its contents."""
     box = element.box
     if element.role in _GRIPPED_AT_LEFT and box.width > 3 * box.height:
         reach = min(box.height, _TALLEST_LINE) / 2
         return reach / box.width, reach / box.height
+    if element.role == Role.TABLE_COLUMN_HEADER and box.height > _TALLEST_LINE:  # It may hold a filter under its name.
+        return 0.5, 0.3
     return 0.5, 0.5
 
 
@@ -94,23 +105,36 @@ def _arrow_of(owner: Element, part: Part, search: Search) -> Candidate | NotFoun
 
 
 def _stepper(search: Search) -> Candidate | None:
-    """GTK reports a spin button whole. Its last two squares are its minus and plus buttons."""
-    if found := _STEPPER.fullmatch(search.text):
-        owner = choose(
-            Description(found["owner"]), [e for e in search.elements if e.role == Role.SPIN_BUTTON], search.size
-        )
-        if isinstance(owner, Element):
-            squares = 0.5 if found["more"] else 1.5
-            return Candidate(Point(owner.box.right - round(squares * owner.box.height), owner.box.centre.y), owner)
-    return None
+    """A spin button is reported whole. Its buttons are two squares at its end, or two arrows one above the other."""
+    if not (found := _STEPPER.fullmatch(search.text)):
+        return None
+    spinners = [element for element in search.elements if element.role == Role.SPIN_BUTTON or not element.editable]
+    owner = choose(
+        Description(found["owner"] + " spinner" * (not Description(found["owner"]).head.kind)), spinners, search.size
+    )
+    if isinstance(owner, NotFound) or owner.role != Role.SPIN_BUTTON:
+        return None
+    box, more = owner.box, bool(found["more"])
+    if box.height > box.width:
+        return Candidate(box.point_at(0.5, 0.12 if more else 0.88), owner)
+    plus = box._replace(left=box.right - box.height)
+    minus = plus.moved(-box.height, 0)
+    if any(search.looks(square).get(sign, 0) > _LEAST_SHARE for square, sign in ((plus, "plus"), (minus, "minus"))):
+        return Candidate((plus if more else minus).centre, owner)
+    arrows = Box(box.right - box.height // 2, box.top, box.right, box.bottom)
+    return (
+        Candidate(arrows.point_at(0.4, 0.28 if more else 0.72), owner)
+        if ink_of(search.seen.frame, arrows) is not None
+        else None
+    )
 
 
 def _passage(search: Search, refusal: NotFound) -> Candidate | None:
     """A line that is quoted may be one of many in an element, or lie further in than its text is reported."""
     if refusal.verdict != "absent" or not (quotation := search.description.quotation):
         return None
-    readings = (r for r in search.description.readings if r.quoted and r.kind is TEXT and len(r.name) > 1)
-    if any(not any(clause.cites for clause in clauses_of(r.tail)) for r in readings):
+    target = search.description.parsed()
+    if target.head.kind is TEXT and " " in quotation and not any(clause.cites for clause in target.clauses):
         points = [Part("").of(*ends) for ends in search.scene.find_text(quotation)]
         holders = [e for e in search.elements if e.editable and len(points) == 1 and e.box.contains(points[0])]
         if holders:

@@ -49,7 +49,7 @@ class _GivenPoint:
 
 def _disagree(search: Search, found: Found) -> bool:
     """Only a quoted label outweighs a point that is plainly elsewhere."""
-    if search.point is None or search.description.quoted_name:
+    if search.point is None or search.description.quotation:
         return False
     box = found.element.box if found.element else Box(*found.point, *found.point)
     return not box.grown(NEAR_MISS).contains(search.point)

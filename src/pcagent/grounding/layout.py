@@ -7,7 +7,7 @@ from math import inf
 from pcagent.core.geometry import Box
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element
-from pcagent.grounding.clauses import Relation
+from pcagent.grounding.description import Relation
 
 # Of two candidates, one must be this many pixels nearer, or further that way, to be the one that is meant.
 MARGIN = 8
@@ -37,10 +37,11 @@ def gap(relation: Relation, box: Box, anchor: Box) -> float:
         case "above":
             return up + penalty if box.centre.y < anchor.top and across <= NEAR else inf
     # A caption comes before its control, or above it.
-    if in_line and (across <= NEAR or relation == "for"):
-        return across / (1 if relation == "beside" else 10) + (2 * MARGIN if box.centre.x < anchor.centre.x else 0)
-    reach = ADJACENT if relation == "beside" else NEAR
-    return NEAR / 4 + max(down, 0) + penalty if box.centre.y > anchor.centre.y and max(down, across) <= reach else inf
+    if in_line and across <= NEAR:
+        return across + (2 * MARGIN if box.centre.x < anchor.centre.x else 0)
+    return (
+        NEAR / 4 + max(down, 0) + penalty if box.centre.y > anchor.centre.y and max(down, across) <= ADJACENT else inf
+    )
 
 
 def is_between(box: Box, one: Box, other: Box) -> bool:

@@ -1,189 +1,153 @@
-"""How well a reading of a description names an element."""
+"""What an element is called, and what kind of thing people take it for."""
 
 import functools
+import html
 import re
-from enum import IntEnum
+from dataclasses import dataclass
 
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element
-from pcagent.core.words import words
-from pcagent.grounding.clauses import Clause, clauses_of
-from pcagent.grounding.description import Reading, Tokens, plain
-from pcagent.grounding.remarks import serves, stems
+from pcagent.grounding.description import essence
+from pcagent.grounding.lexicon import Words, is_unspaced, likeness, terms
+from pcagent.grounding.tokens import Token, plain
 from pcagent.grounding.vocabulary import (
-    ALIASES,
-    AREA,
-    ARTICLES,
+    BUTTON,
+    CHECKBOX,
     DROPDOWN,
     FIELD,
+    ITEM,
     KINDS,
+    MENU,
+    MENU_ITEM,
     MENU_ITEMS,
-    NEGATIONS,
-    PASSIVE,
-    PREPOSITIONS,
-    Words,
+    TAB,
+    Kind,
 )
 
-# An icon's name is not shown, so whoever guesses it may add or leave out words like these.
-_FILLER = frozenset(words("insert directly toggl show display check align alignment"))
-_SENTENCE_LABELLED = (Role.CHECK_BOX, Role.RADIO_BUTTON, Role.COMBO_BOX)
-_ICONS = (Role.BUTTON, Role.TOGGLE_BUTTON)
-_MAY_BE_BARE = {*_ICONS, *MENU_ITEMS, *PASSIVE, Role.LINK, Role.PAGE_TAB}
+_MAY_BE_ICONS = {Role.BUTTON, Role.TOGGLE_BUTTON, Role.LINK, Role.CHECK_BOX, Role.RADIO_BUTTON, Role.PAGE_TAB}
+_MAY_BE_ICONS |= {Role.IMAGE, Role.ICON}
+# On a picture, any of these may be no more than its text.
+_BARE = {*BUTTON.roles, *MENU_ITEMS, Role.LINK, Role.PAGE_TAB, Role.SEEN_TEXT, Role.HEADING, Role.LABEL}
+_BARE |= {Role.TABLE_CELL, Role.COLUMN_HEADER, Role.TABLE_COLUMN_HEADER, Role.LIST_ITEM}
+_MARKED = {Role.CHECK_BOX, Role.RADIO_BUTTON}
 # Wider than this, a button shows its name, and is expected to be called by it.
 _ICON_ASPECT = 1.8
-# A long text is known by its beginning.
-_OPENING_WORDS = 3
+# A plus before a name, and a mnemonic, a shortcut or a remark after it.
+_ADDITIONS = re.compile(r"^\+ |\s*[(（][A-Z][)）][.…:：]*$|\s+(\(.*\)?|(Ctrl|Alt|Shift)\+.+|F\d+)$")
+_BREAK = re.compile(r"[:：] | [-–—/|·•] |[.,] ")
+_LOOKALIKES = str.maketrans("i1|0", "lllo")
+# A longer text is prose, whose words say less of what it is than a name's do.
+_LONGEST_NAME = 12
 
 
-class Fit(IntEnum):
-    KIND_ONLY = 1
-    PARAPHRASE = 2
-    PART = 3
-    ALIAS = 4
-    EXACT = 5
+@dataclass(frozen=True)
+class Names:
+    whole: frozenset[Words]
+    openings: frozenset[Words]  # Up to a colon, a dash or a full stop, as in "Zoom Tool: Adjust the zoom level".
+    terms: tuple[Words, ...]  # Of each of those.
+    hints: frozenset[str]  # The terms of its tooltip, and of whatever else it says.
 
 
-def fit(reading: Reading, element: Element) -> Fit | None:
-    if element.role == Role.SEEN_TEXT:
-        # Bare text may be a link, a tab or a flat button. A field or a tick box would have been seen as one.
-        if reading.kind and reading.kind.roles.isdisjoint(_MAY_BE_BARE):
-            return None
-        return Fit.EXACT if reading.name and "".join(reading.name) == "".join(plain(element.name)) else None
-    if not _may_be(reading, element):
-        return None
-    tip = element.tip if is_icon(element) or not element.caption else ""
-    names = _names(element.name, element.label, element.text, tip)
-    if not reading.name:
-        if not is_of_kind(reading, element):
-            return None
-        return Fit.PARAPHRASE if _is_paraphrase(reading, element, names) else Fit.KIND_ONLY
-    if reading.name in names:
-        return Fit.EXACT
-    if reading.name[0] in ARTICLES | PREPOSITIONS:
-        return None
-    if _is_alias(reading, element, names):
-        return Fit.ALIAS
-    if _is_part(reading, element, names):
-        return Fit.PART
-    # Words for an icon may be only its look, as in "the grid icon for inserting a table".
-    looks = is_icon(element) and not reading.quoted and not any(reading.capitals[1:])
-    if _is_shortened(reading, element, names) or (looks and _is_paraphrase(reading, element, names)):
-        return Fit.PARAPHRASE
-    return Fit.KIND_ONLY if _tells_only_the_kind(reading, element) else None
+def names_of(element: Element) -> Names:
+    is_named_by_tip = is_icon(element) or not (element.name or element.label)
+    named = element.name, element.label, element.text, element.tip if is_named_by_tip else ""
+    return names_in(named, element.tip)
 
 
-def is_of_kind(reading: Reading, element: Element) -> bool:
-    return reading.kind is not None and _role(element) in reading.kind.roles
+@functools.lru_cache(8192)
+def names_in(captions: tuple[str, ...], hint: str = "") -> Names:
+    texts = [_without_markup(caption) for caption in captions if caption]
+    bare = [_ADDITIONS.sub("", text) for text in texts]
+    whole = frozenset(filter(None, map(plain, (*texts, *bare))))
+    parted = (re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _BREAK.split(text)[0]) for text in bare)
+    openings = frozenset(filter(None, map(plain, parted))) - whole
+    short = sorted(name for name in {*filter(None, map(plain, bare)), *openings} if len(terms(name)) <= _LONGEST_NAME)
+    hints = (term for text in (*texts, _without_markup(hint)) for term in terms(plain(text)))
+    return Names(whole, openings, tuple(terms(essence(name)) for name in short), frozenset(hints))
+
+
+@functools.lru_cache(65536)
+def bears(names: Names, token: Token) -> float:
+    """How surely a word, or a run of words, is that name or a part of it."""
+    if token.words in names.whole:
+        return 1
+    if token.words in names.openings:
+        return 0.95
+    said = terms(essence(token.words))
+    if any(holds(name, token.words) for name in names.whole) or (len(said) == 1 and said[0] in names.hints):
+        return 0.95 if said in names.terms else 0.8
+    best = 0.0
+    for name in names.terms:
+        # What is cited is written so on the screen, unless that is in another language.
+        if not token.cited or is_unspaced(name[0]) != is_unspaced(said[0]):
+            alike = min(max(likeness(term, own) for own in name) for term in said)
+            best = max(best, alike * (0.9 if len(name) <= len(said) else 0.8))
+    return best
+
+
+def is_misread(name: Words, said: Words) -> bool:
+    """Whether they differ only in letters that OCR takes for each other."""
+    return "".join(name).translate(_LOOKALIKES) == "".join(said).translate(_LOOKALIKES)
+
+
+def holds(words: Words, phrase: Words) -> bool:
+    return bool(phrase) and any(words[at : at + len(phrase)] == phrase for at in range(len(words) - len(phrase) + 1))
 
 
 def is_icon(element: Element) -> bool:
-    return element.role in (*_ICONS, Role.LINK) and element.box.width <= _ICON_ASPECT * element.box.height
+    """Whether it shows no name, though it may report one."""
+    if element.drawn and (element.name or element.role in CHECKBOX.roles | {Role.RADIO_BUTTON}):
+        return element.role in BUTTON.roles and len(element.name) == 1
+    return element.role in _MAY_BE_ICONS and element.box.width <= _ICON_ASPECT * element.box.height
 
 
-def _role(element: Element) -> str:
+def role_of(element: Element) -> Role:
     """GTK reports a drop-down list as a nameless toggle button."""
-    return Role.COMBO_BOX if element.role == Role.TOGGLE_BUTTON and not element.name and element.label else element.role
+    is_a_list = element.role == Role.TOGGLE_BUTTON and not element.name and element.label and not is_icon(element)
+    return Role.COMBO_BOX if is_a_list else element.role
 
 
-def _is_paraphrase(reading: Reading, element: Element, names: frozenset[Words]) -> bool:
-    return any(
-        serves(element, name, purpose) and (purpose.relation == "purpose" or len(name) > 1 or not reading.name)
-        for purpose in _purposes(reading.tail)
-        for name in names
-    )
+def is_of_kind(kind: Kind | None, element: Element) -> bool:
+    return kind is not None and role_of(element) in kind.roles
 
 
-@functools.lru_cache(64)
-def _purposes(tail: Tokens) -> list[Clause]:
-    return [clause for clause in clauses_of(tail) if clause.relation in ("purpose", "for")]
-
-
-def _tells_only_the_kind(reading: Reading, element: Element) -> bool:
-    """In "the last margin field", the word is its group's. In "the role dropdown for Ann", it has no name to differ."""
-    if reading.quoted or any(reading.capitals) or not is_of_kind(reading, element):
-        return False
-    if (reading.ordinal is not None or reading.state or reading.tail) and stems(reading.name) <= _group(element):
+def passes_for(kind: Kind, element: Element) -> bool:
+    """Whether anybody would call it that, given how toolkits build their controls."""
+    role, holders = role_of(element), {above.role for above in element.ancestors}
+    if role in kind.roles or role in kind.tolerated:
         return True
-    nameless = not (element.name or element.label) and (element.role == Role.COMBO_BOX or _takes_text(element))
-    return nameless and any(clause.cites and not clause.is_remark for clause in clauses_of(reading.tail))
+    if element.drawn and (role == Role.MENU_ITEM or (kind is TAB and role == Role.BUTTON)):
+        return kind in (ITEM, CHECKBOX)  # Its menu, or its frame, leaves no doubt of what it is.
+    if element.drawn and element.name and role in _BARE:  # A field or a tick box would have been seen as one.
+        return kind is ITEM or (not kind.roles.isdisjoint(_BARE) and kind.roles.isdisjoint(_MARKED))
+    is_a_button = role in BUTTON.roles
+    is_an_empty_cell = role == Role.TABLE_CELL and not element.caption  # Qt does not report a control in a cell.
+    if kind is MENU:  # Outside a menu bar, a button opens a menu.
+        return (is_a_button or role == Role.LINK) and (is_icon(element) or Role.DOCUMENT_WEB in holders)
+    if kind is MENU_ITEM:  # A pop-up panel makes its menu of buttons.
+        return role in BUTTON.roles | CHECKBOX.roles | {Role.LINK, Role.LIST_ITEM} and is_in_a_popup(element)
+    if kind is DROPDOWN:
+        return is_an_empty_cell or (role == Role.TEXT and bool(element.label))
+    if kind is CHECKBOX:
+        return is_an_empty_cell or role == Role.MENU_ITEM
+    if kind is ITEM:
+        return role in (Role.LABEL, Role.STATIC, Role.TABLE_ROW, Role.HEADING)
+    return kind is FIELD and element.editable and role != Role.TABLE_CELL
 
 
-def _group(element: Element) -> frozenset[str]:
-    groups = (above for above in element.ancestors[:-1] if above.role != Role.DOCUMENT_WEB)
-    return stems(plain(" ".join(above.name for above in groups)))
+def is_in_a_popup(element: Element) -> bool:
+    """GTK 4 reports a popover inside the button that opened it."""
+    holders = MENU_ITEMS | {Role.POPUP_MENU, Role.BUTTON, Role.TOGGLE_BUTTON}
+    return any(above.role in holders for above in element.ancestors) or element.role in MENU_ITEMS - {Role.MENU}
 
 
-def _may_be(reading: Reading, element: Element) -> bool:
-    kind = reading.kind
-    if kind is None or _role(element) in kind.roles or _role(element) in kind.tolerated:
-        return True
-    # Outside a menu bar, a menu is opened by a button: on a web page, or by one that shows only dots.
-    opens_menu = element.role in _ICONS and (reading.name in ALIASES or any("web" in a.role for a in element.ancestors))
-    # GTK reports a combo box that can be typed in as a field, and some menus' check boxes as plain items.
-    typed_in = kind is DROPDOWN and element.role == Role.TEXT and bool(element.label)
-    ticked = (
-        element.role == Role.MENU_ITEM
-        and bool(kind.roles & MENU_ITEMS)
-        and bool({"menu", "submenu"} & set(reading.tail))
-    )
-    return typed_in or ticked or (kind is FIELD and _takes_text(element)) or (kind is KINDS["menu",] and opens_menu)
+@functools.cache
+def kind_terms(role: Role) -> frozenset[str]:
+    """The words that say only what kind of thing has that role."""
+    phrases = (phrase for phrase, kind in KINDS.items() if role in kind.roles and phrase[0] not in ("file", "folder"))
+    return frozenset(terms((*plain(role), *(phrase[0] for phrase in phrases if len(phrase) == 1))))
 
 
-@functools.lru_cache(4096)
-def _names(*captions: str) -> frozenset[Words]:
-    """Each caption whole, and without a plus before it, or a shortcut or a remark after it."""
-    bare = (re.sub(r"^\+ |\s+(\(.*\)|(Ctrl|Alt|Shift)\+.+|F\d+)$", "", caption) for caption in captions)
-    return frozenset(plain(caption) for caption in (*captions, *bare) if caption)
-
-
-def _takes_text(element: Element) -> bool:
-    return element.editable and element.role != Role.TABLE_CELL
-
-
-def _meanings(name: Words) -> set[Words]:
-    return {name, *ALIASES.get(name, ())}
-
-
-def _is_alias(reading: Reading, element: Element, names: frozenset[Words]) -> bool:
-    name = tuple(word for word in reading.name if word != "shaped")
-    meant = {meaning for own in names for meaning in (_meanings(own) if not own[0].isascii() else {own})}
-    shows_no_name = is_icon(element) or _takes_text(element) or element.role in (Role.COMBO_BOX, Role.CHECK_BOX)
-    if name and (shows_no_name or not name[0].isascii()) and _meanings(name) & meant:
-        return True
-    if not is_icon(element):
-        return False
-    # "The magnifying glass search button" says it twice.
-    if not reading.quoted and any(
-        all(_meanings(half) & meant for half in (name[:n], name[n:])) for n in range(1, len(name))
-    ):
-        return True
-    return bool(essence := stems(name) - _FILLER) and any(essence == stems(own) - _FILLER for own in names)
-
-
-def _is_part(reading: Reading, element: Element, names: frozenset[Words]) -> bool:
-    opens = any(name[: len(reading.name)] == reading.name for name in names)
-    if element.role in (*PASSIVE, Role.TEXT_BOX, Role.TEXT, Role.IMAGE, Role.PAGE_TAB) and opens:
-        # Chromium adds to the names of tabs and images.
-        without_addition = plain(re.split(r" - |\. ", element.name)[0]) == reading.name
-        if len(reading.name) >= _OPENING_WORDS or (element.role in (Role.IMAGE, Role.PAGE_TAB) and without_addition):
-            return True
-    if reading.quoted or reading.kind is None:  # A quote is a claim about the label.
-        return False
-    # "The left margin field" is the one labelled Left in the group Margins.
-    label = stems(plain(element.label or element.name))
-    if label and label <= stems(reading.name) <= label | _group(element) and element.role not in MENU_ITEMS:
-        return True
-    # "The search box" is enough for a field named "Address and search bar".
-    own = {*plain(element.label), *plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", element.name))}
-    return (_takes_text(element) or reading.kind is AREA) and any(set(m) <= own for m in _meanings(reading.name))
-
-
-def _is_shortened(reading: Reading, element: Element, names: frozenset[Words]) -> bool:
-    """People shorten a long label, as in "the gift wrap checkbox". But commands differ by a word, so not theirs."""
-    said, claims_label = stems(reading.name), all(reading.capitals[1:] or [False])
-    if len(said) < 2 or reading.kind is None or claims_label or element.role not in _SENTENCE_LABELLED:
-        return False
-    return any(
-        said < stems(name) and not stems(name) & NEGATIONS and not (reading.quoted and name[:2] == reading.name[:2])
-        for name in names
-    )
+def _without_markup(text: str) -> str:
+    """Qt's tooltips are HTML."""
+    return html.unescape(re.sub(r"<[^>]*(>|$)", " ", text)).strip() if re.match(r"<\w+[ >]", text) else text

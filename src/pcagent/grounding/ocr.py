@@ -62,9 +62,8 @@ def _unreported(search: Search) -> Image.Image | None:
 
 def _icon_view(icons: Sequence[Box], search: Search) -> Box | None:
     """Where a file that is sought may be. PCManFM leaves out an icon that it has added since it was first asked."""
-    if not icons or not any(
-        r.name and r.kind and Role.ICON in r.kind.roles | r.kind.tolerated for r in search.description.readings
-    ):
+    head = search.description.head
+    if not (icons and head.content and head.kind and Role.ICON in head.kind.roles | head.kind.tolerated):
         return None
     taken = reduce(Box.union, icons)
     holders = (e.box for e in search.elements if e.box.encloses(taken) and e.box not in icons)

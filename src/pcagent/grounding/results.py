@@ -1,16 +1,18 @@
 """What the grounder is asked, and what it answers."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from pcagent.core.actions import split_target
-from pcagent.core.geometry import Point, Size
+from pcagent.core.geometry import Box, Point, Size
 from pcagent.core.screen import Element, Observation
 from pcagent.core.steps import Attempt
 from pcagent.desktop.protocols import Scene
 from pcagent.grounding.description import Description
 from pcagent.grounding.parts import part_of
+from pcagent.vision.icons import name_icon
 
 NOTHING_FITS = "Nothing on the screen fits that description."
 
@@ -21,6 +23,7 @@ class Search:
     def __init__(self, scene: Scene, text: str) -> None:
         text, self.point = split_target(text)
         self.scene, self.text = scene, text
+        self._looks: dict[Box, Mapping[str, float]] = {}
         self.part = part_of(text)
         self.description = Description(self.part.whole if self.part else text)
 
@@ -37,6 +40,12 @@ class Search:
     @cached_property
     def size(self) -> Size:
         return self.scene.size()
+
+    def looks(self, box: Box) -> Mapping[str, float]:
+        """Words for the icon in that box."""
+        if box not in self._looks:
+            self._looks[box] = name_icon(self.seen.frame, box)
+        return self._looks[box]
 
 
 @dataclass(frozen=True)

@@ -20,9 +20,9 @@ _MOST = 32
 
 def with_values(search: Search) -> list[Element] | None:
     """The screen's elements, with the first line that each shows as its text. None if the description needs none."""
-    readings = [reading for reading in search.description.readings if reading.kind in (DROPDOWN, THUMBNAIL)]
-    mute = [e for e in search.elements if not (e.text or e.covered) and any(is_of_kind(r, e) for r in readings)]
-    if not mute or len(mute) > _MOST:
+    kind = search.description.head.kind
+    mute = [e for e in search.elements if not (e.text or e.covered) and is_of_kind(kind, e)]
+    if kind not in (DROPDOWN, THUMBNAIL) or not mute or len(mute) > _MOST:
         return None
     crops = [search.seen.frame.crop(_face(element)) for element in mute]
     bottoms = list(accumulate(_ENLARGED * crop.height for crop in crops))

@@ -75,14 +75,14 @@ def _by_rule(search: Search, candidate: Candidate, there: Element | None) -> boo
         return says_little or search.part is not None
     if there is None or (search.part and search.part.text):
         return None
-    meant = choose(search.description, search.elements, search.size)
+    meant = choose(search.description, search.elements, search.size, search.looks)
     if isinstance(meant, Element):
         return _is_or_is_in(there, meant)
     if meant.verdict == "ambiguous":
         return None if says_little or any(_is_or_is_in(there, twin) for twin in meant.candidates) else False
     # A label that was quoted, and is not this element's, settles it. An icon's name was only a guess.
     shows_its_name = there.box.width > 2 * there.box.height
-    return False if search.description.quoted_name and shows_its_name and not says_little else None
+    return False if search.description.quotation and shows_its_name and not says_little else None
 
 
 def _confirms(judge: Model, search: Search, candidate: Candidate, there: Element | None) -> bool:
