@@ -84,6 +84,7 @@ def chosen(text, screen):
         ("the Grid checkbox under Scale", "absent"),
         ("the font name box showing Arial", "absent"),
         ("the button that exports the chart", "absent"),
+        ("the word that opens data", "absent"),
         ("the chart on the slide", "absent"),
         ("the Chart button in the status bar", "absent"),
         ("the Format Table button", "absent"),
@@ -99,6 +100,8 @@ def test_in_an_office_program(text, expected):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("the link in the page", "help"),
+        ("the field in the page", "ambiguous"),
         ("the return date field", "return date"),
         ('the button to the left of "Find sailings"', "clear"),
         ('the button in the "Your fare" card', "apply"),

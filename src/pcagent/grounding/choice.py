@@ -103,6 +103,8 @@ def decide(options: Sequence[Option], ranker: Ranker) -> list[Element]:
     """The element that is meant; or several, of which one is; or none."""
     if not options:
         return []
+    if len(options) == 1 and _is_certain(options[0]):
+        return options[0].elements
     ranked = sorted(zip(ranker.chances([o.features for o in options]), options, strict=True), key=lambda each: -each[0])
     best = ranked[0][1]
     alike = [(chance, option) for chance, option in ranked if is_same_click(option, best)]
@@ -115,6 +117,13 @@ def decide(options: Sequence[Option], ranker: Ranker) -> list[Element]:
         if sum(chances) >= ranker.sure and min(chances) > 1 - ranker.sure:
             return [*best.elements, *rivals[0].elements]
     return []
+
+
+def _is_certain(option: Option) -> bool:
+    """ "The second field in the page" says only what programs report, which leaves nothing to weigh."""
+    features = option.features
+    is_by_nearness = "anchor far" in features or "at the extreme" in features
+    return bool(features["complete, and unnamed"]) and not is_by_nearness and not option.elements[0].drawn
 
 
 def is_same_click(option: Option, best: Option) -> bool:

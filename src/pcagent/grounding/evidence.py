@@ -131,6 +131,8 @@ class Evidence:
             return None
         if not icon and any(w.cited and s < _SOME for w, s in zip(head.words, explained, strict=True)):
             return None
+        if head.words and max(explained) < _SOME and self._has_a_purpose and element.role in _COMMANDS and not icon:
+            return None  # A purpose may mention any name, so something of the head must fit too.
         remarked_too = [
             max(strength, _shown(word, look), self._context(word, element) if strength < 1 else 0)
             for word, strength in zip(self._remarks, remarked, strict=True)

@@ -286,7 +286,8 @@ class Narrowing:
             self.elements = [line[0] for line in self._lines(self.elements)]
         if not self._named:
             self._prefer(is_in_a_popup)
-            if len({(e.ancestors, self._around.list_of(e)) for e in self.elements}) > 1 and not self.is_anchored:
+            series_of = {(e.ancestors, e.role in PASSIVE and self._around.list_of(e)) for e in self.elements}
+            if len(series_of) > 1 and not self.is_anchored:
                 return  # They are not one series, so there is no counting them.
         series = in_reading_order(self.elements)
         first = series[0].box
