@@ -36,6 +36,12 @@ _ICON_ASPECT = 1.8
 _ADDITIONS = re.compile(r"^\+ |\s*[(（][A-Z][)）][.…:：]*$|\s+(\(.*\)?|(Ctrl|Alt|Shift)\+.+|F\d+)$")
 _BREAK = re.compile(r"[:：] | [-–—/|·•] |[.,] ")
 _LOOKALIKES = str.maketrans("i1|0", "lllo")
+# Impress reports a slide's placeholders by names that it never shows.
+_PLACEHOLDERS = {
+    "PresentationTitle": ("Title", "Slide title"),
+    "PresentationSubtitle": ("Subtitle",),
+    "PresentationOutliner": ("Content", "Body", "Outline"),
+}
 # A longer text is prose, whose words say less of what it is than a name's do.
 _LONGEST_NAME = 12
 
@@ -51,7 +57,7 @@ class Names:
 def names_of(element: Element) -> Names:
     is_named_by_tip = is_icon(element) or not (element.name or element.label)
     named = element.name, element.label, element.text, element.tip if is_named_by_tip else ""
-    return names_in(named, element.tip)
+    return names_in((*named, *_PLACEHOLDERS.get(element.name, ())), element.tip)
 
 
 @functools.lru_cache(8192)
