@@ -49,8 +49,9 @@ def actions(out):
 
 
 def test_trl_is_loaded_by_datasets_with_its_pictures(library, tmp_path, monkeypatch):
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
+    # Not by variables: the Hub's library reads those once, and would stay offline for the tests that follow.
+    monkeypatch.setattr("datasets.config.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path / "cache")
     import datasets
 
     for task in ("Save 你好", "Save 你好 again"):

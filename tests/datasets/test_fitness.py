@@ -30,7 +30,8 @@ def export(tmp_path):
             list(annotating.annotate((), settings, annotating.plan_for(settings), 1, print))
         card, _ = exporting.export((), Export("sharegpt", style, **options), out, print)
         rows = [json.loads(line)["messages"] for line in (out / "train.jsonl").read_bytes().splitlines()]
-        return [(row[-2]["content"], row[-1]["content"]) for row in rows], dict(card.left_out), str(card)
+        pairs = [tuple(style.unspaced(message["content"]) for message in row[-2:]) for row in rows]
+        return pairs, dict(card.left_out), str(card)
 
     return run
 
