@@ -34,6 +34,13 @@ def eventually(condition):
     return result
 
 
+def _found(look, target):
+    """Waits for the target, since a window has its title before its contents."""
+    found = wait_for(lambda: None if isinstance(seen := look(target), NotFound) else seen, PATIENCE) or look(target)
+    assert not isinstance(found, NotFound), found.reason
+    return found
+
+
 class Bench:
     def __init__(self, files, size=Size(1280, 800)):  # noqa: B008
         files.mkdir(exist_ok=True)
@@ -85,20 +92,16 @@ class Bench:
         assert wait_for(lambda: part in self.title, PATIENCE), self.title
 
     def do(self, *actions, settle=True):
-        """Settles after the last action, and before each that needs its target found."""
+        """Settles after the last action, and between two if the second needs its target found."""
         for index, text in enumerate(actions):
             if index and "element:" in text:
                 self.desktop.settle()
-            grounded = self.grounder.ground(parse_action(text))
-            assert not isinstance(grounded, NotFound), grounded.reason
-            self.desktop.perform(grounded.action)
+            self.desktop.perform(_found(self.grounder.ground, parse_action(text)).action)
         if settle:
             self.desktop.settle()
 
     def point(self, description):
-        found = self.grounder.locate(description)
-        assert not isinstance(found, NotFound), found.reason
-        return found.point
+        return _found(self.grounder.locate, description).point
 
     def run(self, *command, **options):
         command = list(map(str, command))
