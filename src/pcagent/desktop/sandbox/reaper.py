@@ -18,6 +18,8 @@ import psutil
 from pcagent.desktop.x11 import SANDBOX_VARIABLE
 
 GRACE_SECONDS = 2
+# A dying program may start another. One that outlives so many kills is stuck in the kernel, and is not waited for.
+KILLS = 5
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
@@ -53,13 +55,13 @@ def main(scratch: Path) -> None:
 
 
 def _end_all(mark: str) -> None:
-    ending = signal.SIGTERM
-    while members := _members(mark):
+    for ending in (signal.SIGTERM, *[signal.SIGKILL] * KILLS):
+        if not (members := _members(mark)):
+            return
         for process in members:
             with contextlib.suppress(psutil.Error):
                 process.send_signal(ending)
         psutil.wait_procs(members, GRACE_SECONDS)
-        ending = signal.SIGKILL
 
 
 def _rescue_files(home: Path) -> None:
