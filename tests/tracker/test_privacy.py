@@ -1,5 +1,6 @@
 """What must leave no trace, looked for in every byte and every decoded frame."""
 
+import signal
 import subprocess
 import sys
 import time
@@ -118,6 +119,20 @@ def test_an_excluded_window_leaves_no_keys_title_or_pixels(bench, title, flags):
     )
     assert episode.frame(episode.steps[-1].view).getpixel((400, 400)) == (255, 255, 255)
     assert_no_trace(session, "Vault7")
+
+
+def test_an_excluded_window_that_opens_while_the_recorder_is_held_up_leaves_no_keys(bench):
+    bench.open_editor()
+    with recording(bench, "--task", "Work") as session:
+        bench.xdotool("key a sleep 1")
+        session.process.send_signal(signal.SIGSTOP)
+        bench.sandbox.start(["xterm", "-title", "KeePassXC", "-e", "cat"])
+        bench.await_title("KeePassXC")
+        bench.xdotool("key", [*MARKER], "mousemove 400 400 click 1 sleep 1.5")
+        session.process.send_signal(signal.SIGCONT)
+        bench.xdotool("sleep 1")
+    assert [action for action in session.actions if action != "wait"] == ["type text: a"]
+    assert_no_trace(session)
 
 
 def test_only_an_excluded_program_s_own_dialogs_and_elements_go_with_it():

@@ -27,7 +27,7 @@ class Exclusions:
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self._patterns = [pattern.strip().casefold() for pattern in patterns if pattern.strip()]
-        self._layouts: deque[tuple[float, Layout]] = deque()
+        self._layouts: deque[tuple[float, float, Layout]] = deque()
 
     def covers(self, window: Window | None, windows: Sequence[Window]) -> bool:
         """The dialogs and menus of an excluded window's program are excluded with it."""
@@ -44,16 +44,17 @@ class Exclusions:
             element.name, element.label, element.text, element.tip, *(above.name for above in element.ancestors)
         )
 
-    def notice(self, notice: WindowsNotice) -> None:
-        self._layouts.append((notice.time, self.layout(notice.windows)))
+    def notice(self, notice: WindowsNotice, due: float) -> None:
+        """`due` is when it should have come, which is earlier if it was held up."""
+        self._layouts.append((notice.time, due, self.layout(notice.windows)))
         while len(self._layouts) > 1 and self._layouts[1][0] < notice.time - _KEPT_SECONDS:
             self._layouts.popleft()
 
     def layouts_around(self, time: float, windows: Sequence[Window], until: float) -> frozenset[Layout]:
         """Each way in which excluded windows lay near that time. Later ones count, since a title follows its page."""
         layouts = {self.layout(windows)}
-        for since, layout in reversed(self._layouts):
-            if since <= until:
+        for since, due, layout in reversed(self._layouts):
+            if due <= until:
                 layouts.add(layout)
             if since < time - LINGER_SECONDS:
                 break
@@ -64,8 +65,8 @@ class Exclusions:
         known = {box for box, excluded in self.layout(windows) if excluded}
         return any(
             excluded and box not in known and box.contains(point)
-            for time, layout in self._layouts
-            if since <= time <= until
+            for time, due, layout in self._layouts
+            if since <= time and due <= until
             for box, excluded in layout
         )
 

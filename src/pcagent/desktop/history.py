@@ -1,7 +1,9 @@
 """What a listener holds for the recorder: the last moments of the screen, and whatever it has heard."""
 
+import math
 import queue
 import threading
+import time
 from collections import deque
 
 from pcagent.core.events import Input
@@ -37,16 +39,22 @@ class History:
 
 
 class Inbox:
-    """The error that ends a source's thread is raised where the recorder reads."""
+    """The error that ends a source's thread is raised where the recorder reads.
+
+    A bare time says that the windows were looked at. It waits its turn, behind the notice of what was seen.
+    """
 
     def __init__(self) -> None:
         # Not a SimpleQueue: its timed wait is in C, where a signal near the deadline may leave it waiting for ever.
-        self._heard: queue.Queue[Input | Notice | Exception] = queue.Queue()
+        self._heard: queue.Queue[Input | Notice | float | Exception] = queue.Queue()
         self.put = self._heard.put
+        self.windows_known_until = -math.inf
 
     def next(self, timeout: float) -> Input | Notice | None:
+        deadline = time.monotonic() + timeout
         try:
-            heard = self._heard.get(timeout=timeout)
+            while isinstance(heard := self._heard.get(timeout=max(deadline - time.monotonic(), 0)), float):
+                self.windows_known_until = heard
         except queue.Empty:
             return None
         if isinstance(heard, Exception):

@@ -1,5 +1,6 @@
 """What every desktop back end provides. All points are pixels of the frame that `observe` gives."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
@@ -134,6 +135,7 @@ class WindowsNotice:
     time: float
     active: Window | None
     windows: tuple[Window, ...]
+    since: float = math.inf  # The look before. An overloaded machine may take seconds between two.
 
 
 Notice = FieldNotice | WindowsNotice
@@ -143,6 +145,10 @@ class Listener(Protocol):
     """Hears a person's input, and remembers the screen for long enough to say what came before it."""
 
     terminal: int | None  # The id of the window from which this program was started.
+
+    @property
+    def windows_known_until(self) -> float:
+        """`next` has told of each change to the windows until then. It soon passes any key, press or scroll."""
 
     def has_input_method(self) -> bool:
         """Whether something such as a Pinyin engine may stand between the keys and the program in front now."""

@@ -30,7 +30,10 @@ class StorableCapture:
 
 
 class Privacy:
-    """Is told of everything as it is heard, and asked about each input `HOLD_SECONDS` later."""
+    """Is told of everything as it is heard, and asked about each input `HOLD_SECONDS` later.
+
+    If the windows were not looked at in that time, it is asked once they have been.
+    """
 
     def __init__(self, exclusions: Exclusions, terminal: int | None) -> None:
         self._exclusions, self._terminal = exclusions, terminal
@@ -44,13 +47,14 @@ class Privacy:
             case ButtonDown(time=time) | KeyDown(time=time, key="tab"):
                 self._excluded.switch(time)
             case WindowsNotice():
-                self._exclusions.notice(heard)
+                due = min(heard.time, heard.since + HOLD_SECONDS)
+                self._exclusions.notice(heard, due)
                 private = self._is_off_limits(heard.active, heard.windows)
                 known, new = ({}, -math.inf) if self._opened is None else (self._opened, heard.time)
                 self._opened = {window.id: known.get(window.id, new) for window in heard.windows}
                 if private and heard.active and self._opened.get(heard.active.id, new) > heard.time - _OPENING_SECONDS:
                     self._excluded.forget_switches()  # A window that opens takes the keyboard unasked.
-                self._excluded.report(heard.time, private)
+                self._excluded.report(due if private else heard.time, private)
                 self.is_away = private
 
     def admit(self, input: Input, screen: Capture | None) -> Input | None:

@@ -95,6 +95,7 @@ class Recorder:
                 while not self._ending and not stop.is_set():
                     self._turn()
                 self._drain()
+                self._await_windows()
             except DesktopError as error:
                 # No more word will come about the keys still held, so they cannot be cleared.
                 self._held = deque(held for held in self._held if not isinstance(held.input, KeyDown))
@@ -121,13 +122,25 @@ class Recorder:
             if heard.time > deadline + (MAX_DRAIN_SECONDS if isinstance(heard, Notice) else 0):
                 return
 
+    def _await_windows(self) -> None:
+        deadline = time.monotonic() + MAX_DRAIN_SECONDS
+        while any(map(self._awaits_windows, self._held)) and time.monotonic() < deadline:
+            if isinstance(heard := self._listener.next(DRAINED_SECONDS), Notice):
+                self._hear(heard)
+
+    def _awaits_windows(self, held: _Held) -> bool:
+        """Until they have been looked at, it may have gone to an excluded one."""
+        aimed = isinstance(held.input, KeyDown | ButtonDown | Wheel)
+        return aimed and held.input.time > self._listener.windows_known_until
+
     def _turn(self) -> None:
         now = time.monotonic()
         if self._pause.wanted != self._paused:
             self._obey("pause", now)
         patience = PAUSED_POLL_SECONDS if self._paused else self._lookups.poll()
         if self._held:
-            patience = min(patience, self._held[0].input.time + HOLD_SECONDS - now)
+            due = self._held[0].input.time + HOLD_SECONDS - now
+            patience = min(patience, max(due, DRAINED_SECONDS) if self._awaits_windows(self._held[0]) else due)
         if heard := self._listener.next(max(patience, 0)):
             self._hear(heard)
             # What is still queued may be word about the oldest held input, so only heard time counts.
@@ -223,6 +236,7 @@ class Recorder:
     def _write_the_rest(self) -> None:
         """The last typing may still be waiting for evidence that it was shown."""
         self._admit_until(math.inf)
+        self._held.clear()
         self._masking.finish(time.monotonic())
         while self._masking.holding:
             heard = None
@@ -233,12 +247,15 @@ class Recorder:
             self._write_until(heard.time if heard else time.monotonic())
 
     def _write_until(self, moment: float) -> None:
-        self._admit_until(moment)
+        moment = self._admit_until(moment)
         for entry in self._masking.release(moment):
             self._writer.write(entry)
 
-    def _admit_until(self, moment: float) -> None:
+    def _admit_until(self, moment: float) -> float:
+        """Gives the moment until which everything is admitted."""
         while self._held and self._held[0].input.time <= moment:
+            if self._awaits_windows(self._held[0]):
+                return self._held[0].input.time
             held = self._held.popleft()
             if held.paused:
                 if gap := self._privacy.gap(held.input, held.screen):
@@ -259,6 +276,7 @@ class Recorder:
             self._masking.add(
                 Admitted(input, self._privacy.storable(held.screen, input.time), element, waited, may_switch)
             )
+        return moment
 
     def _screen_now(self) -> StorableCapture | None:
         now = time.monotonic()

@@ -36,6 +36,10 @@ class WindowsListener:
             self._tap = resources.enter_context(closing(Tap(self._hear_input)))
             self._resources = resources.pop_all()
 
+    @property
+    def windows_known_until(self) -> float:
+        return self._heard.windows_known_until
+
     def has_input_method(self) -> bool:
         return layouts.has_input_method()
 
@@ -62,7 +66,7 @@ class WindowsListener:
             self._fields.hear(heard)
             self._watcher.wake()
 
-    def _hear_windows(self, heard: WindowsNotice | Exception) -> None:
+    def _hear_windows(self, heard: WindowsNotice | float | Exception) -> None:
         if isinstance(heard, WindowsNotice):
             unheard = heard.active if heard.active and access.is_elevated(heard.active) else None
             if unheard and not self._unheard:

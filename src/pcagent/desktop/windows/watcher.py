@@ -1,5 +1,6 @@
 """Keeps the last moments of the screen. Windows does not say when it was drawn on, so this keeps looking."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -31,8 +32,8 @@ _TICK = time.get_clock_info("monotonic").resolution
 class Watcher:
     """It sits out a locked screen, during which no input is heard either."""
 
-    def __init__(self, deliver: Callable[[WindowsNotice | Exception], None]) -> None:
-        self._deliver, self.history = deliver, History()
+    def __init__(self, deliver: Callable[[WindowsNotice | float | Exception], None]) -> None:
+        self._deliver, self.history, self._looked = deliver, History(), math.inf
         self._stirred_at, self._closed = time.monotonic(), threading.Event()
         with closing(Screen()) as screen:
             self._look(screen)
@@ -55,7 +56,8 @@ class Watcher:
                     try:
                         if not screen_obstacle():
                             self._look(screen)
-                        well_at = began
+                        well_at = self._looked = began
+                        self._deliver(began)
                     except DesktopError:
                         if began - well_at > BLIND_SECONDS:
                             raise
@@ -73,6 +75,6 @@ class Watcher:
         active, windows = stack.active(), tuple(stack.stack())
         rearranged = latest is None or (latest.active, latest.windows) != (active, windows)
         if rearranged:
-            self._deliver(WindowsNotice(moment, active, windows))
+            self._deliver(WindowsNotice(moment, active, windows, self._looked))
         if rearranged or (latest and pixels is not latest.pixels):
             self.history.add(Capture(moment, pixels, active, windows, Point(*box[:2]), main_scale()))

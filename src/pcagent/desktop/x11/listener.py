@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 
 import psutil
 
-from pcagent.core.events import Input
+from pcagent.core.events import Input, Move
 from pcagent.desktop.history import Inbox
 from pcagent.desktop.protocols import Capture, Notice
 from pcagent.desktop.x11.connection import display_name, reporting_loss
@@ -29,8 +29,12 @@ class X11Listener:
             stack.enter_context(closing(Fields(environ, self._heard.put)))
             self._watcher = stack.enter_context(closing(Watcher(name, self._heard.put)))
             stack.enter_context(closing(Launches(name, self._heard.put)))
-            stack.enter_context(closing(Tap(name, self._heard.put)))
+            stack.enter_context(closing(Tap(name, self._hear_input)))
             self._resources = stack.pop_all()
+
+    @property
+    def windows_known_until(self) -> float:
+        return self._heard.windows_known_until
 
     def has_input_method(self) -> bool:
         return self._input_method
@@ -51,6 +55,11 @@ class X11Listener:
 
     def close(self) -> None:
         self._resources.close()
+
+    def _hear_input(self, heard: Input | Exception) -> None:
+        self._heard.put(heard)
+        if not isinstance(heard, Move | Exception):
+            self._watcher.wake(heard.time)
 
 
 def _terminal(windows: Windows, environ: Mapping[str, str]) -> int | None:
