@@ -1,6 +1,7 @@
 """Having come to the end, or having said so, is no proof. These check what a person expects a run to leave."""
 
 import os
+import re
 import stat
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +15,7 @@ from pcagent.core.errors import UserError
 from pcagent.core.geometry import Box
 from pcagent.core.patterns import escape, is_within
 from pcagent.core.roles import Role
-from pcagent.core.screen import Element, Observation
+from pcagent.core.screen import MAX_TEXT, Element, Observation
 from pcagent.core.steps import End
 from pcagent.core.waiting import wait_for
 from pcagent.desktop.pixels_only import IGNORED, is_pixels_only, parsed
@@ -25,6 +26,13 @@ from pcagent.vision.likeness import identical
 PATIENCE_SECONDS = 8
 
 NO_EFFECT = "Nothing that was sent changed the screen."
+
+COMPLAINT = re.compile(
+    r"(?<!\bno )(?<!\b0 )\b(?:errors?|invalid|fail(?:ed|ure)|denied|forbidden|cannot|can['’]t|could ?n[o'’]t|unable"
+    r"|is required|already exists?|not (?:found|saved|sent|added|created|updated|valid|allowed))\b|错误|失败|无效",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s|[。！？\n]")
 
 _FIELDS = frozenset({Role.ENTRY, Role.COMBO_BOX, Role.SPIN_BUTTON, Role.DATE_EDITOR})
 # Where a field and an editor's page have one role, a taller one is a page, and what it holds is the work itself.
@@ -96,8 +104,7 @@ class Checks:
             if not wait_for(lambda: not self._missing(self._reported(self._scene.observe())), PATIENCE_SECONDS):
                 seen = self._scene.observe()
                 if missing := self._missing(f"{self._reported(seen)} {self._drawn(seen, self._fields(seen))}"):
-                    is_entered = any(is_within(escape(missing[0]), field.text) for field in self._fields(seen))
-                    where = "only in a field" if is_entered else "not on the screen"
+                    where = self._where(escape(missing[0]), seen)
                     return Verdict(objection=f'The text "{missing[0]}" was expected, and is {where}.')
                 before = f"{before} {self._drawn(self._first)}"
             proofs += [f'the screen shows "{phrase}"' for phrase in self._missing(before)]
@@ -110,8 +117,18 @@ class Checks:
         """Without what stands in fields, which is there whether or not the form was sent."""
         shown = (e for e in self._scene.elements() if not (e.covered or _is_a_field(e)))
         outside = (e for e in shown if not any(above.role in _FIELDS for above in e.ancestors))
-        texts = (text for e in outside for text in dict.fromkeys((e.name, e.text)))
-        return " ".join([seen.window.title if seen.window else "", *texts])
+        texts = (t for e in outside for t in dict.fromkeys((e.name, e.text)) if e.editable or not self._denies(t))
+        title = seen.window.title if seen.window else ""
+        return " ".join(["" if self._denies(title) else title, *texts])
+
+    def _denies(self, text: str) -> bool:
+        return any(denies(text, escape(phrase)) for phrase in self._phrases)
+
+    def _where(self, phrase: str, seen: Observation) -> str:
+        if any(is_within(phrase, field.text) for field in self._fields(seen)):
+            return "only in a field"
+        texts = (text for e in self._scene.elements() or parsed(seen.frame).elements for text in (e.name, e.text))
+        return next((f'only in "{text[:MAX_TEXT]}"' for text in texts if denies(text, phrase)), "not on the screen")
 
     def _fields(self, seen: Observation) -> list[Element]:
         return [e for e in self._scene.elements() or parsed(seen.frame).elements if _is_a_field(e) and not e.covered]
@@ -121,7 +138,7 @@ class Checks:
             return not any(field.box.contains(box.centre) for field in without)
 
         # A line may run from a label into its field.
-        lines = parsed(seen.frame).lines
+        lines = (line for line in parsed(seen.frame).lines if not self._denies(line.text))
         return " ".join(line.text for line in lines if all(is_outside(part.box) for part in line.words or [line]))
 
 
@@ -151,6 +168,12 @@ class InputCheck:
             return end
         reason = " ".join(filter(None, [end.reason, NO_EFFECT, IGNORED]))
         return replace(end, outcome="failed" if end.outcome == "finished" else end.outcome, reason=reason)
+
+
+def denies(text: str, phrase: str) -> bool:
+    """Whether the phrase stands there only in a complaint, as "saved" does in "It could not be saved"."""
+    holding = [sentence for sentence in _SENTENCE_END.split(text) if is_within(phrase, sentence)]
+    return bool(holding) and not COMPLAINT.search(phrase) and all(map(COMPLAINT.search, holding))
 
 
 def _is_a_field(element: Element) -> bool:

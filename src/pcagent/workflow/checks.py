@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from pcagent.agent.checks import Verdict, path_in, stamp, was_written
+from pcagent.agent.checks import COMPLAINT, Verdict, denies, path_in, stamp, was_written
 from pcagent.core.actions import Type
 from pcagent.core.locator import KINDS
 from pcagent.core.patterns import ANY, is_within, matches, reads_as, unescape
@@ -26,11 +26,6 @@ COMPLAINT_SECONDS = 1.5
 # OCR takes a second, and most of what programs report comes sooner.
 BEFORE_OCR_SECONDS = 1.5
 
-COMPLAINT = re.compile(
-    r"(?<!\bno )(?<!\b0 )\b(?:errors?|invalid|fail(?:ed|ure)|denied|forbidden|cannot|can['’]t|could ?n[o'’]t|unable"
-    r"|is required|already exists?|not (?:found|saved|valid|allowed))\b|错误|失败|无效",
-    re.IGNORECASE,
-)
 _RUNS = (KINDS["text"] | KINDS["link"]) - {Role.PARAGRAPH}
 # What joining the runs of a line has put inside its quotation marks, and before its punctuation.
 _GAPS = re.compile(r"(?<=[“(]) | (?=[”).,])")
@@ -161,6 +156,7 @@ class Checks:
         texts = self._texts(look, by_ocr)
         if wanted.contains:
             found = (text for text in (title, *texts) if is_within(wanted.contains, text))
+            found = (text for text in found if not denies(text, wanted.contains))
             return next((text if len(text) <= MAX_TEXT else unescape(wanted.contains) for text in found), None)
         return next((text for text in texts if reads_as(wanted.shows or wanted.title or "", text)), None)
 

@@ -7,6 +7,7 @@ from functools import cached_property, reduce
 
 from PIL import Image
 
+from pcagent.agent.checks import COMPLAINT
 from pcagent.core.action_text import format_action
 from pcagent.core.actions import Click, Fail, Finish, Keys, Read, Type, Wait, points_of
 from pcagent.core.errors import UserError
@@ -19,7 +20,6 @@ from pcagent.grounding.locating import CONTROLS, HEADERS, around, contains, cont
 from pcagent.grounding.ocr import labels_near
 from pcagent.store.episode import Episode
 from pcagent.vision.likeness import identical, plainly_changed_tiles
-from pcagent.workflow.checks import COMPLAINT
 from pcagent.workflow.screen import DRAWN, state_of, with_headers
 from pcagent.workflow.values import OPTIONS
 

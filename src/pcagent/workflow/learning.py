@@ -9,13 +9,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile
 
+from pcagent.agent.checks import COMPLAINT
 from pcagent.agent.safety import agrees
 from pcagent.core.locator import Locator
 from pcagent.core.patterns import escape, is_within, normal
 from pcagent.core.screen import Element
 from pcagent.grounding.locating import column_of, find_all
 from pcagent.workflow import schema
-from pcagent.workflow.checks import COMPLAINT, passages
+from pcagent.workflow.checks import passages
 from pcagent.workflow.commits import is_a_search
 from pcagent.workflow.documents import Where
 from pcagent.workflow.fixes import Edit, Fix, Fork, Insert, Replace

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz, process
 
+from pcagent.agent.checks import COMPLAINT
 from pcagent.agent.safety import agrees
 from pcagent.core.locator import KINDS
 from pcagent.core.patterns import ANY, MAX_WILDCARDS, NUMBER, escape, reads_as
@@ -15,7 +16,7 @@ from pcagent.core.screen import Element
 from pcagent.core.words import standing_alone, words
 from pcagent.desktop.pixels_only import parsed
 from pcagent.grounding.locating import FIELDS, TEXTS, around, dialog_around, is_in_a_page
-from pcagent.workflow.checks import COMPLAINT, passages
+from pcagent.workflow.checks import passages
 from pcagent.workflow.demonstration import Aim, Demonstration, Moment
 from pcagent.workflow.driver import PATIENCE_SECONDS
 from pcagent.workflow.intents import ENTRIES, Intent
