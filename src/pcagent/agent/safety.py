@@ -13,6 +13,17 @@ RISKY = (
     *("delete", "erase", "empty trash", "uninstall", "pay", "buy", "purchase", "place order", "transfer", "send"),
     *("publish", "删除", "卸载", "支付", "付款", "购买", "转账", "发送", "发布"),
 )
+# In German, French, Spanish, Portuguese, Italian, Russian and Japanese. Consent to the English word covers them.
+_TRANSLATIONS = {
+    "delete": "löschen, supprimer, eliminar, borrar, excluir, apagar, elimina, удалить, 削除",
+    "empty trash": "papierkorb leeren, vider la corbeille, vaciar papelera, esvaziar lixeira, svuota cestino",
+    "uninstall": "deinstallieren, désinstaller, desinstalar, disinstalla, アンインストール",
+    "pay": "bezahlen, zahlungspflichtig, payer maintenant, pagar, paga, оплатить, 支払う",
+    "buy": "kaufen, acheter, comprar, acquista, купить, 購入",
+    "transfer": "überweisen, virement, transferir, bonifico, перевести, 振込",
+    "send": "senden, absenden, envoyer, enviar, invia, отправить, 送信",
+    "publish": "veröffentlichen, publier, publicar, pubblica, опубликовать",
+}
 # A shell can do anything, and no word on a button warns of it.
 TERMINALS = (
     *("terminal", "xterm", "konsole", "alacritty", "kitty", "rxvt", "tilix", "wezterm", "terminator", "ghostty"),
@@ -22,7 +33,11 @@ TERMINALS = (
 _RISKY_CHORDS: dict[tuple[str, ...], str] = {("shift", "delete"): "delete", ("ctrl", "enter"): "send"}
 # These open Start, its search, a Run dialog or a menu that holds one. GNOME's are no windows, nor are any over VNC.
 _LAUNCHER_CHORDS = {("super",), ("ctrl", "esc"), ("alt", "f2"), *(("super", key) for key in "rsqx")}
-_AGREEING = re.compile(r"(?:ok|okay|yes|confirm|continue|proceed|apply|accept)\b|确定|确认|是|继续", re.IGNORECASE)
+_AGREEING = re.compile(
+    r"(?:ok|okay|yes|confirm|continue|proceed|apply|accept)\b|确定|确认|是|继续"
+    r"|(?:ja|oui|s[íì]|sim|да|はい|bestätigen|confirmer|confirmar|aceptar|conferma)$",
+    re.IGNORECASE,
+)
 # A longer caption is prose that happens to hold the word.
 _LONGEST_LABEL = 12
 
@@ -64,8 +79,7 @@ class Safety:
             found += self._starting(reach.starts or Installed(reach.action.name))
         texts = [*reach.texts, "delete"] if reach.deletes else reach.texts
         for label in _labels(reach.action, list(filter(None, reach.elements)), texts):
-            hits = (word for word in self.risky if word and re.search(standing_alone(word), label, re.IGNORECASE))
-            found += [Concern(word, f'"{word}" is on the list of risky words') for word in hits]
+            found += self._risks(label)
         return list(dict.fromkeys(found))
 
     def _starting(self, application: Installed) -> list[Concern]:
@@ -73,13 +87,21 @@ class Safety:
             return [name for name in self.denied if name and any(name.casefold() in t.casefold() for t in texts)]
 
         denied = among(application.name, *application.aliases) or (among("terminal") if application.terminal else [])
-        risky = (
-            word for word in self.risky if word and re.search(standing_alone(word), application.name, re.IGNORECASE)
-        )
+        concerns = [Concern(name, f"it starts {application.name}, a denied application") for name in denied]
+        return concerns + self._risks(application.name)
+
+    def _risks(self, label: str) -> list[Concern]:
+        def is_there(word: str) -> bool:
+            return bool(re.search("|".join(map(standing_alone, translations(word))), label, re.IGNORECASE))
+
         return [
-            *(Concern(name, f"it starts {application.name}, a denied application") for name in denied),
-            *(Concern(word, f'"{word}" is on the list of risky words') for word in risky),
+            Concern(word, f'"{word}" is on the list of risky words') for word in self.risky if word and is_there(word)
         ]
+
+
+def translations(word: str) -> list[str]:
+    """With the word itself."""
+    return [word, *filter(None, _TRANSLATIONS.get(word, "").split(", "))]
 
 
 def agrees(caption: str) -> bool:

@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager, suppress
 from queue import Empty, Queue
 from typing import BinaryIO
 
-from pcagent.agent.safety import RISKY, TERMINALS, Concern, Reach, Safety
+from pcagent.agent.safety import RISKY, TERMINALS, Concern, Reach, Safety, translations
 from pcagent.agent.supervisor import BY_THE_USER, Stop, Supervisor
 from pcagent.app.options import RunOptions
 from pcagent.app.settings import Settings
@@ -68,7 +68,7 @@ class Approval:
     @property
     def words(self) -> tuple[str, ...]:
         """Those that may call for consent."""
-        return *self._safety.risky, *self._safety.denied
+        return *(each for word in self._safety.risky for each in translations(word)), *self._safety.denied
 
     def concerns(self, reach: Reach) -> list[Concern]:
         return [concern for concern in self._safety.concerns(reach) if concern.word.casefold() not in self._allowed]
