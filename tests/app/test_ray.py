@@ -71,6 +71,14 @@ def test_an_attempt_that_is_lost_is_made_again_and_counts_once(cluster, model, t
     assert (lost.end.outcome, json.loads(line)["episode"]) == ("interrupted", counted.id)
 
 
+def test_practice_is_done_on_the_workers(cluster, library, tmp_path):
+    flags = "--draws", 2, "--jobs", 2, "--out", "out", "--ray", cluster.address
+    result = pcagent("practise", "editor-append", *flags, env=cluster.environ, cwd=tmp_path)
+
+    assert result.returncode == 0, result.stderr
+    assert [each.success for each in ResultLog(tmp_path / "out").results().values()] == [True, True]
+
+
 def test_a_row_whose_worker_dies_is_flagged_and_not_done_again(cluster, library, model, tmp_path):
     def plan(request):
         said = text_of(request, 1)
