@@ -8,5 +8,5 @@ from pcagent.ui import sample
 
 if __name__ == "__main__":
     port = int(sys.argv[1]) if sys.argv[1:] else 8770
-    print(f"The sample site is at http://127.0.0.1:{port}/en", flush=True)
+    print(f"Starting the sample site at http://127.0.0.1:{port}/en", flush=True)
     uvicorn.run(sample.site(), host="127.0.0.1", port=port, log_level="warning")

@@ -152,3 +152,9 @@ def test_a_placeholder_is_not_read_and_a_link_that_did_nothing_is_clicked_again(
         "- click: Count\n- {read: {label: Free rooms}, as: free, fresh: true}\n- click: Details\n- click: Print\n"
     )
     assert (episode.values, page.log) == ({"free": "7"}, "print;")
+
+
+def test_a_program_that_is_not_open_is_named_with_the_remedy(page):
+    end = page.do("- {window: {app: Gnumeric}, timeout: 1}\n").end
+    assert (end.outcome, "Gnumeric is not on the screen" in end.reason) == ("failed", True)
+    assert "Open it first" in end.reason

@@ -93,9 +93,10 @@ def summary(results: Sequence[Result]) -> Iterator[str]:
     if doubtful := [result.row for result in results if result.possibly_done]:
         rows = as_ranges(doubtful)
         yield f"Possibly done: row {rows}. Look, and name those to do again, as in --redo {rows}"
-    if failed := [result.row for result in results if result.outcome == "failed" and not result.possibly_done]:
-        remedy = "`pcagent show EP` says why, and --retry-failed does those again."
-        yield f"Failed, with nothing saved: row {as_ranges(failed)}. {remedy}"
+    if failed := [result for result in results if result.outcome == "failed" and not result.possibly_done]:
+        why = f"`pcagent show {failed[0].episode}` has the steps of row {failed[0].row}. " * bool(failed[0].episode)
+        rows = as_ranges(result.row for result in failed)
+        yield f"Failed, with nothing saved: row {rows}. {why}Correct the cells and run again, or give --retry-failed."
     if unverified := next((result for result in results if result.outcome == "unverified"), None):
         yield f"Unverified: {unverified.reason}"
 

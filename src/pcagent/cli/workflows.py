@@ -40,6 +40,7 @@ def compile_(
         count = compiling.save(compiled, out, force)
         sets = "".join(f" --set {name}=…" for name in compiled.workflow.params)
         say(f"Saved {count} steps. To try them: pcagent run {out}{sets} --stop-before-commit")
+        say("That uses this screen, where the program must be open. For a private one, add --sandbox --open WHAT.")
     else:
         answer(compiling.as_yaml(compiled).rstrip())
     for remark in compiling.remarks(compiled):

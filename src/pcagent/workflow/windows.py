@@ -66,7 +66,10 @@ def switch_to(driver: Driver, wanted: WindowLocator, for_keys: bool) -> Moves[No
             return Obstacle(f"nothing looks like {wanted}. The screen may be locked, or show another")
         if is_window(front, wanted):
             return look
-        match [window for window in driver.desktop.windows() if is_window(window, wanted)]:
+        windows = driver.desktop.windows()
+        if wanted.app and not any(window.application.casefold() == wanted.app.casefold() for window in windows):
+            return Obstacle(f"{wanted.app} is not on the screen, and in front is {look}. Open it first")
+        match [window for window in windows if is_window(window, wanted)]:
             # A dialog in front may be about to close, and its owner cannot be put over it.
             case [only] if only.id not in raised and not (front and front.dialog and front.pid == only.pid):
                 raised.add(only.id)

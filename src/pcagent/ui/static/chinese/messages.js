@@ -16,6 +16,8 @@ export const messages = [
   ["{0} is covered by {1}", "{0} 被 {1} 挡住了"],
   ["{0} is covered", "{0} 被挡住了"],
   ["{0} should be in front, and it is {1}", "最前面应该是 {0}，实际是 {1}"],
+  ["{0} is not on the screen, and in front is {1}", "屏幕上没有 {0}，最前面是 {1}"],
+  ["Open it first", "请先打开它"],
   ["in front is {0}", "最前面是 {0}"],
   ["its list does not open", "它的列表打不开"],
   ["the text did not appear on the screen", "文字没有出现在屏幕上"],
