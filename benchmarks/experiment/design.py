@@ -64,8 +64,8 @@ def held_out(scoring):
 
 # The controls learn only the short tasks, each for the same number of updates, and are scored live on the same draws.
 CONTROL_UPDATES = 100
-DEMONSTRATIONS = [
-    Instance.draw(template, seed, "shown") for seed in range(500, 504) for template in templates([*MOVING, *STILL])
-]
+# A recording holds no answer, so the task that asks for one cannot be demonstrated.
+_SHOWN = templates([name for name in (*MOVING, *STILL) if name != "web-look-up"])
+DEMONSTRATIONS = [Instance.draw(template, seed, "shown") for seed in range(500, 504) for template in _SHOWN]
 CONTROL_CORRECTED = _practice([(SHORT, 3)], is_corrected=True, skipped=100)
 CONTROL_DRAWS = draws([*MOVING, *STILL], range(900, 902), "unseen")
