@@ -22,8 +22,8 @@ def dev_scene(name):
 
 def test_the_scenes_are_as_the_docs_describe_them():
     dev, test = scenes("dev"), scenes("test")
-    assert [sum(len(scene.cases) for scene in split) for split in (dev, test)] == [1270, 404]
-    assert [sum(not case.boxes for scene in split for case in scene.cases) for split in (dev, test)] == [319, 101]
+    assert [sum(len(scene.cases) for scene in split) for split in (dev, test)] == [1621, 404]
+    assert [sum(not case.boxes for scene in split for case in scene.cases) for split in (dev, test)] == [410, 101]
     assert not {scene.application for scene in test} & {scene.application for scene in dev}
     for scene in dev + test:
         frozen = scene.frozen()
@@ -91,3 +91,24 @@ def test_a_live_scene_whose_program_is_missing_is_skipped():
     scene, said = replace(dev_scene("editor-replace"), open="no-such-program"), []
     assert not list(trials([scene], {"unused": None}, said.append, live=True))
     assert "Skipped: Cannot open 'no-such-program'" in said[-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "by_pixels", "description"),
+    [
+        ("baobab-main", False, "the size of notes.py"),
+        ("baobab-main", False, "the Photos folder"),
+        ("fava-journal", False, "the date of the Travel Inc entry"),
+        ("fava-journal", False, "the close button of the browser tab"),
+        ("trac-admin", False, "the link to log in"),
+        ("trac-admin", False, "the Roadmap tab"),
+        ("xarchiver-main", False, "stock.py in the archive tree"),
+        ("trac-admin", True, 'the Name field under "Add Priority"'),
+    ],
+)
+def test_what_is_said_beside_a_name_or_is_not_reported_still_counts(name, by_pixels, description):
+    scene = dev_scene(name)
+    [case] = (case for case in scene.cases if case.description == description)
+    found = grounder_for(Picture(scene.frame()) if by_pixels else scene.frozen(), None).locate(description)
+    point = getattr(found, "point", None)
+    assert any(point and box.contains(point) for box in case.boxes) if case.boxes else point is None

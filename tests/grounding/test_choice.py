@@ -60,7 +60,7 @@ def chosen(text):
         ("Start from First Slide", "first slide"),
         ("the Format menu", "format menu"),
         ("the Format dropdown", "format list"),
-        ("the search box", "search"),
+        ("the address bar", "search"),
         ("the title placeholder", "title"),
         ("the content placeholder", "body"),
         ('"Click to add Title"', "title"),

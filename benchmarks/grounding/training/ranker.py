@@ -26,7 +26,8 @@ from pcagent.grounding.ranker import FILE, Ranker, contrasted
 from pcagent.grounding.results import Search
 from pcagent.grounding.vocabulary import PASSIVE
 
-SURE = {"accessibility": 0.75, "pixels": 0.8}
+# The aim is under 0.5% and 1% wrong clicks on held-out programs, with room to spare for ones less like these.
+SURE = {"accessibility": 0.75, "pixels": 0.9}
 DECAY = 0.02
 TAKEN_OFF_WEIGHT, WRITTEN_WEIGHT, OTHER_SOURCE_WEIGHT = 0.3, 0.3, 0.15
 WRITTEN_A_SCENE = 10

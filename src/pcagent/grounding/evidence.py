@@ -9,16 +9,30 @@ from pcagent.core.roles import Role
 from pcagent.core.screen import Element
 from pcagent.grounding.description import LIGHT_TERMS, Target, Word
 from pcagent.grounding.lexicon import Words, aligned, depiction, is_unspaced, likeness, stem, terms
-from pcagent.grounding.names import Names, holds, is_icon, is_misread, is_of_kind, names_in, names_of, passes_for
+from pcagent.grounding.locating import is_in_a_page
+from pcagent.grounding.names import (
+    Names,
+    holds,
+    is_icon,
+    is_misread,
+    is_of_kind,
+    names_in,
+    names_of,
+    passes_for,
+    role_of,
+)
 from pcagent.grounding.surroundings import Surroundings
 from pcagent.grounding.tokens import Token, plain, words_of
 from pcagent.grounding.vocabulary import (
     ADJECTIVES,
     ARTICLES,
+    BUTTON,
     CELL,
     DIALOGS,
+    FIELD,
     GLUE,
     ICON,
+    ITEM,
     LISTS,
     MENU,
     MENU_ITEM,
@@ -30,6 +44,7 @@ from pcagent.grounding.vocabulary import (
     SIDES,
     TAB,
     THUMBNAIL,
+    Kind,
 )
 
 # The words for the icon in a box, each with its share.
@@ -142,12 +157,13 @@ class Evidence:
         is_name_said = min(said, default=0) >= _SAID
         is_translated = named and bool(best) and is_unspaced(best[0]) != is_unspaced(head.words[0].term)
         is_a_one_word_command = len(best) == 1 and element.role in _COMMANDS
-        of_the_kind = is_of_kind(head.kind, element) or is_of_its_role or (icon and head.kind is ICON)
+        of_the_kind = is_of_kind(head.kind, element) or is_of_its_role or _looks_like(head.kind, element)
         is_tolerated = bool(head.kind) and not of_the_kind
         cited_unremarked = _missing([word._replace(weight=word.cited) for word in self._remarks], remarked_too)
         if cited_unremarked > 1 - _SOME and head.cites and not (head.quote or head.kind):
             return None  # "Export to PDF" is one name, and not Export with a remark.
-        is_blank = not names.whole
+        is_blank, literal = not names.whole, _own(head.words, names, False)
+        is_only_depicted = named and icon and not is_blank and max(literal) < _SOME <= max(own)
         sort = (
             "an icon"
             if icon
@@ -172,7 +188,8 @@ class Evidence:
             "head in its context": _mean(head.words, context) if not has_evidence else 0,
             "head missing": missing,
             "head missing, of an icon": missing * (icon and not is_blank),
-            "cited, but only depicted": head.cites and not is_blank and min(_own(head.words, names, False)) < _SOME,
+            "cited, but only depicted": head.cites and not is_blank and min(literal) < _SOME,
+            "no icon asked, and only depicted": is_only_depicted and head.kind is not ICON,
             "name said": is_name_said,
             "name and head said, translated": is_name_said and is_translated and min(map(max, own, context)) >= _SAID,
             "name and remarks said": is_name_said and bool(self._remarks) and unremarked < _SOME and not name.whole,
@@ -197,7 +214,7 @@ class Evidence:
             "text for icon": not icon and head.kind is ICON and not is_of_its_role,
             "of the kind": of_the_kind,
             "tolerated": is_tolerated and not by_column,
-            "tolerated, beside real ones": is_tolerated and head.kind in _PLAIN_TO_SEE and self._has_the_kind,
+            "tolerated, beside real ones": is_tolerated and head.kind in _PLAIN_TO_SEE and self._has_the_kind(element),
             "passive": element.role in PASSIVE and not of_the_kind,
         }
         counted = not has_evidence or not any(
@@ -209,9 +226,7 @@ class Evidence:
         else:
             fit = best if not exact else None
         around = (round(4 * strength) for strength in (*(() if exact else context), *remarked_too))
-        is_told_by_look = seen >= _LEAST_SEEN and not (
-            names.whole and min(_own(head.words, names, False), default=0) >= _SAID
-        )
+        is_told_by_look = seen >= _LEAST_SEEN and (is_blank or min(literal, default=0) < _SAID)
         grade = round(4 * min(1, seen / self._best_seen) ** 0.5 - 0.3) if is_told_by_look else 0
         return Match(
             (
@@ -287,14 +302,15 @@ class Evidence:
         kind = self._head.kind
         if kind is None:
             return self._target.ordinal is not None and element.role in {*MENU_ITEMS, Role.LIST_ITEM, Role.TABLE_CELL}
-        return is_of_kind(kind, element) or (not self._head.words and element.drawn)
+        may_be_anything = element.drawn and (kind is not ITEM or bool(element.name))
+        return is_of_kind(kind, element) or (not self._head.words and may_be_anything)
 
     def _context(self, word: Word, element: Element) -> float:
         token = next((t for t in self._tokens if word.term in terms(t.words) and len(terms(t.words)) == 1), None)
         return self._around.support(token or Token((word.term,)), element)
 
     def _look(self, element: Element) -> Mapping[str, float]:
-        if self._looks is None or element.covered or not self._drawn:
+        if self._looks is None or element.covered or not self._drawn or role_of(element) is Role.CHECK_BOX:
             return {}
         look: dict[str, float] = {}
         for word, share in self._looks(element.box).items():
@@ -312,9 +328,13 @@ class Evidence:
         icons = (element for element in self._around.visible if is_icon(element))
         return self._has_a_purpose and self._head.kind is ICON and any(purpose in names_of(e).terms for e in icons)
 
+    def _has_the_kind(self, element: Element) -> bool:
+        """A browser's own tabs say nothing of what a page's look like."""
+        return any(is_in_a_page(real) == is_in_a_page(element) for real in self._of_the_kind)
+
     @cached_property
-    def _has_the_kind(self) -> bool:
-        return any(is_of_kind(self._head.kind, element) for element in self._around.visible)
+    def _of_the_kind(self) -> list[Element]:
+        return [element for element in self._around.visible if is_of_kind(self._head.kind, element)]
 
     @cached_property
     def _tokens(self) -> list[Token]:
@@ -334,6 +354,13 @@ class Evidence:
             return False  # The words may be only what it looks like, or what sort of thing it is.
         named = (element for element in self._around.elements if name in names_of(element).whole)
         return any(kind is None or is_of_kind(kind, element) for element in named)
+
+
+def _looks_like(kind: Kind | None, element: Element) -> bool:
+    """Whether it cannot be told from that kind by eye, though its role is another."""
+    if is_icon(element):
+        return kind is ICON or (kind is BUTTON and element.role == Role.LINK)
+    return kind is FIELD and element.role == Role.COMBO_BOX and element.editable
 
 
 @lru_cache(16384)

@@ -108,7 +108,9 @@ def is_icon(element: Element) -> bool:
 
 
 def role_of(element: Element) -> Role:
-    """GTK reports a drop-down list as a nameless toggle button."""
+    """GTK reports a drop-down list as a nameless toggle button, and Qt a tool that stays down as a check box."""
+    if element.role == Role.CHECK_BOX and is_icon(element) and any(a.role == Role.TOOL_BAR for a in element.ancestors):
+        return Role.TOGGLE_BUTTON
     is_a_list = element.role == Role.TOGGLE_BUTTON and not element.name and element.label and not is_icon(element)
     return Role.COMBO_BOX if is_a_list else element.role
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
+from itertools import product
 
 from PIL import Image
 
@@ -17,7 +18,10 @@ from pcagent.grounding.values import with_values
 
 # Elements whose insides are only pixels.
 OPAQUE = (Role.CANVAS, Role.DRAWING_AREA, Role.IMAGE, Role.EMBEDDED, Role.VIDEO, Role.UNKNOWN)
+_FILLING = (Role.PANEL, Role.FILLER, Role.SCROLL_PANE)
 _SMALLEST_READABLE = 40
+# OCR takes a second, so it is worth it only if this much of a window is unreported, judged on a grid of points.
+_MUCH, _GRID = 0.4, 10
 # How far round a point OCR reads.
 _NEAR_ACROSS, _NEAR_DOWN = 480, 64
 
@@ -32,6 +36,8 @@ class OcrSource:
             showing = choose(search.description, elements, search.size)
             if isinstance(showing, Element):
                 yield Candidate(showing.box.centre, showing, f'"{showing.text}" can be read on {showing}')
+        if label := _unreported_label(search):
+            yield Candidate(label.box.centre, evidence=f"{label} can be seen there")
         if not (picture := _unreported(search)) or not (drawn := Search(Picture(picture), search.text)).elements:
             return
         proposal = next(AccessibilitySource().propose(drawn))
@@ -39,6 +45,23 @@ class OcrSource:
             # The system does not know of the element, so it cannot confirm it.
             proposal = Candidate(proposal.point, evidence=f"{proposal.element or 'its text'} can be seen there")
         yield proposal
+
+
+def _unreported_label(search: Search) -> Element | None:
+    """A text of the very name, in a part of the window where its program reports nothing, as GTK 4's older lists."""
+    window, reported = search.seen.window, [element.box for element in search.elements if element.role not in _FILLING]
+    if not (window and reported and search.description.parsed().head.cites) or search.part:
+        return None
+
+    def is_unreported(point: Point) -> bool:
+        return window.box.contains(point) and not any(box.contains(point) for box in reported)
+
+    spots = [window.box.point_at(across / _GRID, down / _GRID) for across, down in product(range(1, _GRID), repeat=2)]
+    if sum(map(is_unreported, spots)) < _MUCH * len(spots):
+        return None
+    drawn = [element for element in parsed(search.seen.frame).elements if is_unreported(element.box.centre)]
+    chosen = choose(search.description, drawn, search.size)
+    return chosen if isinstance(chosen, Element) and search.description.names(chosen.name) else None
 
 
 def _unreported(search: Search) -> Image.Image | None:

@@ -147,6 +147,8 @@ class Narrowing:
         best = max(supports.values())
         self.elements = [element for element, support in supports.items() if support >= best - _ABOUT_AS_GOOD]
         self._prefer_controls()
+        if not self._named:  # Of all that "the row for Lyon" holds, its name is the surest to click.
+            self._prefer(lambda element: all(bears(names_of(element), token) == 1 for token in clause.content))
         best = max(supports[element] for element in self.elements)
         if self._nth is None:  # A series is not cut short by how far each is from its caption.
             self._prefer(lambda element: supports[element] >= best - _AS_GOOD)
@@ -159,17 +161,21 @@ class Narrowing:
         for token in clause.content:
             least_support = 0.3 if Region.PAGE in clause.regions or "window" in str(clause) else _SUPPORTED
             if max(self._token_support(token, element) for element in self.elements) < least_support:
-                is_on_the_screen = any(strength > 0.9 for _, strength in around.bearers(token))
-                is_an_icon_elsewhere = (
-                    is_on_the_screen and (token.cited or token.words[1:]) and is_icon(self.elements[0])
-                )
-                if is_an_icon_elsewhere or (token.cited and (token.quote or self._is_surely_elsewhere(token, clause))):
+                if self._is_surely_elsewhere(token, clause, best):
                     raise Contradicted(str(clause))
                 self._note("cited holder missing" if token.cited else "holder missing", 1 if token.cited else 1 - best)
                 self._note("holder elsewhere", any(strength > 0.7 for _, strength in around.bearers(token)))
 
-    def _is_surely_elsewhere(self, token: Token, clause: Phrase) -> bool:
-        """A dialog or a menu that is named must be the one. Other holders go by too many names to insist on."""
+    def _is_surely_elsewhere(self, token: Token, clause: Phrase, support: float) -> bool:
+        """Of a word of the clause that nothing round the elements bears out. `support` is for the whole clause."""
+        is_on_the_screen = any(strength > 0.9 for _, strength in self._around.bearers(token))
+        if is_on_the_screen and (token.cited or token.words[1:]) and is_icon(self.elements[0]):
+            return True
+        if not clause.is_vague and support < _SUPPORTED / 2 and (is_on_the_screen or token.cited):
+            return True  # It names a record, as in "the date of Rent Ltd".
+        if token.quote or not token.cited:
+            return bool(token.quote)
+        # A dialog or a menu that is named must be the one. Other holders go by too many names to insist on.
         titled = {Region.DIALOG: DIALOGS, Region.MENU: {Role.MENU}, Region.SUBMENU: {Role.MENU}}
         roles = {role for region in clause.regions for role in titled.get(region, ())}
         is_titled = any(above.role in roles for element in self.elements for above in element.ancestors)

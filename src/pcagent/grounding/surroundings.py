@@ -102,7 +102,11 @@ class Surroundings:
         if any(row.contains(one.box.centre) and row.contains(other.box.centre) for row in self._rows):
             return True
         apart = max(one.box.left - other.box.right, other.box.left - one.box.right)
-        return level(one.box, other.box) and (self.list_of(one) == self.list_of(other) or apart <= ADJACENT)
+        lists = [box for box in map(self.list_of, (one, other)) if box]
+        # In a picture, a table seems to end before a last column of icons.
+        is_past_its_end = one.drawn and len(lists) == 1 and 0 <= one.box.left - lists[0].right <= NEAR / 2
+        is_together = self.list_of(one) == self.list_of(other) or (is_past_its_end and is_icon(one))
+        return level(one.box, other.box) and (is_together or apart <= ADJACENT)
 
     def is_in(self, element: Element, region: Region) -> bool | None:
         """None where what programs report cannot tell."""
@@ -133,6 +137,8 @@ class Surroundings:
                 return on_the_web or (False if element.ancestors[-1:] in self._browsers else None)
             case Region.BROWSER:
                 return (not on_the_web and element.ancestors[-1:] in self._browsers) or None
+            case Region.BROWSER_BARS:
+                return False if on_the_web else self.is_in(element, Region.BROWSER)
             case Region.DOCUMENT:
                 return False if in_a_bar else any(role.startswith("document") for role in holders) or None
             case Region.LIST:

@@ -15,6 +15,7 @@ MARKS = ("(", ")", ",")
 _QUOTED = re.compile(
     r"""(?<![A-Za-z0-9])"([^"]+)"|“([^”]+)”|「([^」]+)」|(?<![A-Za-z0-9])['‘](.+?)['’](?![A-Za-z0-9])"""
 )
+_FILE_NAME = re.compile(r"[\w-]{2,}\.[a-z][a-z0-9]{1,3}\b", re.ASCII)
 _PIECE = re.compile(rf"[{UNSPACED}]+|{WORD.pattern}|[()（），]|,(?!\d)")
 _SYMBOLS = {
     r"(?<!\w)[-−](?=\d|\s*$|\))|−|(?<=the )-(?= )": "minus",
@@ -32,7 +33,7 @@ _LONGEST_CAPTION = 14
 @dataclass(frozen=True)
 class Token:
     words: Words
-    cited: bool = False  # It is written as on the screen: in quotes, with a capital, or with a digit.
+    cited: bool = False  # It is written as on the screen: in quotes, with a capital or a digit, or as a file.
     quote: str = ""  # As it was written, if it stood in quotes.
 
     @property
@@ -70,6 +71,8 @@ def joined(tokens: Sequence[Token], captions: Container[Words]) -> list[Token]:
         ends = range(min(len(tokens), start + _LONGEST_CAPTION), start + 1, -1)
         end = next((end for end in ends if _is_caption(tokens[start:end], captions)), start + 1)
         run = tokens[start:end]
+        if len(run) == 1 and (compound := _compound(tokens[start : start + 2], captions)):
+            run, end = [compound], start + 2
         result.append(Token(words_of(run), any(token.cited for token in run)) if len(run) > 1 else run[0])
         start = end
         if sum((token.word == "(") - (token.word == ")") for token in run) > 0 and len(run) > 1:
@@ -88,6 +91,13 @@ def _is_caption(run: Sequence[Token], captions: Container[Words]) -> bool:
     return words_of(run) in captions and grammar not in KINDS and grammar not in REGIONS
 
 
+def _compound(pair: Sequence[Token], captions: Container[Words]) -> Token | None:
+    """The screen may spell "log in" as Login."""
+    name = ("".join(token.word for token in pair),)
+    are_words = len(pair) == 2 and all(token.word.isalpha() and token.word.isascii() for token in pair)
+    return Token(name) if are_words and name in captions and name not in KINDS and name not in REGIONS else None
+
+
 def _spelt_out(text: str) -> str:
     """Symbols that tell names apart, as in C++ and C#, or +10% and -10%."""
     for symbol, word in _SYMBOLS.items() if not text.replace(" ", "").isalnum() else ():
@@ -96,6 +106,7 @@ def _spelt_out(text: str) -> str:
 
 
 def _unquoted(text: str, grammar: Container[str]) -> Iterator[Token]:
+    of_files = {word for name in _FILE_NAME.findall(text) for word in WORD.findall(name)}
     for piece in _PIECE.findall(_spelt_out(text)):
         if mark := {"（": "(", "）": ")", "，": ","}.get(piece, piece if piece in MARKS else ""):
             yield Token((mark,))
@@ -104,4 +115,4 @@ def _unquoted(text: str, grammar: Container[str]) -> Iterator[Token]:
         else:
             numbered = any(map(str.isdigit, piece)) and piece not in ORDINALS
             # Nobody means the letter by "the X".
-            yield Token(plain(piece), numbered or (piece[0].isupper() and piece != "X"))
+            yield Token(plain(piece), numbered or piece in of_files or (piece[0].isupper() and piece != "X"))

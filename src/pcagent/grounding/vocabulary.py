@@ -60,6 +60,7 @@ TEXT = _kind(_TEXTS, f"link, {_LIST_ITEMS}")
 AREA = _kind(
     "document web, document text, document frame, document presentation, document spreadsheet, panel, shape, "
     "scroll pane, drawing area, canvas, text box, text",
+    "link, page tab, list item",
 )
 
 _KINDS = {
@@ -76,15 +77,15 @@ _KINDS = {
     "selector, select box, picker": DROPDOWN,
     "menu, submenu, sub menu": MENU,
     "menu item, menu entry, submenu item, submenu entry, menu option, command": MENU_ITEM,
-    "item, option, entry, choice": ITEM,
+    "item, option, entry, choice, tile": ITEM,
     "thumbnail, preview thumbnail, preview": THUMBNAIL,
     "list item, tree item, row, category, folder, file": _kind(f"{_LIST_ITEMS}, table row", "image, link, icon"),
     "link, hyperlink": _kind("link", "button"),
     "tab, page tab, sheet tab": TAB,
     "cell, table cell, header cell": CELL,
     "value": _kind("table cell", f"{_ENTRIES}, label, static"),
-    "header, heading, title, headline, section header": _kind(
-        f"heading, {_HEADERS}", f"toggle button, table cell, {_TEXTS}"
+    "header, heading, title, headline, section header, section": _kind(
+        f"heading, {_HEADERS}", f"toggle button, link, table cell, {_TEXTS}"
     ),
     "column header, column heading": _kind("column header, table column header", "table cell, button, link, label"),
     "row header": _kind("row header, table row header"),
@@ -93,7 +94,7 @@ _KINDS = {
     "slider": _kind("slider"),
     "scroll bar, scrollbar": _kind("scroll bar"),
     "list, list box, table, grid": Kind(LISTS, _roles("combo box")),
-    "page, web page, document, area, editing area, canvas, pane, panel, shape, section": AREA,
+    "page, web page, document, area, editing area, canvas, pane, panel, shape": AREA,
     "toolbar, tool bar": _kind("tool bar"),
 }
 KINDS = {words(phrase): kind for phrases, kind in _KINDS.items() for phrase in phrases.split(", ")}
@@ -110,6 +111,7 @@ class Region(StrEnum):
     SIDEBAR = auto()
     PAGE = auto()
     BROWSER = auto()
+    BROWSER_BARS = auto()
     DOCUMENT = auto()
     LIST = auto()
     TABS = auto()
@@ -126,6 +128,7 @@ _REGIONS = {
     Region.SIDEBAR: "sidebar, side bar, side pane, side panel",
     Region.PAGE: "page, site, website, form, card",
     Region.BROWSER: "browser",
+    Region.BROWSER_BARS: "browser tab, browser toolbar",
     Region.DOCUMENT: "document, slide, canvas, sheet, spreadsheet",
     Region.LIST: "list, table, grid, tree",
     Region.TABS: "tabs, tab bar, tab strip",

@@ -123,10 +123,7 @@ class Controls:
             return []
         if box.height < 1.25 * unit or self._is_in_a_grid(panel):
             return []
-        if any(
-            o is not panel and box.encloses(o.box) and o.box.height > 2.2 * unit
-            for o in self._segments.panels_touching(box)
-        ):
+        if any(o is not panel and box.encloses(o.box) and self._is_big(o) for o in self._segments.panels_touching(box)):
             return []
         if box.height > _ONE_LINE * unit or len(rows_of(phrases)) > 1:
             return self._text_area(panel, phrases, signs)
@@ -162,6 +159,11 @@ class Controls:
         whole = replace(field, role=role, box=field.box.union(end))
         # As GTK reports it, a list that can be typed in holds a field.
         return [replace(whole, editable=False), field] if role == Role.COMBO_BOX else [whole]
+
+    def _is_big(self, inner: Panel) -> bool:
+        """Whether it makes a group of the frame round it, as a field does and a text's highlight does not."""
+        box, unit = inner.box, self._unit
+        return box.height > 2.2 * unit or (box.height > 1.6 * unit and box.width > 8 * unit and self._has_border(inner))
 
     def _is_an_address_bar(self, box: Box) -> bool:
         """It is long, and has the buttons for going back and reloading before it."""

@@ -157,9 +157,14 @@ def _lines_in_picture(box: Box, segments: Segments) -> list[Line]:
 
 
 def _text(phrase: Phrase, controls: Controls, unit: int) -> Element:
-    is_large = phrase.box.height >= 1.6 * unit and re.search(r"\w\w", phrase.text)
+    is_large = phrase.box.height >= 1.6 * unit and _is_worded(phrase)
     role = Role.LABEL if phrase in controls.labels else Role.HEADING if is_large else Role.SEEN_TEXT
     return Element(role, phrase.text, phrase.box, enabled=not controls.is_greyed(phrase))
+
+
+def _is_worded(phrase: Phrase) -> bool:
+    """OCR takes many a bold icon for a letter."""
+    return re.search(r"[^\W_]{2}", phrase.text) is not None
 
 
 def _with_greyed(items: Sequence[Element], phrases: Sequence[Phrase]) -> list[Element]:
@@ -232,6 +237,7 @@ def _groups(phrases: Sequence[Phrase], segments: Segments) -> Iterator[Element]:
     """What stands under a bold title, as far as the next title below it or to its right, or the end of its panel."""
     unit, usual = segments.unit, median(phrase.weight for phrase in phrases) if phrases else 0
     titles = [p for p in phrases if p.weight > BOLDER * usual and not p.text.endswith(COLONS) and len(p.text) < 50]
+    titles = list(filter(_is_worded, titles))
     for title in titles:
         box, panel = title.box, segments.panel_around(title.box)
         room = panel.box if panel and panel.box.height > 5 * unit else segments.whole
