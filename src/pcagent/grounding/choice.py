@@ -84,8 +84,8 @@ def options_for(
         options.append(Option(narrowing.elements, features | {"several": several} | _completeness(features)))
     # What has the very name is there, so anything else is a near miss.
     for option in options if objection and target.head.words else ():
-        said = (option.features[name] for name in ("exact", "by column", "complete, and name said"))
-        option.features["outnamed"] = not any(said)
+        is_named = any(option.features[name] for name in ("exact", "by column", "complete, and name said"))
+        option.features["outnamed"] = not is_named
     return options, objection
 
 
