@@ -1,6 +1,7 @@
 """Joins a browser's WebSocket to a private desktop's VNC socket."""
 
 import asyncio
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,6 +16,8 @@ _CHUNK_BYTES = 1 << 18
 
 async def relay(browser: WebSocket, socket: Path) -> None:
     """A binary message is VNC's. A text is typed, and in its turn among the keys."""
+    if sys.platform == "win32":
+        raise NotImplementedError("Only Linux has private desktops.")
     try:
         reader, writer = await asyncio.open_unix_connection(socket)
     except OSError:
