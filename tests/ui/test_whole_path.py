@@ -92,7 +92,7 @@ def test_in_the_private_desktop_a_job_is_shown_run_mended_and_collected(page, se
     assert rows == [("1", "Auditors", "finished"), ("2", "Zoë's 团队", "finished"), ("3", "Buyers", "finished")]
     assert not [path for path in home.rglob("*") if path.is_file() and PASSWORD.encode() in path.read_bytes()]
     assert PASSWORD not in page.request.get(api(server, "work")).text()
-    assert page.evaluate("localStorage.length + sessionStorage.length") == 0
+    assert page.evaluate("Object.keys({...localStorage, ...sessionStorage})") == ["token"]
 
 
 def test_with_the_browser_on_the_recorded_screen_going_to_finish_is_no_step(browser, bench, office, library):

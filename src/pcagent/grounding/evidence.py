@@ -153,7 +153,9 @@ class Evidence:
             for word, strength in zip(self._remarks, remarked, strict=True)
         ]
         missing, unremarked = _missing(head.words, explained), _missing(self._remarks, remarked_too)
-        exact, named = name.whole and missing < _SOME, bool(head.words)
+        # Where a link is named "Add group", it is not the Add beside Groups.
+        is_a_part_of_another = min(own, default=1) < _SOME and self._is_named_exactly
+        exact, named = name.whole and missing < _SOME and not is_a_part_of_another, bool(head.words)
         is_name_said = min(said, default=0) >= _SAID
         is_translated = named and bool(best) and is_unspaced(best[0]) != is_unspaced(head.words[0].term)
         is_a_one_word_command = len(best) == 1 and element.role in _COMMANDS
