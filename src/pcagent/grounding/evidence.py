@@ -8,7 +8,7 @@ from pcagent.core.geometry import Box
 from pcagent.core.roles import Role
 from pcagent.core.screen import Element
 from pcagent.grounding.description import LIGHT_TERMS, Target, Word
-from pcagent.grounding.lexicon import Words, aligned, depiction, is_unspaced, likeness, stem, terms
+from pcagent.grounding.lexicon import Words, aligned, are_opposed, depiction, is_unspaced, likeness, poles, terms
 from pcagent.grounding.locating import is_in_a_page
 from pcagent.grounding.names import (
     Names,
@@ -38,7 +38,6 @@ from pcagent.grounding.vocabulary import (
     MENU_ITEM,
     MENU_ITEMS,
     NEGATIONS,
-    OPPOSITES,
     ORDINALS,
     PASSIVE,
     SIDES,
@@ -98,7 +97,7 @@ class Evidence:
         mentioned = (target.head, *target.having("remark", "in", "value"))
         self._terms = tuple(term for phrase in mentioned for token in phrase.tokens for term in terms(token.words))
         drawn = (token for phrase in (target.head, *target.having("remark")) for token in phrase.tokens)
-        self._poles = _poles(tuple(word.term for word in (*target.head.words, *self._remarks)))
+        self._poles = poles(tuple(word.term for word in (*target.head.words, *self._remarks)))
         grammar = GLUE | {"icon", "button", "tool", "toolbar", "symbol"}
         self._drawn = {term for token in drawn if token.word not in grammar for term in terms(token.words)}
 
@@ -140,7 +139,7 @@ class Evidence:
         )
         said = [1] if name.whole and head.quote else said
         covered, uncovered = sum(said) / len(said) if said else 0, min(len(said) - sum(said), _MOST_COUNTED)
-        if not name.whole and NEGATIONS.isdisjoint(best) and _are_opposed(self._poles, _poles(best)):
+        if not name.whole and NEGATIONS.isdisjoint(best) and are_opposed(self._poles, poles(best)):
             return None
         if not name.whole and not name.opening and self._is_another_name(element, names, explained, uncovered, best):
             return None
@@ -374,22 +373,6 @@ def _own(words: tuple[Word, ...], names: Names, icon: bool) -> tuple[float, ...]
     ]
     return tuple(
         max(each) for each in zip(hinted, *(aligned(said, name, icon)[0] for name in names.terms), strict=True)
-    )
-
-
-@lru_cache(4096)
-def _poles(said: Words) -> frozenset[str]:
-    """Those words of the `OPPOSITES` that are said, in either language."""
-    poles = (pole for pair in OPPOSITES for pole in pair)
-    return frozenset(
-        p for p in poles if any(t == stem(p) or (is_unspaced(t) and likeness(t, stem(p)) >= _SAID) for t in said)
-    )
-
-
-def _are_opposed(ones: frozenset[str], others: frozenset[str]) -> bool:
-    differing = (ones - others, others - ones)
-    return all(differing) and any(
-        (a in differing[0] and b in differing[1]) for pair in OPPOSITES for a, b in (pair, pair[::-1])
     )
 
 

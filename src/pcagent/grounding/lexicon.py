@@ -10,7 +10,7 @@ from pathlib import Path
 from snowballstemmer import stemmer
 
 from pcagent.core.words import UNSPACED
-from pcagent.grounding.vocabulary import GLUE
+from pcagent.grounding.vocabulary import GLUE, OPPOSITES
 
 FILE = Path(__file__).with_name("data") / "lexicon.tsv.gz"
 
@@ -18,7 +18,7 @@ Words = tuple[str, ...]
 
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _MEANS, _DEPICTS = 0, 1
-_HALF, _BOTH_HALVES = 0.5, 0.9
+_HALF, _TRANSLATED, _BOTH_HALVES = 0.5, 0.65, 0.9
 _LONGEST_CHINESE_WORD = 6
 # "menu" is a part of "menubar", and "filter" of "autofilter". A shorter prefix may turn a word round, as "un" does.
 _PART, _LEAST_PART, _LEAST_PREFIX = 0.7, 4, 3
@@ -99,6 +99,22 @@ def aligned(said: Words, name: Words, of_an_icon: bool) -> tuple[tuple[float, ..
             row[at] = max(row[at], _BOTH_HALVES)
     columns = zip(*table, strict=True) if table else [(0,)] * len(name)
     return tuple(max(row, default=0) for row in table), tuple(map(max, columns))
+
+
+@functools.lru_cache(4096)
+def poles(said: Words) -> frozenset[str]:
+    """Those words of the `OPPOSITES` that are said, in either language."""
+    every = (pole for pair in OPPOSITES for pole in pair)
+    return frozenset(
+        p for p in every if any(t == stem(p) or (is_unspaced(t) and likeness(t, stem(p)) >= _TRANSLATED) for t in said)
+    )
+
+
+def are_opposed(ones: frozenset[str], others: frozenset[str]) -> bool:
+    differing = (ones - others, others - ones)
+    return all(differing) and any(
+        (a in differing[0] and b in differing[1]) for pair in OPPOSITES for a, b in (pair, pair[::-1])
+    )
 
 
 def _translations(one: str, other: str) -> Iterator[tuple[str, float, str]]:

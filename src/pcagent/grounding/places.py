@@ -13,7 +13,7 @@ from pcagent.grounding.evidence import Features
 from pcagent.grounding.layout import ADJACENT, MARGIN, gap, in_reading_order, innermost, is_between, least, level
 from pcagent.grounding.lexicon import terms
 from pcagent.grounding.names import bears, holds, is_icon, is_in_a_popup, is_of_kind, names_in, names_of, passes_for
-from pcagent.grounding.surroundings import Surroundings, surface
+from pcagent.grounding.surroundings import Surroundings, dialog_of, surface
 from pcagent.grounding.tokens import Token, plain, words_of
 from pcagent.grounding.vocabulary import AREA, BUTTON, CELL, DIALOGS, LISTS, MENU_ITEMS, PASSIVE, TAB, Region
 
@@ -230,7 +230,7 @@ class Narrowing:
             return self._note("anchored")
 
         def distance(element: Element) -> float:
-            others = (a for a in anchors if a is not element and _dialog(a) == _dialog(element))
+            others = (a for a in anchors if a is not element and dialog_of(a) == dialog_of(element))
             if relation == "row":
                 return 0 if any(around.share_a_row(element, anchor) for anchor in others) else inf
             return min((gap(relation, element.box, anchor.box) for anchor in others), default=inf)
@@ -333,7 +333,7 @@ class Narrowing:
         if self._named or self.is_anchored:
             # While a menu or a dialog is open, that is where the work is.
             self._prefer(lambda element: element.role in MENU_ITEMS - {Role.MENU})
-            self._prefer(lambda element: _dialog(element) is not None)
+            self._prefer(lambda element: dialog_of(element) is not None)
             if len({element.ancestors[-1:] for element in self.elements}) == len(self.elements):
                 self._prefer(lambda element: element.enabled)  # One dialog may grey out another.
         elif target.head.kind is AREA:
@@ -345,14 +345,6 @@ def _until_denial(clauses: Sequence[Phrase]) -> tuple[Sequence[Phrase], Sequence
     """What is said of the target, and what of the one that it is not."""
     at = next((at for at, clause in enumerate(clauses) if clause.relation == "not"), len(clauses))
     return clauses[:at], clauses[at + 1 :]
-
-
-def _dialog(element: Element) -> object:
-    """Qt calls the contents of a docked panel a dialog too, but that has no title."""
-    holders = element.ancestors
-    on_the_web = any(above.role == Role.DOCUMENT_WEB for above in holders)
-    dialogs = (above for above in holders if above.role in DIALOGS)
-    return next((above for above in dialogs if above.name or on_the_web or above is holders[-1]), None)
 
 
 def _anchors(clause: Phrase, around: Surroundings) -> tuple[list[Element], float]:

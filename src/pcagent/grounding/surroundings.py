@@ -227,6 +227,14 @@ def surface(element: Element) -> Ancestor | None:
     return next(surfaces, None)
 
 
+def dialog_of(element: Element) -> object:
+    """Qt calls the contents of a docked panel a dialog too, but that has no title."""
+    holders = element.ancestors
+    on_the_web = any(above.role == Role.DOCUMENT_WEB for above in holders)
+    dialogs = (above for above in holders if above.role in DIALOGS)
+    return next((above for above in dialogs if above.name or on_the_web or above is holders[-1]), None)
+
+
 def _layer(element: Element) -> object:
     """What lies in different layers is not side by side, wherever it is."""
     return surface(element), is_in_a_popup(element)
