@@ -55,7 +55,7 @@ def test_only_an_exception_is_a_crash_and_it_is_told_once(desktop, ending, crash
 def test_the_recorder_tells_of_a_crash_and_goes_on(notepad, person, tmp_path):
     with stand_in_program() as program, recording(tmp_path, person) as recorder:
         person.click(notepad.page.centre)
-        person.do("key Return")
+        person.do("key Return Home")  # A click on another window is told of once a later step is whole.
         recorder.await_output("click")
         program.communicate(_FAULT)
         recorder.await_output("python.exe has crashed.")
