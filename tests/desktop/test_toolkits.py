@@ -119,7 +119,7 @@ def test_the_desktops_switch_is_on_while_any_pcagent_works_and_is_then_put_back(
 
 
 def test_chromium_is_woken_without_its_flag(bench, site):
-    flags = "--no-sandbox", "--no-first-run", "--disable-background-networking"
+    flags = "--no-sandbox", "--no-first-run", "--disable-background-networking", "--password-store=basic"
     bench.sandbox.start(["chromium", *flags, f"{site}/kinds.html"])
     bench.await_title("Kinds")
     eventually(lambda: "Notice" in captions(bench, "heading"))

@@ -164,7 +164,8 @@ def test_the_terminal_that_runs_the_recorder_gives_no_steps(bench, library):
         terminal.wait(30)
     episode = eventually(lambda: (found := library.find("latest")).end.outcome == "finished" and found)
     assert [step.action.kind for step in episode.steps] == ["click", "type"]
-    assert episode.end.view.window is None
+    last = episode.end.view.window  # None if they left at once, since the frames are black from shortly before.
+    assert last is None or "Mousepad" in last.title
 
 
 @pytest.mark.parametrize(

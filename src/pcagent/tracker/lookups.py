@@ -89,20 +89,24 @@ class Lookups:
         return _alike(latest.screen, screen, point, near, tolerance)
 
     def _start(self, point: Point, screen: Capture, late: bool) -> None:
+        asked = time.monotonic()
+
         def look() -> Element | None:
             element = self._scene.element_at(point)
             after, window = self._listener.capture_before(time.monotonic()), screen.window_at(point)
-            # On a busy machine the latest capture may still show a menu that has closed, so the system is asked too.
-            now = self._scene.window_at(point) if late else None
-            if late and not (now and window and now.box == window.box):
+            # On a busy machine the latest capture may still show a menu that has closed, and the press that closed it
+            # may not have been heard yet. So the system is asked too.
+            now = self._scene.window_at(point)
+            if (now and now.box) != (window and window.box):
                 return None
-            if late and not (after and window and _alike(screen, after, point, window.box, WINDOW_CHANGED)):
+            is_late = late or self._acted_at > asked
+            if is_late and not (after and window and _alike(screen, after, point, window.box, WINDOW_CHANGED)):
                 return None
             return element
 
         if self._latest:
             self._latest.answer.cancel()  # Only one that has not begun: it would be too late to trust.
-        self._latest = _Lookup(point, screen, time.monotonic(), self._worker.submit(look))
+        self._latest = _Lookup(point, screen, asked, self._worker.submit(look))
 
 
 def _alike(before: Capture, after: Capture, point: Point, box: Box, tolerance: float) -> bool:
