@@ -15,7 +15,7 @@ MARKS = ("(", ")", ",")
 _QUOTED = re.compile(
     r"""(?<![A-Za-z0-9])"([^"]+)"|“([^”]+)”|「([^」]+)」|(?<![A-Za-z0-9])['‘](.+?)['’](?![A-Za-z0-9])"""
 )
-_FILE_NAME = re.compile(r"[\w-]{2,}\.[a-z][a-z0-9]{1,3}\b", re.ASCII)
+_FILE_NAME = re.compile(r"[\w-]{2,80}\.[a-z][a-z0-9]{1,3}\b", re.ASCII)
 _PIECE = re.compile(rf"[{UNSPACED}]+|{WORD.pattern}|[()（），]|,(?!\d)")
 _SYMBOLS = {
     r"(?<!\w)[-−](?=\d|\s*$|\))|−|(?<=the )-(?= )": "minus",
