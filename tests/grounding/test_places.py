@@ -125,7 +125,7 @@ def test_on_a_web_page(text, expected):
 def test_a_whole_name_comes_before_a_shorter_one_that_its_row_completes():
     screen = {
         "groups": element("link", "Groups", (40, 280), PAGE),
-        "add": element("link", "Add", (250, 280), PAGE),
+        "add": element("link", "Add", (250, 280), PAGE, tip="Groups"),
         "add group": element("link", "ADD GROUP", (800, 200), PAGE, (110, 26)),
     }
     assert chosen("the Add group link", screen) == "add group"

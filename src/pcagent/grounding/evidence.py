@@ -153,7 +153,7 @@ class Evidence:
         ]
         missing, unremarked = _missing(head.words, explained), _missing(self._remarks, remarked_too)
         # Where a link is named "Add group", it is not the Add beside Groups.
-        is_a_part_of_another = min(own, default=1) < _SOME and self._is_named_exactly
+        is_a_part_of_another = min(own, default=1) <= _HINT and self._is_named_exactly
         exact, named = name.whole and missing < _SOME and not is_a_part_of_another, bool(head.words)
         is_name_said = min(said, default=0) >= _SAID
         is_translated = named and bool(best) and is_unspaced(best[0]) != is_unspaced(head.words[0].term)
