@@ -50,7 +50,7 @@ class OcrSource:
 def _unreported_label(search: Search) -> Element | None:
     """A text of the very name, in a part of the window where its program reports nothing, as GTK 4's older lists."""
     window, reported = search.seen.window, [element.box for element in search.elements if element.role not in _FILLING]
-    if not (window and reported and search.description.parsed().head.cites) or search.part:
+    if not (window and reported and search.description.head.cites) or search.part:
         return None
 
     def is_unreported(point: Point) -> bool:

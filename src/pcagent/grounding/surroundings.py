@@ -101,12 +101,14 @@ class Surroundings:
             return False
         if any(row.contains(one.box.centre) and row.contains(other.box.centre) for row in self._rows):
             return True
-        apart = max(one.box.left - other.box.right, other.box.left - one.box.right)
-        lists = [box for box in map(self.list_of, (one, other)) if box]
+        if not level(one.box, other.box):
+            return False
+        own, its = self.list_of(one), self.list_of(other)
+        if own == its or max(one.box.left - other.box.right, other.box.left - one.box.right) <= ADJACENT:
+            return True
         # In a picture, a table seems to end before a last column of icons.
-        is_past_its_end = one.drawn and len(lists) == 1 and 0 <= one.box.left - lists[0].right <= NEAR / 2
-        is_together = self.list_of(one) == self.list_of(other) or (is_past_its_end and is_icon(one))
-        return level(one.box, other.box) and (is_together or apart <= ADJACENT)
+        table = None if own and its else own or its
+        return one.drawn and table is not None and 0 <= one.box.left - table.right <= NEAR / 2 and is_icon(one)
 
     def is_in(self, element: Element, region: Region) -> bool | None:
         """None where what programs report cannot tell."""
